@@ -1,0 +1,1 @@
+//! The kernels of warplab's exercises.

@@ -1,0 +1,3 @@
+//! The `warplab` program.
+
+fn main() {}

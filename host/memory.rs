@@ -1,0 +1,1 @@
+//! How much memory the host can give.

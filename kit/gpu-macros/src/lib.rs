@@ -1,0 +1,1 @@
+//! The macros that gpu-std re-exports.

@@ -1,0 +1,1 @@
+//! What a Rust kernel calls: intrinsics on the GPU, the simulator on the host.

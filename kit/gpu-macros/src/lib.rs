@@ -1,1 +1,24 @@
-//! The macros that gpu-std re-exports.
+//! The `#[kernel]` attribute, which `gpu-std` re-exports.
+
+mod expand;
+mod options;
+
+use proc_macro::TokenStream;
+
+/// Makes a function a kernel.
+///
+/// For `nvptx64` it becomes a PTX entry of the same name. On the host it becomes a function that takes buffers where
+/// the kernel takes views, and returns a `Call` for `Device::launch`.
+///
+/// - `instances(<f32>, <f64>)` lists the generic arguments to compile a generic kernel with. Each is an entry, named
+///   `name_f32`, `name_f64`.
+/// - `max_threads = N` promises that no block is larger, so that the compiler leaves registers enough for it.
+/// - `min_blocks = N`, with `max_threads`, asks for so few registers that N blocks fit on a multiprocessor.
+#[proc_macro_attribute]
+pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let mut options = options::Options::default();
+    let parser = syn::meta::parser(|option| options.parse(&option));
+    syn::parse_macro_input!(attribute with parser);
+    let function = syn::parse_macro_input!(item as syn::ItemFn);
+    expand::kernel(&options, &function).unwrap_or_else(syn::Error::into_compile_error).into()
+}

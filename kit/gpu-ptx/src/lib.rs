@@ -1,1 +1,218 @@
-//! Reads the structure of a PTX module.
+//! Reads the structure of a PTX module: its entries, functions and variables, and which needs which.
+//!
+//! It is no assembler. It finds where each top-level item starts and ends, which is enough to list kernels, to cut
+//! one out with all that it needs, and to walk its instructions.
+
+mod statement;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use statement::{Instruction, Statement, statements};
+
+/// What a top-level item is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A kernel.
+    Entry,
+    /// A function that kernels call, or its declaration.
+    Function,
+    /// A variable in global, constant or shared memory.
+    Variable,
+    /// A `.file` line, which numbers a source file for `.loc` lines.
+    File,
+    /// Anything else: the version, the target, debugging sections.
+    Other,
+}
+
+/// One top-level item, as it stands in the text.
+#[derive(Clone, Copy, Debug)]
+pub struct Item<'a> {
+    /// What it is.
+    pub kind: Kind,
+    /// Its symbol; empty for [`Kind::File`] and [`Kind::Other`].
+    pub name: &'a str,
+    /// Its lines.
+    pub text: &'a str,
+}
+
+/// A module's top-level items, in order.
+#[derive(Clone, Debug)]
+pub struct Module<'a> {
+    /// The items.
+    pub items: Vec<Item<'a>>,
+}
+
+impl<'a> Module<'a> {
+    /// Splits `text` into items. Text that is not PTX gives no entries.
+    pub fn parse(text: &'a str) -> Self {
+        let (mut items, mut start, mut end, mut depth) = (Vec::new(), None, 0, 0usize);
+        for line in text.split_inclusive('\n') {
+            let (code, line_start) = (code_of(line), end);
+            end += line.len();
+            if code.is_empty() {
+                continue;
+            }
+            let first = *start.get_or_insert(line_start);
+            let stands_alone = [".version", ".target", ".address_size", ".file"].iter().any(|d| code.starts_with(d));
+            if !stands_alone {
+                let count = |brace| code.bytes().filter(|&byte| byte == brace).count();
+                depth = (depth + count(b'{')).saturating_sub(count(b'}'));
+            }
+            if depth == 0 && (stands_alone || code.ends_with([';', '}'])) {
+                items.push(Item::new(&text[first..end]));
+                start = None;
+            }
+        }
+        Self { items }
+    }
+
+    /// The kernels, without those that are only declared.
+    pub fn entries(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.items.iter().filter(|item| item.kind == Kind::Entry && item.is_definition())
+    }
+
+    /// The kernel called `name`.
+    pub fn entry(&self, name: &str) -> Option<&Item<'a>> {
+        self.entries().find(|entry| entry.name == name)
+    }
+
+    /// A module of the kernel `name` and what it needs, so that a driver compiles nothing else.
+    pub fn extract(&self, name: &str) -> Option<Self> {
+        let symbols: BTreeSet<&str> = self.items.iter().map(|item| item.name).collect();
+        let mut needed = BTreeSet::from([self.entry(name)?.name, ""]);
+        let mut unread = vec![name];
+        while let Some(next) = unread.pop() {
+            let code = self.items.iter().filter(|item| item.name == next).flat_map(|item| item.text.lines());
+            for word in code.flat_map(|line| words(code_of(line))) {
+                if !word.starts_with(['%', '.']) && symbols.contains(word) && needed.insert(word) {
+                    unread.push(word);
+                }
+            }
+        }
+        Some(Self { items: self.items.iter().filter(|item| needed.contains(item.name)).copied().collect() })
+    }
+
+    /// The source files that `.loc` lines refer to, by number.
+    pub fn files(&self) -> BTreeMap<u32, &'a str> {
+        let file = |item: &Item<'a>| Some((item.text.split_whitespace().nth(1)?.parse().ok()?, item.text.split('"').nth(1)?));
+        self.items.iter().filter(|item| item.kind == Kind::File).filter_map(file).collect()
+    }
+
+    /// The module as text.
+    pub fn text(&self) -> String {
+        let spaced = |item: &Item| format!("{}{}\n", if item.is_definition() { "\n" } else { "" }, item.text.trim_end());
+        self.items.iter().map(spaced).collect()
+    }
+}
+
+impl<'a> Item<'a> {
+    fn new(text: &'a str) -> Self {
+        let mut head = text.lines().flat_map(|line| code_of(line).split_inclusive(['(', ')'])).flat_map(|piece| {
+            words(piece).chain(piece.ends_with('(').then_some("(")).chain(piece.ends_with(')').then_some(")"))
+        });
+        let kind = match head.find(|word| ![".visible", ".extern", ".weak", ".common"].contains(word)) {
+            Some(".entry") => Kind::Entry,
+            Some(".func") => Kind::Function,
+            Some(".global" | ".const" | ".shared") => Kind::Variable,
+            Some(".file") => Kind::File,
+            _ => Kind::Other,
+        };
+        // The name is the first word that is no directive, no number, and not in a function's list of results.
+        let mut in_results = false;
+        let name = head.find(|&word| {
+            in_results = word == "(" || in_results && word != ")";
+            !in_results && word.starts_with(|letter: char| letter.is_ascii_alphabetic() || "_$".contains(letter))
+        });
+        Self { kind, name: name.filter(|_| !matches!(kind, Kind::File | Kind::Other)).unwrap_or(""), text }
+    }
+
+    /// Whether it is a kernel or a function with a body.
+    pub fn is_definition(&self) -> bool {
+        matches!(self.kind, Kind::Entry | Kind::Function)
+            && self.text.lines().map(code_of).rfind(|code| !code.is_empty()).is_some_and(|code| code.ends_with('}'))
+    }
+
+    /// The size in bytes of each of a kernel's parameters.
+    pub fn parameter_sizes(&self) -> Vec<usize> {
+        let list = self.text.split_once('(').and_then(|(_, rest)| rest.split_once(')')).map_or("", |(list, _)| list);
+        let size = |parameter: &str| {
+            let bits = words(parameter).find_map(|word| word.strip_prefix('.')?.get(1..)?.parse::<usize>().ok())?;
+            let count = parameter.split(['[', ']']).nth(1).map_or(Some(1), |count| count.parse().ok())?;
+            (bits / 8).checked_mul(count)
+        };
+        list.split(',').filter_map(size).collect()
+    }
+}
+
+/// A line without its comment and the space around it.
+fn code_of(line: &str) -> &str {
+    line.split_once("//").map_or(line, |(code, _)| code).trim()
+}
+
+/// The directives, symbols, registers and numbers in `code`.
+pub fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_$%.".contains(letter)).filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str = r#"// A comment with a { in it
+.version 6.3
+.target sm_75
+.address_size 64
+.extern .func (.param .b64 result) malloc
+(
+    .param .b64 bytes
+)
+;
+.global .align 4 .b8 table[4] = {1, 2, 3, 4};
+.shared .align 16 .b8 tile[64];
+.func (.param .b32 result) helper(.param .b32 x)
+{
+    ld.global.u32 %r1, [table];
+    ret;
+}
+.visible .entry first(
+    .param .u64 .ptr .align 1 first_param_0,
+    .param .align 4 .b8 first_param_1[12],
+    .param .f32 first_param_2
+)
+.maxntid 32
+{
+    { call.uni (out), helper, (in); } // not tile
+    ret;
+}
+.visible .entry second() { mov.u64 %rd1, tile; ret; }
+    .file 1 "src/{odd}.rs"
+"#;
+
+    fn names<'a>(module: &Module<'a>) -> Vec<&'a str> {
+        module.items.iter().map(|item| item.name).filter(|name| !name.is_empty()).collect()
+    }
+
+    #[test]
+    fn every_item_is_found_with_its_name() {
+        let module = Module::parse(SAMPLE);
+        assert_eq!(names(&module), ["malloc", "table", "tile", "helper", "first", "second"]);
+        assert_eq!(module.files(), BTreeMap::from([(1, "src/{odd}.rs")]));
+    }
+
+    #[test]
+    fn an_extracted_kernel_keeps_what_it_needs_and_no_more() {
+        let module = Module::parse(SAMPLE);
+        let first = module.extract("first").unwrap().text();
+        assert!(first.starts_with(".version 6.3\n.target sm_75\n"));
+        assert_eq!(names(&Module::parse(&first)), ["table", "helper", "first"]);
+        assert_eq!(names(&module.extract("second").unwrap()), ["tile", "second"]);
+        assert!(module.extract("helper").is_none());
+    }
+
+    #[test]
+    fn parameter_sizes_cover_scalars_and_arrays() {
+        let module = Module::parse(SAMPLE);
+        assert_eq!(module.entry("first").unwrap().parameter_sizes(), [8, 12, 4]);
+        assert_eq!(module.entry("second").unwrap().parameter_sizes(), []);
+    }
+}

@@ -1,1 +1,59 @@
-//! What a Rust kernel calls: intrinsics on the GPU, the simulator on the host.
+//! What a Rust kernel calls: thread indices, barriers, shuffles, shared memory, and views of device memory.
+//!
+//! Compiled for `nvptx64` each call is an instruction or two. Compiled for the host it goes to the simulator, which
+//! checks it. So one source serves both:
+//!
+//! ```
+//! use gpu_std::{Slice, SliceMut, kernel, thread};
+//!
+//! /// `y ← a·x + y`, one thread an element.
+//! #[kernel]
+//! pub fn saxpy(a: f32, x: Slice<f32>, y: SliceMut<f32>) {
+//!     let i = thread::index_1d();
+//!     if i < y.len() {
+//!         y.store(i, a * x.load(i) + y.load(i));
+//!     }
+//! }
+//! ```
+//!
+//! Views check their bounds on the GPU too, and trap. They hold plain data only, so a race between threads gives a
+//! wrong number but never an invalid value; the simulator is what finds races.
+//!
+//! A function that synchronises (a barrier, a shuffle, a vote) must be `#[inline(always)]`, as must its callers up
+//! to the kernel. Otherwise the compiler may copy the call into two branches, and the threads never meet.
+
+#![no_std]
+#![cfg_attr(
+    target_arch = "nvptx64",
+    feature(asm_experimental_arch, core_intrinsics, link_llvm_intrinsics, stdarch_nvptx),
+    allow(internal_features)
+)]
+
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate std;
+
+pub mod access;
+mod argument;
+mod atomic;
+#[cfg(not(target_arch = "nvptx64"))]
+pub mod call;
+mod grid;
+mod number;
+mod shape;
+pub mod shared;
+mod slice;
+pub mod thread;
+pub mod warp;
+
+#[doc(hidden)]
+#[cfg_attr(target_arch = "nvptx64", path = "sys/nvptx.rs")]
+#[cfg_attr(not(target_arch = "nvptx64"), path = "sys/sim.rs")]
+pub mod sys;
+
+pub use argument::KernelArg;
+pub use atomic::{Atomic, AtomicInteger};
+pub use gpu_macros::kernel;
+pub use grid::{Cell, Grid, GridMut, GridView, SharedGrid, Xy};
+pub use number::{Quad, Real, Scalar};
+pub use shape::Shape;
+pub use slice::{Shared, Slice, SliceMut, View};

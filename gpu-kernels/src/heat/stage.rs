@@ -1,0 +1,56 @@
+//! One heat step as a stage that rows stream through, held in the registers of a warp.
+
+use gpu_std::{Real, warp};
+
+use super::relax;
+
+/// Takes rows of one time step from the top down, and gives the rows of the next, one row behind.
+///
+/// Each lane holds `COLUMNS` adjacent cells of a row, and the lanes form a ring.
+#[derive(Clone, Copy)]
+pub struct Stage<T, const COLUMNS: usize> {
+    /// The row that the next `feed` will advance.
+    pub middle: [T; COLUMNS],
+    /// `left + up` for each cell of that row.
+    left_up: [T; COLUMNS],
+}
+
+impl<T: Real, const COLUMNS: usize> Stage<T, COLUMNS> {
+    /// A stage that has been fed `row`. What the first `feed` gives is meaningless, for want of the row above.
+    #[inline(always)]
+    pub fn new(row: [T; COLUMNS]) -> Self {
+        Self { middle: row, left_up: [T::ZERO; COLUMNS] }
+    }
+
+    /// Takes the row below the middle one, and returns the middle one a step later.
+    #[inline(always)]
+    pub fn feed(&mut self, below: [T; COLUMNS], quarter_c: [T; COLUMNS], lane: u32) -> [T; COLUMNS] {
+        let (mut next, mut right_down) = (below, below);
+        let beyond = warp::shuffle_idx(self.middle[0], lane + 1);
+        for i in 0..COLUMNS {
+            right_down[i] = if i + 1 < COLUMNS { self.middle[i + 1] } else { beyond } + below[i];
+            next[i] = relax(self.middle[i], self.left_up[i], right_down[i], quarter_c[i]);
+        }
+        let before = warp::shuffle_idx(right_down[COLUMNS - 1], lane + 31);
+        for i in 0..COLUMNS {
+            self.left_up[i] = if i > 0 { right_down[i - 1] } else { before };
+        }
+        self.middle = below;
+        next
+    }
+}
+
+/// `quarter_c` for each of a lane's columns, the first being `x`. A column outside the grid gets 0, so it stays 0.
+///
+/// Beside an infinite cell it turns NaN instead. That changes nothing inside: the infinite cell turns NaN in the same
+/// step, and is nearer to every other.
+#[inline(always)]
+pub fn coefficients<T: Real, const COLUMNS: usize>(quarter_c: T, x: u32, width: u32) -> [T; COLUMNS] {
+    let mut coefficients = [T::ZERO; COLUMNS];
+    for i in 0..COLUMNS {
+        if x.wrapping_add(i as u32) < width {
+            coefficients[i] = quarter_c;
+        }
+    }
+    coefficients
+}

@@ -1,0 +1,173 @@
+//! Writes a kernel's PTX entries and its function for the host.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{Error, FnArg, GenericArgument, GenericParam, Ident, ItemFn, Pat, ReturnType, Type};
+
+use crate::options::Options;
+
+struct Kernel<'a> {
+    options: &'a Options,
+    function: &'a ItemFn,
+    names: Vec<&'a Ident>,
+    types: Vec<&'a Type>,
+    /// The names of the generic parameters.
+    generics: Vec<&'a Ident>,
+    instances: Vec<Instance<'a>>,
+}
+
+/// One PTX entry.
+struct Instance<'a> {
+    name: Ident,
+    arguments: Vec<&'a GenericArgument>,
+}
+
+pub fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
+    let kernel = Kernel::new(options, function)?;
+    let (device, host) = (kernel.device(), kernel.host());
+    Ok(quote! {
+        #[cfg(target_arch = "nvptx64")]
+        #device
+        #[cfg(not(target_arch = "nvptx64"))]
+        #host
+    })
+}
+
+impl<'a> Kernel<'a> {
+    fn new(options: &'a Options, function: &'a ItemFn) -> syn::Result<Self> {
+        let signature = &function.sig;
+        if !matches!(signature.output, ReturnType::Default) {
+            return Err(Error::new_spanned(&signature.output, "a kernel returns nothing; write results to a view"));
+        }
+        if let (None, Some(blocks)) = (&options.max_threads, &options.min_blocks) {
+            return Err(Error::new_spanned(blocks, "`min_blocks` needs `max_threads`"));
+        }
+        let argument = |input: &'a FnArg| match input {
+            FnArg::Typed(typed) if let Pat::Ident(name) = &*typed.pat => Ok((&name.ident, &*typed.ty)),
+            _ => Err(Error::new_spanned(input, "a kernel's argument is written `name: Type`")),
+        };
+        let generic = |parameter: &'a GenericParam| match parameter {
+            GenericParam::Type(parameter) => Ok(&parameter.ident),
+            GenericParam::Const(parameter) => Ok(&parameter.ident),
+            GenericParam::Lifetime(_) => Err(Error::new_spanned(parameter, "a kernel takes views, not references")),
+        };
+        let (names, types) = signature.inputs.iter().map(argument).collect::<syn::Result<_>>()?;
+        let generics: Vec<_> = signature.generics.params.iter().map(generic).collect::<syn::Result<_>>()?;
+
+        let mut instances: Vec<_> =
+            options.instances.iter().map(|list| Instance::new(&signature.ident, list.args.iter().collect())).collect();
+        if instances.is_empty() {
+            instances.push(Instance::new(&signature.ident, Vec::new()));
+        }
+        if instances.iter().any(|instance| instance.arguments.len() != generics.len()) {
+            let help = "list every generic argument of each instance, as in `#[kernel(instances(<f32>, <f64>))]`";
+            return Err(Error::new_spanned(&signature.ident, help));
+        }
+        Ok(Self { options, function, names, types, generics, instances })
+    }
+
+    /// The function as it was written, under a name that its own code cannot mean.
+    fn body(&self) -> ItemFn {
+        let mut body = self.function.clone();
+        body.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
+        body.vis = syn::Visibility::Inherited;
+        body.sig.ident = format_ident!("__body");
+        body
+    }
+
+    fn device(&self) -> TokenStream {
+        let Self { names, types, generics, .. } = self;
+        let body = self.body();
+        let rests: Vec<_> = names.iter().map(|name| format_ident!("{name}_rest")).collect();
+        let bounds = self.options.max_threads.as_ref().map(|threads| {
+            let blocks = self.options.min_blocks.as_ref().map_or(quote!(1), ToTokens::to_token_stream);
+            quote!(::gpu_std::sys::launch_bounds::<{ #threads }, { #blocks }>();)
+        });
+        let entries = self.instances.iter().map(|Instance { name, arguments }| {
+            // The generic parameters become aliases and constants, so that the signature can be used as it is.
+            let parameters = self.function.sig.generics.params.iter().zip(generics).zip(arguments);
+            let aliases = parameters.map(|((parameter, name), value)| match parameter {
+                GenericParam::Const(syn::ConstParam { ty, .. }) => quote!(const #name: #ty = #value;),
+                _ => quote!(type #name = #value;),
+            });
+            quote! {
+                const _: () = {
+                    #(#aliases)*
+                    #[unsafe(no_mangle)]
+                    #[allow(improper_ctypes_definitions, improper_gpu_kernel_arg, clippy::too_many_arguments)]
+                    unsafe extern "ptx-kernel" fn #name(#(
+                        #names: <#types as ::gpu_std::KernelArg>::Head,
+                        #rests: <#types as ::gpu_std::KernelArg>::Rest
+                    ),*) {
+                        #bounds
+                        // SAFETY: the host made these parameters with `KernelArg::split`.
+                        unsafe { __body::<#(#generics),*>(#(::gpu_std::KernelArg::join(#names, #rests)),*) }
+                    }
+                };
+            }
+        });
+        quote! {
+            #[allow(unknown_lints)]
+            const _: () = {
+                #[inline(always)]
+                #body
+                #(#entries)*
+            };
+        }
+    }
+
+    fn host(&self) -> TokenStream {
+        let Self { names, types, generics, .. } = self;
+        let ItemFn { attrs, vis, sig, .. } = self.function;
+        let (name, unsafety, body) = (&sig.ident, &sig.unsafety, self.body());
+        let docs = attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+        let (parameters, conditions) = (&sig.generics.params, &sig.generics.where_clause);
+        let max_threads = self.options.max_threads.as_ref().map_or(quote!(None), |threads| quote!(Some(#threads)));
+        let entry = self.entry_name();
+        quote! {
+            #(#docs)*
+            #vis #unsafety fn #name<'buffers, #parameters>(
+                #(#names: impl ::gpu_std::call::Pass<#types> + 'buffers),*
+            ) -> ::gpu_std::call::Call<'buffers> #conditions {
+                #body
+                #[allow(unused_mut)]
+                let mut __arguments = ::gpu_std::call::Arguments::default();
+                #(let #names: #types = __arguments.push(#names);)*
+                // SAFETY: the entry was made from the same signature, and the arguments are borrowed for `'buffers`.
+                unsafe {
+                    ::gpu_std::call::Call::new(#entry, #max_threads, __arguments, move || {
+                        __body::<#(#generics),*>(#(#names),*)
+                    })
+                }
+            }
+        }
+    }
+
+    /// An expression for the name of the instance that the generic parameters select.
+    fn entry_name(&self) -> TokenStream {
+        let choices = self.instances.iter().map(|Instance { name, arguments }| {
+            let parameters = self.function.sig.generics.params.iter().zip(&self.generics).zip(arguments);
+            let matches = parameters.map(|((parameter, name), value)| match parameter {
+                GenericParam::Const(_) => quote!(#name == #value),
+                _ => quote!(::core::any::TypeId::of::<#name>() == ::core::any::TypeId::of::<#value>()),
+            });
+            quote!(if true #(&& #matches)* { stringify!(#name) } else)
+        });
+        let name = &self.function.sig.ident;
+        quote! {
+            #(#choices)* {
+                panic!(concat!("add these generic arguments to the `instances` of kernel ", stringify!(#name)))
+            }
+        }
+    }
+}
+
+impl<'a> Instance<'a> {
+    fn new(kernel: &Ident, arguments: Vec<&'a GenericArgument>) -> Self {
+        let suffix = |argument: &&GenericArgument| {
+            let text = argument.to_token_stream().to_string().to_lowercase();
+            format!("_{}", text.replace(|letter: char| !letter.is_ascii_alphanumeric(), ""))
+        };
+        Self { name: format_ident!("{kernel}{}", arguments.iter().map(suffix).collect::<String>()), arguments }
+    }
+}

@@ -1,0 +1,107 @@
+//! What the simulator reports when it stops a kernel.
+
+use std::fmt;
+use std::panic::Location;
+
+/// The kinds of mistake that the simulator finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// An access outside a view or an allocation.
+    OutOfBounds,
+    /// An access at an address that is no multiple of its type's alignment.
+    Misaligned,
+    /// A read of memory that nothing has written.
+    Uninitialised,
+    /// Two threads touch one place, one of them writes, and nothing orders them.
+    Race,
+    /// Only some threads of a block reach a barrier.
+    DivergentBarrier,
+    /// Only some lanes of a warp reach a shuffle, a vote or `sync_warp`.
+    DivergentWarp,
+    /// A shape or a shared-memory size that a device refuses.
+    BadLaunch,
+    /// The kernel panicked. On a GPU it would trap.
+    Panic,
+}
+
+impl FaultKind {
+    fn title_and_advice(self) -> (&'static str, &'static str) {
+        match self {
+            Self::OutOfBounds => ("out-of-bounds access", "check the index first: a grid's last blocks overhang the data"),
+            Self::Misaligned => ("misaligned access", "start vector accesses at a multiple of the vector's size"),
+            Self::Uninitialised => {
+                ("uninitialised read", "write it first; if another thread does, put `thread::sync_threads()` between")
+            }
+            Self::Race => (
+                "data race",
+                "within a block, put `thread::sync_threads()` between the two; between blocks, use an atomic or a \
+                 second buffer",
+            ),
+            Self::DivergentBarrier => ("divergent barrier", "move the barrier out of the branch, and above any `return`"),
+            Self::DivergentWarp => ("divergent warp operation", "let all 32 lanes make the call, and branch on its result"),
+            Self::BadLaunch => ("bad launch", "change the launch's `Shape`, or the kernel's shared arrays"),
+            Self::Panic => ("panic", "on a GPU this ends the launch with a trap, and no message"),
+        }
+    }
+}
+
+/// One line of a report: who did what, and where in the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Witness {
+    /// The Rust file.
+    pub file: String,
+    /// The line in it.
+    pub line: u32,
+    /// For example `thread (1, 0, 0) of block (0, 0, 0) reads it`.
+    pub deed: String,
+}
+
+impl Witness {
+    pub(crate) fn new(place: &Location, deed: String) -> Self {
+        Self { file: place.file().to_owned(), line: place.line(), deed }
+    }
+
+    /// Something that the host's code did.
+    pub fn host(place: &Location, deed: &str) -> Self {
+        Self::new(place, format!("the host {deed}"))
+    }
+}
+
+/// A mistake in a kernel or in its launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Which check failed.
+    pub kind: FaultKind,
+    /// The kernel, unless the mistake showed between launches.
+    pub kernel: Option<&'static str>,
+    /// The particulars: which index, which byte, which limit.
+    pub what: String,
+    /// The accesses or calls involved, in the order they ran.
+    pub witnesses: Vec<Witness>,
+}
+
+impl Fault {
+    /// A report made of these parts.
+    pub fn new(kind: FaultKind, kernel: Option<&'static str>, what: String, witnesses: Vec<Witness>) -> Self {
+        Self { kind, kernel, what, witnesses }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (title, advice) = self.kind.title_and_advice();
+        write!(out, "{title}")?;
+        if let Some(kernel) = self.kernel {
+            write!(out, " in kernel {kernel}")?;
+        }
+        writeln!(out, ": {}", self.what)?;
+        for Witness { file, line, deed } in &self.witnesses {
+            writeln!(out, "  {file}:{line}: {deed}")?;
+        }
+        write!(out, "  help: {advice}")
+    }
+}
+
+impl std::error::Error for Fault {}

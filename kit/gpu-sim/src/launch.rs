@@ -1,0 +1,88 @@
+//! The shape of a launch, and which shapes a device refuses.
+
+/// One launch of a kernel.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Launch {
+    /// The kernel's name, for reports.
+    pub kernel: &'static str,
+    /// Blocks in x, y and z.
+    pub grid: [u32; 3],
+    /// Threads of a block in x, y and z.
+    pub block: [u32; 3],
+    /// Bytes of dynamic shared memory for each block.
+    pub shared_bytes: u32,
+    /// Where this launch lies in a taller grid that was split: the first row of blocks, and the rows in all.
+    pub part_of: Option<[u32; 2]>,
+}
+
+impl Launch {
+    pub(crate) fn threads(&self) -> usize {
+        self.block.iter().product::<u32>() as usize
+    }
+
+    pub(crate) fn blocks(&self) -> u64 {
+        self.grid.iter().map(|&side| u64::from(side)).product()
+    }
+
+    pub(crate) fn thread_idx(&self, number: u16) -> [u32; 3] {
+        coordinates(number.into(), self.block)
+    }
+
+    pub(crate) fn block_idx(&self, number: u64) -> [u32; 3] {
+        let [x, y, z] = coordinates(number, self.grid);
+        [x, y + self.part_of.map_or(0, |[first, _]| first), z]
+    }
+
+    pub(crate) fn grid_dim(&self) -> [u32; 3] {
+        [self.grid[0], self.part_of.map_or(self.grid[1], |[_, rows]| rows), self.grid[2]]
+    }
+}
+
+/// x varies fastest, as it does among the lanes of a warp.
+fn coordinates(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    let (width, height) = (u64::from(width), u64::from(height));
+    [number % width, number / width % height, number / width / height].map(|coordinate| coordinate as u32)
+}
+
+/// The largest launch that a device takes. The default is what every supported card takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Blocks in x, y and z.
+    pub grid: [u32; 3],
+    /// Threads of a block in x, y and z.
+    pub block: [u32; 3],
+    /// Threads in a block.
+    pub threads: u32,
+    /// Bytes of shared memory for a block, static and dynamic together.
+    pub shared_bytes: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { grid: [i32::MAX as u32, 65_535, 65_535], block: [1024, 1024, 64], threads: 1024, shared_bytes: 48 << 10 }
+    }
+}
+
+impl Limits {
+    /// Why the device would refuse `launch`, if it would.
+    pub fn refusal(&self, launch: &Launch) -> Option<String> {
+        let sides = [("grid", "blocks", launch.grid, self.grid), ("block", "threads", launch.block, self.block)];
+        for (whole, parts, sides, limits) in sides {
+            for ((axis, side), limit) in ["x", "y", "z"].into_iter().zip(sides).zip(limits) {
+                if !(1..=limit).contains(&side) {
+                    return Some(format!("a {whole} has 1 to {limit} {parts} in {axis}, not {side}"));
+                }
+            }
+        }
+        let ([x, y, z], threads) = (launch.block, launch.threads());
+        if threads > self.threads as usize {
+            return Some(format!("a block has at most {} threads, not {x}×{y}×{z} = {threads}", self.threads));
+        }
+        self.shared_refusal(launch.shared_bytes as usize)
+    }
+
+    pub(crate) fn shared_refusal(&self, bytes: usize) -> Option<String> {
+        let limit = self.shared_bytes;
+        (bytes > limit as usize).then(|| format!("a block has at most {limit} bytes of shared memory, not {bytes}"))
+    }
+}

@@ -1,0 +1,162 @@
+//! The state of the simulated device, and the checks on each access to its memory.
+
+use std::cell::RefCell;
+
+use crate::address::Address;
+use crate::clock::{Clock, LONG_AGO, Stamp};
+use crate::fault::{Fault, FaultKind, Witness};
+use crate::launch::{Launch, Limits};
+use crate::memory::{Memory, Space};
+use crate::profile::{Operation, Profiler};
+use crate::shadow::Hazard;
+use crate::site::{Action, Place, Sites};
+
+#[derive(Default)]
+pub struct Machine {
+    pub memory: Memory,
+    pub clock: Clock,
+    pub profiler: Option<Profiler>,
+    pub launch: Launch,
+    /// The running block.
+    pub block_idx: [u32; 3],
+    /// The running thread's number in its block.
+    pub thread: u16,
+    sites: Sites,
+    /// The launch's shared memory: each array by the place that declares it (`None` if dynamic) and its size.
+    shared: Vec<((Option<Place>, usize), u64)>,
+    static_shared_bytes: usize,
+}
+
+thread_local! {
+    static RUNNING: RefCell<Option<Box<Machine>>> = const { RefCell::new(None) };
+}
+
+/// Makes `machine` the one that kernels on this thread talk to while `work`, which must not unwind, runs.
+pub fn lend<R>(machine: &mut Box<Machine>, work: impl FnOnce() -> R) -> R {
+    RUNNING.set(Some(std::mem::take(machine)));
+    let result = work();
+    *machine = RUNNING.take().expect("the machine stays lent until the launch ends");
+    result
+}
+
+/// Whether this thread is inside a simulated launch.
+pub fn is_running() -> bool {
+    RUNNING.try_with(|running| running.try_borrow().map_or(true, |machine| machine.is_some())).unwrap_or(false)
+}
+
+#[inline]
+pub fn with<R>(work: impl FnOnce(&mut Machine) -> R) -> R {
+    RUNNING.with_borrow_mut(|machine| work(machine.as_mut().expect("device functions are called only from kernels")))
+}
+
+/// Ends the launch with `fault`, by unwinding to the scheduler.
+pub fn stop(fault: Fault) -> ! {
+    std::panic::resume_unwind(Box::new(fault))
+}
+
+impl Machine {
+    pub fn start_launch(&mut self, launch: Launch) {
+        if self.clock.is_late() {
+            self.memory.forget_times();
+            self.clock = Clock::default();
+        }
+        self.clock.start_launch();
+        self.launch = launch;
+    }
+
+    pub fn end_launch(&mut self) {
+        for (_, address) in self.shared.drain(..) {
+            self.memory.free(address);
+        }
+        self.static_shared_bytes = 0;
+    }
+
+    /// The address of the static array that `declared` makes, or with `None` of the dynamic shared memory.
+    pub fn shared(&mut self, declared: Option<Place>, bytes: usize) -> u64 {
+        if let Some(&(_, address)) = self.shared.iter().find(|(known, _)| *known == (declared, bytes)) {
+            return address;
+        }
+        if let Some(place) = declared {
+            self.static_shared_bytes += bytes;
+            let total = self.static_shared_bytes + self.launch.shared_bytes as usize;
+            if let Some(what) = Limits::default().shared_refusal(total) {
+                self.fail(FaultKind::BadLaunch, what, place, &format!("declares {bytes} of them"));
+            }
+        }
+        let address = self.memory.allocate(bytes, Space::Shared).expect("the host has room for shared memory");
+        self.shared.push(((declared, bytes), address));
+        address
+    }
+
+    /// Checks an access by the running thread, and returns the bytes that it touches.
+    #[inline]
+    pub fn access(&mut self, bits: u64, len: usize, align: usize, action: Action, place: Place) -> &mut [u8] {
+        let address = Address::unpack(bits);
+        let range = address.offset..address.offset + len;
+        let now = self.clock.stamp(self.thread, self.sites.site(place, action));
+        let Some(allocation) = self.memory.find(address) else {
+            self.refuse(FaultKind::OutOfBounds, "the address is null, freed or wild".into(), now)
+        };
+        let (space, size) = (allocation.space, allocation.bytes.len());
+        let born = if space == Space::Shared { self.clock.block_start() } else { LONG_AGO };
+        let spot = || format!("{len} bytes at offset {} of {size} bytes of {} memory", address.offset, space.name());
+        if range.end > size {
+            self.refuse(FaultKind::OutOfBounds, spot(), now);
+        }
+        if address.offset & (align - 1) != 0 {
+            self.refuse(FaultKind::Misaligned, format!("{}, not at a multiple of {align}", spot()), now);
+        }
+        match allocation.shadow.access(range.clone(), now, born, &self.clock) {
+            Ok(()) => {}
+            Err(Hazard::Uninitialised) => self.refuse(FaultKind::Uninitialised, spot(), now),
+            Err(Hazard::Race(earlier)) => {
+                let witnesses = vec![self.witness_of(earlier), self.witness_of(now)];
+                stop(Fault::new(FaultKind::Race, Some(self.launch.kernel), spot(), witnesses))
+            }
+        }
+        self.count(place, Operation::access(space, action), Some((bits, len)));
+        &mut self.memory.find(address).expect("it was found above").bytes[range]
+    }
+
+    /// Tells the profiler that the running thread sits out an access which others of its warp may make.
+    pub fn skip(&mut self, bits: u64, action: Action, place: Place) {
+        if self.profiler.is_some()
+            && let Some(space) = self.memory.find(Address::unpack(bits)).map(|allocation| allocation.space)
+        {
+            self.count(place, Operation::access(space, action), None);
+        }
+    }
+
+    #[inline]
+    pub fn count(&mut self, place: Place, operation: Operation, bytes: Option<(u64, usize)>) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.record(place, operation, self.thread, bytes);
+        }
+    }
+
+    /// Stops the launch at something that the running thread does at `place`.
+    #[cold]
+    pub fn fail(&self, kind: FaultKind, what: String, place: Place, deed: &str) -> ! {
+        let witness = Witness::new(place, format!("{} {deed}", self.running_thread()));
+        stop(Fault::new(kind, Some(self.launch.kernel), what, vec![witness]))
+    }
+
+    #[cold]
+    fn refuse(&self, kind: FaultKind, what: String, access: Stamp) -> ! {
+        stop(Fault::new(kind, Some(self.launch.kernel), what, vec![self.witness_of(access)]))
+    }
+
+    fn witness_of(&self, access: Stamp) -> Witness {
+        let thread = self.name_thread(access.thread, self.launch.block_idx(self.clock.block_of(access)));
+        Witness::new(self.sites.place(access.site), format!("{thread} {} it", access.site.action().verb()))
+    }
+
+    pub fn running_thread(&self) -> String {
+        self.name_thread(self.thread, self.block_idx)
+    }
+
+    pub fn name_thread(&self, thread: u16, [bx, by, bz]: [u32; 3]) -> String {
+        let [x, y, z] = self.launch.thread_idx(thread);
+        format!("thread ({x}, {y}, {z}) of block ({bx}, {by}, {bz})")
+    }
+}

@@ -1,0 +1,113 @@
+//! A kernel with its arguments, ready to launch. This is what a `#[kernel]` function returns on the host.
+
+use core::marker::PhantomData;
+use std::rc::Rc;
+use std::vec::Vec;
+
+use bytemuck::Pod;
+
+use crate::KernelArg;
+
+/// What the host can pass where a kernel takes a `P`: plain data as it is, a borrowed buffer as a view of it.
+///
+/// # Safety
+/// A view must stay valid for as long as `Self` is borrowed, on the device that `owner` names, and a writable one
+/// needs an exclusive borrow.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes `{P}` here, and `{Self}` cannot be passed as that",
+    note = "pass `&buffer` for a `Slice` or `Grid`, and `&mut buffer` for a `SliceMut` or `GridMut`"
+)]
+pub unsafe trait Pass<P> {
+    /// The kernel's argument.
+    fn argument(&self) -> P;
+
+    /// A number for the device whose memory the argument points to, if it points to any.
+    fn owner(&self) -> Option<usize> {
+        None
+    }
+}
+
+// SAFETY: plain data points to nothing.
+unsafe impl<T: Pod> Pass<T> for T {
+    fn argument(&self) -> T {
+        *self
+    }
+}
+
+/// The arguments of a call, as the parameters of a PTX entry.
+#[derive(Default)]
+pub struct Arguments {
+    parameters: Vec<Vec<u8>>,
+    owners: Vec<usize>,
+}
+
+impl Arguments {
+    /// Adds one argument, and returns it as the kernel sees it.
+    pub fn push<P: KernelArg>(&mut self, passed: impl Pass<P>) -> P {
+        let argument = passed.argument();
+        let (head, rest) = argument.split();
+        // SAFETY: `KernelArg` promises that neither part has padding.
+        let parts = unsafe { [bytes_of(&head), bytes_of(&rest)] };
+        self.parameters.extend(parts.into_iter().filter(|bytes| !bytes.is_empty()).map(<[u8]>::to_vec));
+        self.owners.extend(passed.owner());
+        argument
+    }
+
+    /// The bytes of each parameter.
+    pub fn parameters(&self) -> &[Vec<u8>] {
+        &self.parameters
+    }
+
+    /// The device of each buffer among the arguments.
+    pub fn owners(&self) -> &[usize] {
+        &self.owners
+    }
+}
+
+/// # Safety
+/// `T` must have no padding.
+unsafe fn bytes_of<T>(value: &T) -> &[u8] {
+    // SAFETY: with no padding, every byte of the value is initialised.
+    unsafe { core::slice::from_raw_parts(core::ptr::from_ref(value).cast(), size_of::<T>()) }
+}
+
+/// A kernel and its arguments, which borrows its buffers until it is launched.
+#[must_use = "a kernel runs only when its call is passed to `Device::launch`"]
+pub struct Call<'buffers> {
+    name: &'static str,
+    max_threads: Option<u32>,
+    arguments: Arguments,
+    body: Rc<dyn Fn()>,
+    buffers: PhantomData<&'buffers mut ()>,
+}
+
+impl Call<'_> {
+    /// Used by `#[kernel]`.
+    ///
+    /// # Safety
+    /// `arguments` must be those of the entry `name`, with buffers that outlive the call.
+    #[doc(hidden)]
+    pub unsafe fn new(name: &'static str, max_threads: Option<u32>, arguments: Arguments, body: impl Fn() + 'static) -> Self {
+        Self { name, max_threads, arguments, body: Rc::new(body), buffers: PhantomData }
+    }
+
+    /// The name of the PTX entry.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The largest block that the kernel is compiled for, if it says.
+    pub fn max_threads(&self) -> Option<u32> {
+        self.max_threads
+    }
+
+    /// What a GPU is handed.
+    pub fn arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+
+    /// What each thread of the simulator runs.
+    pub fn body(&self) -> Rc<dyn Fn()> {
+        Rc::clone(&self.body)
+    }
+}

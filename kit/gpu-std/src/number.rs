@@ -1,0 +1,101 @@
+//! The numbers that kernels compute with.
+
+use core::fmt::{Debug, Display};
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::sys;
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// A number of 32 or 64 bits: what a shuffle moves and a [`Quad`] holds.
+pub trait Scalar: Pod + Debug + Display + PartialOrd + Send + Sync + sealed::Sealed {}
+
+macro_rules! scalars {
+    ($($type:ty),*) => {$(
+        impl sealed::Sealed for $type {}
+        impl Scalar for $type {}
+    )*};
+}
+scalars!(f32, f64, i32, i64, u32, u64);
+
+/// Four adjacent numbers, aligned so that a thread moves them with 16-byte vector instructions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(16))]
+pub struct Quad<T: Scalar>(pub [T; 4]);
+
+// SAFETY: zero is a valid scalar.
+unsafe impl<T: Scalar> Zeroable for Quad<T> {}
+// SAFETY: four scalars fill 16 or 32 bytes, so the alignment adds no padding.
+unsafe impl<T: Scalar> Pod for Quad<T> {}
+
+/// `f32` or `f64`, for kernels that come in both precisions.
+///
+/// Every operation rounds as IEEE 754 says, subnormals included, and rustc never fuses `a * b + c`. So the same
+/// source gives the same bits on a GPU and on a CPU.
+pub trait Real:
+    Scalar
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// `"f32"` or `"f64"`.
+    const NAME: &str;
+    /// 0.
+    const ZERO: Self;
+    /// The largest finite value.
+    const MAX: Self;
+    /// The gap between 1 and the next value.
+    const EPSILON: Self;
+    /// The smallest value with full precision.
+    const MIN_POSITIVE: Self;
+
+    /// The nearest value to `value`.
+    fn from_f64(value: f64) -> Self;
+    /// `self·b + c`, rounded once.
+    fn fma(self, b: Self, c: Self) -> Self;
+    /// The magnitude.
+    fn abs(self) -> Self;
+    /// The square root.
+    fn sqrt(self) -> Self;
+}
+
+macro_rules! real {
+    ($type:ident, $fma:ident, $sqrt:ident) => {
+        impl Real for $type {
+            const NAME: &str = stringify!($type);
+            const ZERO: Self = 0.0;
+            const MAX: Self = $type::MAX;
+            const EPSILON: Self = $type::EPSILON;
+            const MIN_POSITIVE: Self = $type::MIN_POSITIVE;
+
+            #[inline(always)]
+            fn from_f64(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn fma(self, b: Self, c: Self) -> Self {
+                sys::$fma(self, b, c)
+            }
+
+            #[inline(always)]
+            fn abs(self) -> Self {
+                $type::abs(self)
+            }
+
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                sys::$sqrt(self)
+            }
+        }
+    };
+}
+real!(f32, fmaf32, sqrtf32);
+real!(f64, fmaf64, sqrtf64);

@@ -1,0 +1,47 @@
+//! Memory that the threads of one block share. It starts uninitialised.
+
+use bytemuck::Pod;
+
+use crate::{Shared, sys};
+
+/// A [`Shared`] array of a size known at compile time: `shared_array![f32; 256]`.
+///
+/// Each place where the macro is written is one array, however often it is passed.
+#[macro_export]
+macro_rules! shared_array {
+    ($element:ty; $len:expr) => {{
+        const { assert!(::core::mem::align_of::<$element>() <= 16, "shared arrays are aligned to 16 bytes") };
+        // SAFETY: the address is that of a shared array of exactly this size, which lives as long as the block.
+        unsafe {
+            let address = $crate::static_shared!(::core::mem::size_of::<[$element; $len]>());
+            $crate::Shared::<$element>::from_raw_parts(address, const { $len })
+        }
+    }};
+}
+
+/// The block's dynamic shared memory, whose size [`Shape::with_shared_bytes`](crate::Shape::with_shared_bytes) gives.
+///
+/// Every thread must take the same arrays in the same order.
+pub struct Dynamic {
+    bytes: Shared<u8>,
+    taken: usize,
+}
+
+/// All of the block's dynamic shared memory, to carve arrays from.
+#[inline(always)]
+pub fn dynamic() -> Dynamic {
+    let (address, len) = sys::dynamic_shared();
+    // SAFETY: the launch gave the block this many bytes at this address.
+    Dynamic { bytes: unsafe { Shared::from_raw_parts(address, len as usize) }, taken: 0 }
+}
+
+impl Dynamic {
+    /// The next `len` elements, aligned for `T`. It is out of bounds if the launch asked for too few bytes.
+    #[inline(always)]
+    #[track_caller]
+    pub fn take<T: Pod>(&mut self, len: usize) -> Shared<T> {
+        let start = self.taken.next_multiple_of(align_of::<T>());
+        self.taken = start + len * size_of::<T>();
+        self.bytes.slice(start..self.taken).cast()
+    }
+}

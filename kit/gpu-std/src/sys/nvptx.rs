@@ -1,0 +1,212 @@
+//! The primitives on a GPU. `sim.rs` has the same ones for the host.
+
+use core::arch::{asm, global_asm, nvptx};
+use core::fmt;
+
+use bytemuck::Pod;
+
+use crate::access::Access;
+use crate::warp::Shuffle;
+
+#[path = "nvptx_shared.rs"]
+mod shared;
+
+// Bound as LLVM's own intrinsics, which it knows not to duplicate; it knows no such thing of `asm!`.
+unsafe extern "C" {
+    #[link_name = "llvm.nvvm.shfl.sync.up.i32"]
+    safe fn shfl_up(mask: u32, value: u32, delta: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.shfl.sync.down.i32"]
+    safe fn shfl_down(mask: u32, value: u32, delta: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.shfl.sync.bfly.i32"]
+    safe fn shfl_xor(mask: u32, value: u32, bits: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.shfl.sync.idx.i32"]
+    safe fn shfl_idx(mask: u32, value: u32, lane: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.vote.ballot.sync"]
+    safe fn vote_ballot(mask: u32, vote: bool) -> u32;
+    #[link_name = "llvm.nvvm.bar.warp.sync"]
+    safe fn bar_warp(mask: u32);
+    #[link_name = "llvm.nvvm.read.ptx.sreg.laneid"]
+    pub safe fn lane_id() -> u32;
+}
+
+const ALL_LANES: u32 = u32::MAX;
+
+// `launch_part` is zero unless the host has split a tall grid: then it holds this part's first row of blocks, and
+// the rows of the whole.
+global_asm!(".visible .const .align 4 .b32 launch_part[2];", ".extern .shared .align 16 .b8 dynamic_shared[];");
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    trap()
+}
+
+#[inline(always)]
+fn trap() -> ! {
+    // SAFETY: ending the launch has no precondition.
+    unsafe { nvptx::trap() }
+}
+
+/// A place in global memory, or an offset into the block's shared memory.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Address(pub *mut u8);
+
+impl Address {
+    /// The address `bytes` further on.
+    #[inline(always)]
+    pub(crate) fn add(self, bytes: usize) -> Self {
+        Self(self.0.wrapping_add(bytes))
+    }
+}
+
+/// # Safety
+/// A whole `T` must lie at `address`, in the space that `A` says. The device itself traps if it is misaligned.
+#[inline(always)]
+pub(crate) unsafe fn load<T: Pod, A: Access>(address: Address) -> T {
+    // SAFETY: the caller's promise; any bits are a valid `T`.
+    unsafe { if A::SHARED { shared::load(address.0) } else { address.0.cast::<T>().read() } }
+}
+
+/// # Safety
+/// As for [`load`], and the memory must be writable.
+#[inline(always)]
+pub(crate) unsafe fn store<T: Pod, A: Access>(address: Address, value: T) {
+    // SAFETY: the caller's promise.
+    unsafe { if A::SHARED { shared::store(address.0, value) } else { address.0.cast::<T>().write(value) } }
+}
+
+#[inline(always)]
+pub(crate) fn skip_load(_: Address) {}
+
+#[inline(always)]
+pub(crate) fn skip_store(_: Address) {}
+
+#[inline(always)]
+pub(crate) fn mark() {}
+
+/// Only the simulator checks an access that its author has vouched for.
+pub(crate) const CHECKS_EVERYTHING: bool = false;
+
+#[inline(always)]
+pub(crate) fn out_of_bounds(_: fmt::Arguments) -> ! {
+    trap()
+}
+
+#[inline(always)]
+pub(crate) fn thread_idx() -> [u32; 3] {
+    // SAFETY: reads special registers.
+    unsafe { [nvptx::_thread_idx_x(), nvptx::_thread_idx_y(), nvptx::_thread_idx_z()] }
+}
+
+#[inline(always)]
+pub(crate) fn block_dim() -> [u32; 3] {
+    // SAFETY: reads special registers.
+    unsafe { [nvptx::_block_dim_x(), nvptx::_block_dim_y(), nvptx::_block_dim_z()] }
+}
+
+#[inline(always)]
+pub(crate) fn block_idx() -> [u32; 3] {
+    // SAFETY: reads special registers.
+    unsafe { [nvptx::_block_idx_x(), nvptx::_block_idx_y() + launch_part::<0>(), nvptx::_block_idx_z()] }
+}
+
+#[inline(always)]
+pub(crate) fn grid_dim() -> [u32; 3] {
+    // SAFETY: reads special registers.
+    unsafe { [nvptx::_grid_dim_x(), nvptx::_grid_dim_y().max(launch_part::<4>()), nvptx::_grid_dim_z()] }
+}
+
+#[inline(always)]
+fn launch_part<const OFFSET: usize>() -> u32 {
+    let value;
+    // SAFETY: reads a word of the array declared above, which does not change during a launch.
+    unsafe {
+        asm!("ld.const.u32 {}, [launch_part+{}];", out(reg32) value, const OFFSET, options(pure, nomem, nostack));
+    }
+    value
+}
+
+#[inline(always)]
+pub(crate) fn dynamic_shared() -> (Address, u32) {
+    let (pointer, bytes): (*mut u8, u32);
+    // SAFETY: takes the address of the shared array declared above, and reads a special register.
+    unsafe {
+        asm!("mov.u64 {}, dynamic_shared;", out(reg64) pointer, options(pure, nomem, nostack));
+        asm!("mov.u32 {}, %dynamic_smem_size;", out(reg32) bytes, options(pure, nomem, nostack));
+        (Address(pointer), bytes)
+    }
+}
+
+/// The address of a static shared array. `gpu-build` declares one array for each distinct comment.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! static_shared {
+    ($bytes:expr) => {{
+        let pointer: *mut u8;
+        ::core::arch::asm!(
+            concat!("mov.u64 {}, SHARED_ARRAY; // gpu-build shared {} ", file!(), ":", line!(), ":", column!()),
+            out(reg64) pointer,
+            const $bytes,
+            options(pure, nomem, nostack),
+        );
+        $crate::sys::Address(pointer)
+    }};
+}
+
+/// Leaves a comment that `gpu-build` turns into the entry's `.maxntid` and `.minnctapersm`.
+#[inline(always)]
+pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
+    // SAFETY: the text is only a comment.
+    unsafe { asm!("// gpu-build bounds {} {}", const THREADS, const BLOCKS, options(nomem, nostack)) }
+}
+
+#[inline(always)]
+pub(crate) fn sync_threads() {
+    // SAFETY: a barrier touches no memory. One that only some threads reach hangs or is passed early.
+    unsafe { nvptx::_syncthreads() }
+}
+
+#[inline(always)]
+pub(crate) fn sync_warp() {
+    bar_warp(ALL_LANES);
+}
+
+#[inline(always)]
+pub(crate) fn shuffle(value: u32, how: Shuffle) -> u32 {
+    match how {
+        Shuffle::Up(delta) => shfl_up(ALL_LANES, value, delta, 0),
+        Shuffle::Down(delta) => shfl_down(ALL_LANES, value, delta, 31),
+        Shuffle::Xor(bits) => shfl_xor(ALL_LANES, value, bits, 31),
+        Shuffle::Lane(lane) => shfl_idx(ALL_LANES, value, lane, 31),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn ballot(vote: bool) -> u32 {
+    vote_ballot(ALL_LANES, vote)
+}
+
+pub(crate) use core::intrinsics::{fmaf32, fmaf64, sqrtf32, sqrtf64};
+
+/// One atomic instruction on the value at `$address`, which must be writable. Evaluates to the old value.
+macro_rules! atomic {
+    ($access:ty, $instruction:literal, $register:ident, $address:expr, $value:expr, $update:expr) => {
+        if <$access>::SHARED {
+            $crate::sys::atomic!(@ "shared", $instruction, $register, $address, $value)
+        } else {
+            $crate::sys::atomic!(@ "global", $instruction, $register, $address, $value)
+        }
+    };
+    (@ $space:literal, $instruction:literal, $register:ident, $address:expr, $value:expr) => {{
+        let old;
+        core::arch::asm!(
+            concat!("atom.", $space, ".", $instruction, " {}, [{}], {};"),
+            out($register) old,
+            in(reg64) $address.0,
+            in($register) $value,
+            options(nostack),
+        );
+        old
+    }};
+}
+pub(crate) use atomic;

@@ -1,0 +1,52 @@
+//! Maintenance commands: `cargo xtask`.
+
+mod kernels;
+
+use std::error::Error;
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs};
+
+const USAGE: &str = "\
+usage: cargo xtask ptx [MODULE]   compile the kernels and refresh gpu-kernels/ptx
+       cargo xtask check-ptx      fail if gpu-kernels/ptx is not what the compiler gives
+       cargo xtask clippy-ptx     run clippy on the kernels as the GPU sees them";
+
+fn main() -> ExitCode {
+    match run(&env::args().skip(1).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().ok_or("xtask lies in the checkout")?;
+    let (kernels, scratch) = (kernels::kernels(root), root.join("target/nvptx"));
+    let mut modules = kernels.modules()?;
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["ptx", ref only @ ..] => {
+            modules.retain(|module| only.is_empty() || only.contains(&module.name()));
+            if modules.len() < only.len() {
+                return Err(format!("not all of {only:?} are modules of gpu-kernels").into());
+            }
+            for module in modules {
+                fs::write(kernels.shipped(&module), kernels.compile(&module, &scratch)?)?;
+            }
+        }
+        ["check-ptx"] => {
+            for module in modules {
+                let shipped = fs::read_to_string(kernels.shipped(&module)).unwrap_or_default();
+                if !shipped.lines().eq(kernels.compile(&module, &scratch)?.lines()) {
+                    return Err(format!("{}.ptx is out of date; run `cargo xtask ptx`", module.name()).into());
+                }
+                println!("{}.ptx is what its sources compile to", module.name());
+            }
+        }
+        ["clippy-ptx"] => kernels.lint(&scratch)?,
+        _ => return Err(USAGE.into()),
+    }
+    Ok(())
+}

@@ -1,1 +1,13 @@
 //! Pictures of results.
+
+mod canvas;
+mod heat_map;
+mod reduce;
+mod scale;
+pub mod terminal;
+mod ticks;
+
+pub use heat_map::HeatMap;
+
+/// A picture in 8-bit sRGB.
+pub type Picture = image::RgbImage;

@@ -16,13 +16,17 @@ impl<'a> Fields<'a> {
     /// Where another separator is in use, a comma before a digit stays in its number.
     pub fn split(text: &'a str) -> Self {
         let bytes = text.as_bytes();
-        let (mut semicolons, mut spaces, mut quoted, mut previous) = (false, false, false, b',');
+        let (mut semicolons, mut spaces, mut commas) = (false, false, false);
+        let (mut quoted, mut previous) = (false, b',');
         for (at, &byte) in bytes.iter().enumerate() {
             quoted ^= byte == b'"';
             let opens_quote = quoted && byte == b'"';
             if (!quoted || opens_quote) && !byte.is_ascii_whitespace() {
                 semicolons |= matches!(byte, b';' | b'|');
-                spaces |= previous != b',' && byte != b',' && bytes[at - 1].is_ascii_whitespace();
+                let after_gap = previous != b',' && byte != b',' && bytes[at - 1].is_ascii_whitespace();
+                // In `1,2,about 3` the space is part of a cell.
+                spaces |= after_gap && !(commas && (previous.is_ascii_alphabetic() || byte.is_ascii_alphabetic()));
+                commas |= byte == b',';
                 previous = byte;
             }
         }
@@ -34,7 +38,7 @@ impl<'a> Fields<'a> {
                 && match byte {
                     b';' | b'|' => true,
                     b',' => !((semicolons || spaces) && in_number() && !bytes[at - 1].is_ascii_whitespace()),
-                    _ => !semicolons && byte.is_ascii_whitespace(),
+                    _ => !semicolons && spaces && byte.is_ascii_whitespace(),
                 }
         })
     }
@@ -191,6 +195,7 @@ mod tests {
         for (text, fields) in [
             ("1,2,3", ["1", "2", "3"]),
             ("1 , 2,3,,", ["1", "2", "3"]),
+            ("1,2,about 3", ["1", "2", "about 3"]),
             ("1 2\t3,5", ["1", "2", "3,5"]),
             ("1; 2; 1 000,5;", ["1", "2", "1 000,5"]),
             (r#""1","2","3,5""#, ["1", "2", "3,5"]),

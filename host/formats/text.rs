@@ -189,18 +189,21 @@ fn detect_utf16(head: &[u8]) -> Option<fn([u8; 2]) -> u16> {
     }
 }
 
-/// Microsoft's C library prints infinity and NaN as `1.#INF` and the like, which must not pass for `1.`.
+/// A failed calculation's result must not pass for a comment: `#N/A` from a spreadsheet, `1.#INF` from C on Windows.
 fn comment_start(text: &str) -> usize {
-    let in_number = |at: usize| {
-        text[..at].ends_with("1.") && ["#IN", "#QNAN", "#SNAN"].iter().any(|word| text[at..].starts_with(word))
+    const CELLS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
+    let is_result = |at: usize| {
+        let starts_with = |words: &[&str]| words.iter().any(|word| text[at..].starts_with(word));
+        starts_with(&CELLS) || (text[..at].ends_with("1.") && starts_with(&["#IN", "#QNAN", "#SNAN"]))
     };
-    memchr::memchr_iter(b'#', text.as_bytes()).find(|&at| !in_number(at)).unwrap_or(text.len())
+    memchr::memchr_iter(b'#', text.as_bytes()).find(|&at| !is_result(at)).unwrap_or(text.len())
 }
 
-/// Drops the invisible characters that come along with pasted text, and makes unusual spaces plain.
+/// Drops the invisible characters that come along with pasted text, and makes spaces and full-width forms plain.
 fn plain(character: char) -> Option<char> {
     match character {
         '\u{FEFF}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}' => None,
+        '！'..='～' => char::from_u32(u32::from(character) - u32::from('！') + u32::from('!')),
         _ if character.is_whitespace() => Some(' '),
         _ => Some(character),
     }

@@ -58,7 +58,7 @@ impl HeatMap {
             canvas.fill([left + x, top + down.pixels + 1], [1, TICK], RULE);
             canvas.text([(left + x).saturating_sub(text_width(&label) / 2), top + down.pixels + 2 * TICK], &label);
         }
-        for (y, label) in down.labels(3 * LINE) {
+        for (y, label) in down.labels((down.pixels / 12).max(3 * LINE)) {
             canvas.fill([left - 1 - TICK, top + y], [TICK, 1], RULE);
             canvas.text([left - 2 * TICK - text_width(&label), top + y - LINE / 2], &label);
         }

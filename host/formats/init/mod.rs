@@ -162,7 +162,11 @@ fn whole(line: &Line, name: &str, field: &str, notation: &mut Notation) -> Resul
     }
     match notation.number(line, name, field)? {
         value if value.fract() == 0.0 => Ok(value),
-        _ => Err(line.error(format!("{name} = {} must be a whole number", quote(field)))),
+        _ => {
+            let grouped = field.rsplit_once([',', '.']).is_some_and(|(_, last)| last.len() == 3);
+            let hint = if grouped { ", without thousands separators" } else { "" };
+            Err(line.error(format!("{name} = {} must be a whole number{hint}", quote(field))))
+        }
     }
 }
 

@@ -1,0 +1,43 @@
+"""What an exercise's folder declares to the runner."""
+
+from dataclasses import dataclass
+
+from records import Device
+
+
+@dataclass(frozen=True)
+class Peer:
+    """One process: `python -m MODULE ARGS…`, which calls `timing.serve`.
+
+    Peers with the same `implementation` and `case` compete for one line of the table.
+    """
+
+    implementation: str
+    device: Device
+    case: str
+    module: str
+    args: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Command:
+    """`warplab EXERCISE DATA/EXERCISE/FILE FLAGS…`, to be timed as a whole process.
+
+    The last word on each line of its stdout must be within `tolerance` of `expected`, relatively.
+    """
+
+    file: str
+    flags: tuple[str, ...]
+    expected: tuple[float, ...]
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    unit: str
+    peers: tuple[Peer, ...]
+    commands: tuple[Command, ...] = ()
+
+    def peers_on(self, device: Device) -> list[Peer]:
+        return [peer for peer in self.peers if peer.device == device]

@@ -31,7 +31,13 @@ pub enum Error {
     /// A parameter is out of range, or does not go with another.
     #[error("{0}")]
     Parameter(String),
-    /// The work needs more of the host's memory than is free.
+    /// The work needs more memory than is free.
     #[error("{0}")]
     Memory(String),
+    /// A GPU failed, or the simulator found a mistake in a kernel.
+    #[error(transparent)]
+    Device(#[from] crate::device::Error),
+    /// The watcher of a [`Progress`](crate::Progress) asked to stop.
+    #[error("cancelled")]
+    Cancelled,
 }

@@ -4,6 +4,7 @@ use std::alloc::{self, Layout};
 
 use bytemuck::Zeroable;
 
+use crate::device::ByteCount;
 use crate::{Error, Result};
 
 /// Requests below this are not worth asking the system about.
@@ -47,23 +48,15 @@ fn ensure_within(bytes: u128, free: Option<u64>, what: &str) -> Result<()> {
     match free.map(u128::from) {
         Some(free) if bytes > free => Err(Error::Memory(format!(
             "{what} needs {} of memory, but {} is free; use a smaller size or free some memory",
-            byte_count(bytes),
-            byte_count(free)
+            ByteCount(bytes),
+            ByteCount(free)
         ))),
         _ => Ok(()),
     }
 }
 
 fn refused(bytes: u128, what: &str) -> Error {
-    Error::Memory(format!("{what} needs {} of memory, which the system refused; use a smaller size", byte_count(bytes)))
-}
-
-fn byte_count(bytes: u128) -> String {
-    const UNITS: [&str; 6] = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    match (bytes.max(1).ilog2() as usize / 10).min(UNITS.len()) {
-        0 => format!("{bytes} B"),
-        power => format!("{:.1} {}", bytes as f64 / (1u64 << (10 * power)) as f64, UNITS[power - 1]),
-    }
+    Error::Memory(format!("{what} needs {} of memory, which the system refused; use a smaller size", ByteCount(bytes)))
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -37,6 +37,11 @@ impl<T> Raster<T> {
         self.channels
     }
 
+    /// Width, height and channels.
+    pub fn shape(&self) -> [usize; 3] {
+        [self.width, self.height, self.channels]
+    }
+
     /// Every sample, row by row.
     pub fn samples(&self) -> &[T] {
         &self.samples

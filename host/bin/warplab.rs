@@ -1,3 +1,5 @@
 //! The `warplab` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    warplab::cli::warplab()
+}

@@ -1,6 +1,6 @@
 //! The temperatures that a run starts from.
 
-use crate::Raster;
+use crate::{Error, Raster, Real, Result};
 
 /// The most cells on one side of a grid. Kernels reach past the edge with signed 32-bit coordinates.
 pub const MAX_SIDE: u32 = 2_000_000_000;
@@ -30,4 +30,89 @@ pub enum Initial {
     },
     /// A value for every cell, in one channel.
     Dense(Raster<f64>),
+}
+
+impl Initial {
+    /// A built-in start: a hot ring, a warm bar and a few hot squares.
+    pub fn example() -> Self {
+        let (width, height) = (192, 128);
+        let temperature = |x: u32, y: u32| {
+            let from_centre = (f64::from(x) - 62.0).hypot(f64::from(y) - 64.0);
+            let in_square = |(left, top): (u32, u32)| x.wrapping_sub(left) < 9 && y.wrapping_sub(top) < 9;
+            if (31.0..38.0).contains(&from_centre) {
+                Some(100.0)
+            } else if (116..178).contains(&x) && (92..104).contains(&y) {
+                Some(55.0)
+            } else {
+                [(58, 60), (122, 24), (160, 34), (136, 58)].into_iter().any(in_square).then_some(190.0)
+            }
+        };
+        let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        let spots = places.filter_map(|(x, y)| Some(Spot { x, y, value: temperature(x, y)? })).collect();
+        Self::Sparse { width, height, spots }
+    }
+
+    /// Width and height. A side too long for 32 bits reads as the longest, which no run accepts.
+    pub fn size(&self) -> (u32, u32) {
+        match self {
+            Self::Sparse { width, height, .. } => (*width, *height),
+            Self::Dense(grid) => [grid.width(), grid.height()].map(|side| side.try_into().unwrap_or(u32::MAX)).into(),
+        }
+    }
+
+    /// The number of cells.
+    pub fn cells(&self) -> u64 {
+        u64::from(self.size().0) * u64::from(self.size().1)
+    }
+
+    /// How messages name the grid.
+    pub(super) fn subject(&self) -> String {
+        format!("a {}×{} grid", self.size().0, self.size().1)
+    }
+
+    /// Refuses a start that cannot be run in precision `T`.
+    pub(super) fn validate<T: Real>(&self) -> Result<()> {
+        let (width, height) = self.size();
+        if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+            return Err(Error::Parameter(format!(
+                "each side of a grid has 1 to {MAX_SIDE} cells, not {width}×{height}"
+            )));
+        }
+        let checked = match self {
+            Self::Sparse { spots, .. } => spots.iter().try_for_each(|&Spot { x, y, value }| {
+                let outside = || format!("({x}, {y}) is outside {} (coordinates count from 0)", self.subject());
+                if x < width && y < height { admit::<T>(value) } else { Err(outside()) }
+            }),
+            Self::Dense(grid) if grid.channels() > 1 => Err(format!("a grid has 1 channel, not {}", grid.channels())),
+            Self::Dense(grid) => grid.samples().iter().try_for_each(|&value| admit::<T>(value)),
+        };
+        checked.map_err(Error::Parameter)
+    }
+
+    /// Writes the start to `cells`, which hold zeros, row by row.
+    pub(super) fn write_to<T: Real>(&self, cells: &mut [T]) {
+        match self {
+            Self::Sparse { width, spots, .. } => {
+                for spot in spots {
+                    cells[spot.y as usize * *width as usize + spot.x as usize] = T::from_f64(spot.value);
+                }
+            }
+            Self::Dense(grid) => cells.iter_mut().zip(grid.samples()).for_each(|(cell, &v)| *cell = T::from_f64(v)),
+        }
+    }
+}
+
+/// Says why `value` cannot start a run in precision `T`, if it cannot.
+///
+/// A step forms `neighbours − 4·centre`, which can be eight times the largest value.
+pub fn admit<T: Real>(value: f64) -> Result<(), String> {
+    let largest = T::MAX.into() / 8.0;
+    if value.abs() <= largest {
+        return Ok(());
+    }
+    let fix = if value.abs() <= f64::MAX / 8.0 { "use --precision f64" } else { "scale the values down" };
+    Err(match value.is_finite() {
+        true => format!("{value:e} would overflow in a step in {}, whose limit is ±{largest:.2e}; {fix}", T::NAME),
+        false => format!("{value} is not a temperature"),
+    })
 }

@@ -45,7 +45,8 @@ const PROFILE: &[(&str, &str)] = &[
 pub fn cargo(subcommand: &str, folder: &Path, scratch: &Path) -> Result<Command, Error> {
     let mut cargo = Command::new(toolchain::program("CARGO", "cargo"));
     // What the outer cargo was told about the host must not reach the device's build.
-    let inherited = ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_", "CARGO_PROFILE_", "CARGO_BUILD_", "CARGO_INCR"];
+    let inherited =
+        ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_", "CARGO_PROFILE_", "CARGO_BUILD_", "CARGO_INCR"];
     for (name, _) in env::vars_os() {
         if inherited.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             cargo.env_remove(name);

@@ -53,19 +53,22 @@ impl Finisher<'_> {
             read += 1;
             let lines = module.items.iter().filter(|item| item.name == name).flat_map(|item| item.text.lines());
             for word in lines.flat_map(|line| gpu_ptx::words(line.split("//").next().unwrap_or(""))) {
-                if !word.starts_with(['%', '.']) && !used.contains(&word) && module.items.iter().any(|i| i.name == word) {
+                if !word.starts_with(['%', '.']) && !used.contains(&word) && module.items.iter().any(|i| i.name == word)
+                {
                     used.push(word);
                 }
             }
         }
         for name in &used {
-            if ["_ZN", "_R", "anon", "alloc_", "__unnamed", "switch", "_$_"].iter().any(|start| name.starts_with(start)) {
+            if ["_ZN", "_R", "anon", "alloc_", "__unnamed", "switch", "_$_"].iter().any(|start| name.starts_with(start))
+            {
                 self.symbols.insert((*name).to_owned(), format!("{}_{}", last_segment(name), self.symbols.len()));
             }
         }
 
         let preamble = module.items.iter().take_while(|item| item.kind == Kind::Other);
-        let mut items: Vec<_> = used.iter().flat_map(|&name| module.items.iter().filter(move |i| i.name == name)).collect();
+        let mut items: Vec<_> =
+            used.iter().flat_map(|&name| module.items.iter().filter(move |i| i.name == name)).collect();
         // Reversed, a function comes before its callers, and a variable before one that points to it.
         items.reverse();
         items.sort_by_key(|item| match item.kind {
@@ -87,7 +90,8 @@ impl Finisher<'_> {
                 next_place = self.place(comment).or(next_place);
                 continue;
             }
-            if let Some((threads, blocks)) = comment.strip_prefix(" gpu-build bounds ").and_then(|b| b.split_once(' ')) {
+            if let Some((threads, blocks)) = comment.strip_prefix(" gpu-build bounds ").and_then(|b| b.split_once(' '))
+            {
                 let body = text.find("\n{").map_or(0, |brace| brace + 1);
                 text.insert_str(body, &format!(".maxntid {threads}, 1, 1\n.minnctapersm {blocks}\n"));
             }

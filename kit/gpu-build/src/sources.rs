@@ -71,8 +71,10 @@ mod tests {
     fn after(edits: &[(&str, &str)]) -> u128 {
         let project = tempfile::tempdir().unwrap();
         let root = "#[cfg(gpu_module = \"a\")]\nmod a;\n#[cfg(gpu_module = \"b\")]\nmod b;\n";
-        let files = ["k/Cargo.toml", "k/src/a/mod.rs", "k/src/b.rs", "k/src/math.rs", "std/Cargo.toml", "std/src/lib.rs"];
-        for (name, text) in files.map(|name| (name, "one\ntwo\n")).iter().chain(&[("k/src/lib.rs", root)]).chain(edits) {
+        let files =
+            ["k/Cargo.toml", "k/src/a/mod.rs", "k/src/b.rs", "k/src/math.rs", "std/Cargo.toml", "std/src/lib.rs"];
+        for (name, text) in files.map(|name| (name, "one\ntwo\n")).iter().chain(&[("k/src/lib.rs", root)]).chain(edits)
+        {
             let path = project.path().join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();

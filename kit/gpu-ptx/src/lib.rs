@@ -94,13 +94,15 @@ impl<'a> Module<'a> {
 
     /// The source files that `.loc` lines refer to, by number.
     pub fn files(&self) -> BTreeMap<u32, &'a str> {
-        let file = |item: &Item<'a>| Some((item.text.split_whitespace().nth(1)?.parse().ok()?, item.text.split('"').nth(1)?));
+        let file =
+            |item: &Item<'a>| Some((item.text.split_whitespace().nth(1)?.parse().ok()?, item.text.split('"').nth(1)?));
         self.items.iter().filter(|item| item.kind == Kind::File).filter_map(file).collect()
     }
 
     /// The module as text.
     pub fn text(&self) -> String {
-        let spaced = |item: &Item| format!("{}{}\n", if item.is_definition() { "\n" } else { "" }, item.text.trim_end());
+        let spaced =
+            |item: &Item| format!("{}{}\n", if item.is_definition() { "\n" } else { "" }, item.text.trim_end());
         self.items.iter().map(spaced).collect()
     }
 }
@@ -151,7 +153,8 @@ fn code_of(line: &str) -> &str {
 
 /// The directives, symbols, registers and numbers in `code`.
 pub fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_$%.".contains(letter)).filter(|word| !word.is_empty())
+    code.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_$%.".contains(letter))
+        .filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]

@@ -28,7 +28,9 @@ pub enum FaultKind {
 impl FaultKind {
     fn title_and_advice(self) -> (&'static str, &'static str) {
         match self {
-            Self::OutOfBounds => ("out-of-bounds access", "check the index first: a grid's last blocks overhang the data"),
+            Self::OutOfBounds => {
+                ("out-of-bounds access", "check the index first: a grid's last blocks overhang the data")
+            }
             Self::Misaligned => ("misaligned access", "start vector accesses at a multiple of the vector's size"),
             Self::Uninitialised => {
                 ("uninitialised read", "write it first; if another thread does, put `thread::sync_threads()` between")
@@ -38,8 +40,12 @@ impl FaultKind {
                 "within a block, put `thread::sync_threads()` between the two; between blocks, use an atomic or a \
                  second buffer",
             ),
-            Self::DivergentBarrier => ("divergent barrier", "move the barrier out of the branch, and above any `return`"),
-            Self::DivergentWarp => ("divergent warp operation", "let all 32 lanes make the call, and branch on its result"),
+            Self::DivergentBarrier => {
+                ("divergent barrier", "move the barrier out of the branch, and above any `return`")
+            }
+            Self::DivergentWarp => {
+                ("divergent warp operation", "let all 32 lanes make the call, and branch on its result")
+            }
             Self::BadLaunch => ("bad launch", "change the launch's `Shape`, or the kernel's shared arrays"),
             Self::Panic => ("panic", "on a GPU this ends the launch with a trap, and no message"),
         }

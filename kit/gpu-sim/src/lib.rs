@@ -18,6 +18,7 @@ mod schedule;
 mod shadow;
 mod site;
 
+use std::panic::Location;
 use std::rc::Rc;
 
 pub use fault::{Fault, FaultKind, Witness};
@@ -59,13 +60,12 @@ impl Simulator {
         self.machine.memory.host_write(address, len)
     }
 
-    /// `len` bytes for the host to read. It is a fault if nothing has written some of them.
+    /// `len` bytes for the host to read. It is `reader`'s fault if nothing has written some of them.
     ///
     /// # Panics
     /// If they do not lie in a live allocation.
-    #[track_caller]
-    pub fn read(&mut self, address: u64, len: usize) -> Result<&[u8], Fault> {
-        self.machine.memory.host_read(address, len, std::panic::Location::caller())
+    pub fn read(&mut self, address: u64, len: usize, reader: &'static Location<'static>) -> Result<&[u8], Fault> {
+        self.machine.memory.host_read(address, len, reader)
     }
 
     /// Runs `body` once for each thread of `launch`, stopping at the first fault.

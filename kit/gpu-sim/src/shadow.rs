@@ -83,7 +83,8 @@ impl Shadow {
     }
 
     pub fn host_write(&mut self, bytes: Range<usize>) {
-        self.granules(bytes).fill(History { write: Stamp { time: LONG_AGO, ..Stamp::default() }, ..History::default() });
+        self.granules(bytes)
+            .fill(History { write: Stamp { time: LONG_AGO, ..Stamp::default() }, ..History::default() });
     }
 
     /// The first of `bytes` that nothing has written.

@@ -2,10 +2,10 @@
 
 use bytemuck::Pod;
 
+use crate::GridView;
 use crate::access::Global;
 use crate::slice::View;
 use crate::sys::Address;
-use crate::GridView;
 
 /// A type that a kernel can take: plain data, or a view of global memory.
 ///

@@ -1,9 +1,9 @@
 //! Updates that many threads may make to one element at once.
 
+use crate::Scalar;
 use crate::access::Writable;
 use crate::slice::View;
 use crate::sys::{self, Address};
-use crate::Scalar;
 
 /// The numbers that can be added to atomically.
 pub trait Atomic: Scalar {

@@ -87,7 +87,12 @@ impl Call<'_> {
     /// # Safety
     /// `arguments` must be those of the entry `name`, with buffers that outlive the call.
     #[doc(hidden)]
-    pub unsafe fn new(name: &'static str, max_threads: Option<u32>, arguments: Arguments, body: impl Fn() + 'static) -> Self {
+    pub unsafe fn new(
+        name: &'static str,
+        max_threads: Option<u32>,
+        arguments: Arguments,
+        body: impl Fn() + 'static,
+    ) -> Self {
         Self { name, max_threads, arguments, body: Rc::new(body), buffers: PhantomData }
     }
 

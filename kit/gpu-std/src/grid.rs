@@ -4,8 +4,8 @@ use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::slice::View;
 use crate::access::{self, Access, Writable};
+use crate::slice::View;
 use crate::sys::{self, Address};
 
 /// A column and a row.

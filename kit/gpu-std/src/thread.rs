@@ -33,7 +33,8 @@ pub fn index_1d() -> usize {
 /// The thread's place in a two-dimensional grid.
 #[inline(always)]
 pub fn index_2d() -> Xy {
-    let ([x, y, _], [block_x, block_y, _], [width, height, _]) = (sys::thread_idx(), sys::block_idx(), sys::block_dim());
+    let ([x, y, _], [block_x, block_y, _], [width, height, _]) =
+        (sys::thread_idx(), sys::block_idx(), sys::block_dim());
     Xy::new(block_x * width + x, block_y * height + y)
 }
 

@@ -5,8 +5,8 @@
 #![allow(clippy::extra_unused_type_parameters)] // A simulated address knows its own space.
 
 use bytemuck::Pod;
-use gpu_sim::calls::{self, Action};
 pub use gpu_sim::calls::static_shared;
+use gpu_sim::calls::{self, Action};
 pub(crate) use gpu_sim::calls::{
     ballot, block_dim, block_idx, grid_dim, lane_id, mark, out_of_bounds, sync_threads, sync_warp, thread_idx,
 };

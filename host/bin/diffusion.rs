@@ -1,0 +1,5 @@
+//! `warplab heat` under the name that the course gives it.
+
+fn main() -> std::process::ExitCode {
+    warplab::cli::diffusion()
+}

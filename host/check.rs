@@ -1,0 +1,85 @@
+//! The outcome of comparing a result with its reference.
+
+use std::fmt;
+
+use crate::Raster;
+
+/// How far a result lies from the reference, at its worst.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Check {
+    /// The largest difference. It is NaN or infinite if either side is.
+    pub error: f64,
+    /// Where it is: column, row and channel.
+    pub place: [usize; 3],
+    /// The largest difference that passes.
+    pub bound: f64,
+}
+
+impl Check {
+    /// Compares `result` with `reference`, sample by sample.
+    ///
+    /// # Panics
+    /// If their shapes differ.
+    pub fn compare<T: Copy + Into<f64>, R: Copy + Into<f64>>(
+        result: &Raster<T>,
+        reference: &Raster<R>,
+        bound: f64,
+    ) -> Self {
+        assert_eq!(result.shape(), reference.shape(), "a result and its reference have one shape");
+        let (mut error, mut index) = (0.0, 0);
+        for (at, (&got, &expected)) in result.samples().iter().zip(reference.samples()).enumerate() {
+            let difference = (got.into() - expected.into()).abs();
+            if difference > error || difference.is_nan() {
+                (error, index) = (difference, at);
+            }
+            if error.is_nan() {
+                break;
+            }
+        }
+        let [width, _, channels] = result.shape();
+        Self { error, place: [index / channels % width, index / channels / width, index % channels], bound }
+    }
+
+    /// Whether the result is finite and within the bound everywhere.
+    pub fn passed(&self) -> bool {
+        self.error.is_finite() && self.error <= self.bound
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { error, place: [x, y, channel], bound } = *self;
+        let place = if channel == 0 { format!("({x}, {y})") } else { format!("({x}, {y}), channel {channel}") };
+        match error {
+            0.0 => write!(out, "largest error 0, everywhere"),
+            _ if error.is_finite() => write!(out, "largest error {error:.3e} at {place}; the bound is {bound:.3e}"),
+            _ => write!(out, "the result or the reference diverged: it is not finite at {place}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compare(samples: [f64; 6], bound: f64) -> Check {
+        let raster = |samples: [f64; 6]| Raster::new(3, 2, 1, samples.to_vec()).unwrap();
+        Check::compare(&raster(samples), &raster([1.0; 6]), bound)
+    }
+
+    #[test]
+    fn the_worst_sample_decides() {
+        let samples = [1.0, 1.25, 1.0, 1.0, 0.5, 1.0];
+        assert_eq!(compare(samples, 0.5), Check { error: 0.5, place: [1, 1, 0], bound: 0.5 });
+        assert!(compare(samples, 0.5).passed());
+        assert!(!compare(samples, 0.49).passed());
+    }
+
+    #[test]
+    fn nan_and_infinity_fail_under_any_bound() {
+        assert!(!compare([1.0, f64::NAN, 9.0, 1.0, 1.0, 1.0], f64::INFINITY).passed());
+        assert!(!compare([1.0, f64::INFINITY, 1.0, 1.0, 1.0, 1.0], f64::INFINITY).passed());
+        assert!(!compare([1.0; 6], f64::NAN).passed());
+    }
+}

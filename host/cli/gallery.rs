@@ -1,0 +1,42 @@
+//! `warplab gallery`: every exercise on its built-in input, checked, as pictures.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use super::console::{self, Console};
+use super::failure::{Failure, Outcome};
+use super::options::{DeviceOption, Target};
+use super::{EXERCISES, Warplab};
+use crate::{Engine, Error};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder for the pictures
+    #[arg(short, long, value_name = "DIR", default_value = "gallery")]
+    output: PathBuf,
+    #[command(flatten)]
+    device: DeviceOption,
+    #[command(flatten)]
+    console: Console,
+}
+
+pub fn run(Arguments { output, device, console }: Arguments) -> Outcome {
+    // Holding the engine keeps a GPU's context alive from one exercise to the next.
+    let (engine, line) = device.target.open(|| Engine::Cpu)?;
+    console.note(line);
+    fs::create_dir_all(&output).map_err(|source| Error::Io { action: "create", path: output.clone(), source })?;
+    for exercise in EXERCISES {
+        for (file, arguments) in exercise.gallery {
+            let (command, path) = (format!("warplab {} {arguments} --check", exercise.name), output.join(file));
+            console.note(format_args!("\n$ {command} -o {}", path.display()));
+            let words = format!("{command} -q --device {} --output", Target::argument_for(&engine));
+            let words = words.split(' ').map(OsString::from).chain([PathBuf::from(".").join(&path).into()]);
+            Warplab::try_parse_from(words).map_err(|error| Failure::Failed(error.to_string()))?.command.run()?;
+            console::print(format_args!("wrote {}", path.display()))?;
+        }
+    }
+    Ok(())
+}

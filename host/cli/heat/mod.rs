@@ -1,0 +1,138 @@
+//! `warplab heat`.
+
+mod bench;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Exercise;
+use super::console;
+use super::failure::{Outcome, usage};
+use super::options::Options;
+use super::session::{Session, Sink, steps_between_frames};
+use crate::formats::{init, npy};
+use crate::heat::{self, Initial, Simulation};
+use crate::picture::HeatMap;
+use crate::{Engine, Progress, Real, Result, Variant, memory};
+
+pub const EXERCISE: Exercise = Exercise { name: "heat", gallery: &[("heat.png", "--example")], bench: bench::run };
+
+const EXAMPLE_STEPS: u64 = 64;
+const EXAMPLE_CONSTANT: f64 = 0.8;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// `width height`, then lines of `x y value`; or a 2-D .npy [default: init]
+    #[arg(conflicts_with = "example")]
+    file: Option<PathBuf>,
+    /// How many steps to take
+    #[arg(short = 'n', long, required_unless_present = "example", allow_negative_numbers = true, value_parser = steps)]
+    steps: Option<u64>,
+    /// The diffusion constant, as a number or a fraction such as 1/30; 0 to 1 is stable
+    #[arg(short = 'd', long, required_unless_present = "example", allow_hyphen_values = true, value_parser = fraction)]
+    constant: Option<f64>,
+    /// The type of each cell
+    #[arg(long, value_enum, default_value = "f32")]
+    precision: Precision,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Precision {
+    F32,
+    F64,
+}
+
+fn steps(text: &str) -> Result<u64, &'static str> {
+    text.parse().map_err(|_| "expected a whole number of steps, 0 or more, in plain digits")
+}
+
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let value = number(above).zip(number(below)).map(|(above, below)| above / below);
+    value.filter(|value| value.is_finite()).ok_or("expected a finite number such as 0.02, or a fraction such as 1/30")
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    match arguments.precision {
+        Precision::F32 => run_in::<f32>(arguments),
+        Precision::F64 => run_in::<f64>(arguments),
+    }
+}
+
+fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, .. }: Arguments) -> Outcome {
+    let (steps, c) = (steps.unwrap_or(EXAMPLE_STEPS), constant.unwrap_or(EXAMPLE_CONSTANT));
+    let mut sink = Sink::open(options.output.as_deref(), options.frames)?;
+    let file = (!options.example).then(|| file.unwrap_or_else(|| "init".into()));
+    if options.report.is_some() && options.report == file {
+        return usage("--report names the input file; give it its own");
+    }
+    let load = || Ok(file.map_or_else(|| Ok(Initial::example()), |file| init::read(&file, &heat::admit::<T>))?);
+    let (mut session, initial) = Session::start(options, load)?;
+    if !heat::is_stable(c) {
+        console::warn(format_args!("-d {c} is unstable; it must lie in [0, 1] for the temperatures to stay bounded"));
+    }
+
+    let wants_grid = sink.is_some() || session.options.show || session.options.check;
+    let mut simulation = Simulation::<T>::new(&session.engine, session.kernel, &initial, c)?;
+    if wants_grid {
+        // Better to refuse now than after the run. The CPU's two grids take their memory only as they are written.
+        let grids = if session.engine.device().is_none() { 3 } else { 1 };
+        let bytes = grids * size_of::<T>() as u128 + if session.options.check { 16 } else { 0 };
+        memory::ensure(u128::from(initial.cells()) * bytes, "keeping the result for -o, --show or --check")?;
+    }
+    let seconds = simulator_seconds(&initial, steps, session.kernel);
+    session
+        .expect_on_simulator(seconds, "--device cpu gives the same grid far sooner, and -n 20 checks the same kernels");
+
+    session.console.with_progress("heat", steps, |progress| match &mut sink {
+        Some(Sink::Frames(animation, frames)) => steps_between_frames(steps, *frames).try_for_each(|steps| {
+            simulation.advance(steps, progress)?;
+            let grid = simulation.grid()?;
+            animation.push(&HeatMap::fit(&grid).draw(&grid))
+        }),
+        _ => simulation.advance(steps, progress),
+    })?;
+    let summary = simulation.summary()?;
+    let grid = wants_grid.then(|| simulation.grid()).transpose()?;
+    drop(simulation);
+    if !summary.average.is_finite() {
+        console::warn("the run diverged: some cells are no longer finite; use -d between 0 and 1");
+    }
+
+    // Files come first, so that a closed pipe does not lose them.
+    match (sink, &grid) {
+        (Some(Sink::Numbers(output)), Some(grid)) => output.save_numbers(grid)?,
+        (Some(Sink::Picture(output)), Some(grid)) => output.save_picture(&HeatMap::fit(grid).draw(grid))?,
+        (Some(Sink::Frames(animation, _)), _) => animation.finish()?,
+        _ => {}
+    }
+    let heat::Summary { average, average_absolute_difference: difference } = summary;
+    console::print(format_args!("average: {average:.6}\naverage absolute difference: {difference:.6}"))?;
+    if let Some(grid) = grid {
+        if session.options.show {
+            console::tell(HeatMap::fit(&grid).show(&grid).trim_end());
+        }
+        session.check(steps, |progress| heat::check(&grid, &initial, steps, c, progress))?;
+    }
+    session.finish(EXERCISE.name, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
+}
+
+/// Runs from the start, and gives the time of the steps and the two sums.
+fn timed<T: Real>(engine: &Engine, kernel: Variant, initial: &Initial, steps: u64, c: f64) -> Result<Duration> {
+    let mut simulation = Simulation::<T>::new(engine, kernel, initial, c)?;
+    let run = || simulation.advance(steps, Progress::NONE).and_then(|()| simulation.summary());
+    Ok(engine.time(run)?.1)
+}
+
+/// From the simulator's speed on one core of a 2.6 GHz Xeon.
+fn simulator_seconds(initial: &Initial, steps: u64, kernel: Variant) -> f64 {
+    let (width, height) = initial.size();
+    let (cells, nanoseconds) = match kernel {
+        Variant::Tuned => (f64::from(width.next_multiple_of(96)) * f64::from(height), 60.0),
+        Variant::Textbook => (f64::from(width.next_multiple_of(32)) * f64::from(height), 250.0),
+    };
+    cells * (steps as f64 + 2.0) * nanoseconds / 1e9
+}

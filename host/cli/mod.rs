@@ -1,0 +1,82 @@
+//! The command line: arguments in, library calls, results out.
+
+mod bench;
+mod console;
+mod failure;
+mod gallery;
+mod heat;
+mod options;
+mod profile;
+mod report;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::Outcome;
+
+/// What `gallery` and `bench` know of an exercise.
+struct Exercise {
+    name: &'static str,
+    /// A file name and the arguments that make it, for each of its pictures.
+    gallery: &'static [(&'static str, &'static str)],
+    bench: fn(&mut bench::Bench) -> Outcome,
+}
+
+const EXERCISES: &[Exercise] = &[heat::EXERCISE];
+
+/// Classic GPU exercises with every kernel written in Rust
+#[derive(Parser)]
+#[command(name = "warplab", version, args_override_self = true)]
+struct Warplab {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Spread heat over a grid whose surroundings stay at 0
+    Heat(heat::Arguments),
+    /// Run every exercise on its built-in input, check it, and write the pictures
+    Gallery(gallery::Arguments),
+    /// Check and time every variant of the kernels
+    Bench(bench::Arguments),
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Heat(arguments) => heat::run(arguments),
+            Self::Gallery(arguments) => gallery::run(arguments),
+            Self::Bench(arguments) => bench::run(arguments),
+        }
+    }
+}
+
+/// Spread heat over a grid whose surroundings stay at 0. The same as `warplab heat`
+#[derive(Parser)]
+#[command(name = "diffusion", version, args_override_self = true)]
+struct Diffusion {
+    #[command(flatten)]
+    arguments: heat::Arguments,
+}
+
+/// The `warplab` program.
+pub fn warplab() -> ExitCode {
+    run(Warplab::parse().command)
+}
+
+/// The `diffusion` program.
+pub fn diffusion() -> ExitCode {
+    run(Command::Heat(Diffusion::parse().arguments))
+}
+
+fn run(command: Command) -> ExitCode {
+    // Without a handler an interrupt still leaves every output as it was, but leaves temporary files too.
+    let _ = ctrlc::set_handler(|| {
+        crate::formats::discard_unfinished();
+        std::process::exit(failure::INTERRUPTED.into());
+    });
+    command.run().map_or_else(failure::Failure::announce, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,7 @@
+//! The simulator's profile as a table.
+
+use crate::device::Profile;
+
+pub fn table(profile: &Profile) -> String {
+    format!("{profile:#?}")
+}

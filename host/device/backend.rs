@@ -1,0 +1,50 @@
+//! The untyped operations that a GPU and the simulator both provide.
+
+use std::panic::Location;
+use std::time::Duration;
+
+use gpu_sim::{Launch, Profile};
+use gpu_std::call::Call;
+
+use super::{Info, Result};
+
+/// Rows of device memory that correspond to one run of bytes on the host.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    pub address: u64,
+    /// Bytes copied from each row; not 0.
+    pub bytes: usize,
+    /// Bytes from one row's start to the next.
+    pub pitch: usize,
+}
+
+impl Rows {
+    /// The address of each row.
+    pub fn addresses(self) -> impl Iterator<Item = u64> {
+        (self.address..).step_by(self.pitch)
+    }
+}
+
+/// Waits for the device, and gives the time since the timer was started.
+pub type Timer<'a> = Box<dyn FnOnce() -> Result<Duration> + 'a>;
+
+/// Addresses given to a backend lie, with their lengths, within its own live allocations; the buffers see to that.
+pub trait Backend {
+    fn info(&self) -> &Info;
+    fn free_memory(&self) -> Result<Option<u64>>;
+    /// `bytes` is not 0. The memory is uninitialised, and aligned for any access.
+    fn allocate(&self, bytes: usize) -> Result<u64>;
+    fn free(&self, address: u64);
+    fn zero(&self, address: u64, bytes: usize) -> Result<()>;
+    fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<()>;
+    fn upload(&self, from: &[u8], to: Rows) -> Result<()>;
+    fn download(&self, from: Rows, to: &mut [u8], caller: &'static Location<'static>) -> Result<()>;
+    /// `launch` is within the device's limits.
+    fn launch(&self, launch: Launch, call: &Call) -> Result<()>;
+    fn synchronize(&self) -> Result<()>;
+    fn start_timer(&self) -> Result<Timer<'_>>;
+    fn start_profile(&self) {}
+    fn take_profile(&self) -> Option<Profile> {
+        None
+    }
+}

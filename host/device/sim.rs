@@ -1,0 +1,91 @@
+//! The simulator as a device.
+
+use std::cell::RefCell;
+use std::panic::Location;
+use std::time::Instant;
+
+use gpu_sim::{Launch, Limits, Profile, Simulator};
+use gpu_std::call::Call;
+
+use super::backend::{Backend, Rows, Timer};
+use super::{Error, Info, Result};
+
+pub struct Sim {
+    info: Info,
+    simulator: RefCell<Simulator>,
+}
+
+impl Sim {
+    pub fn new(limits: Limits) -> Self {
+        // Plans that fill the device make few blocks for one multiprocessor, and so little overlap to simulate.
+        let info = Info { name: "simulator".into(), multiprocessors: 1, limits, hardware: None };
+        Self { info, simulator: RefCell::default() }
+    }
+}
+
+impl Backend for Sim {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn free_memory(&self) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<u64> {
+        self.simulator.borrow_mut().allocate(bytes).ok_or(Error::OutOfMemory { needed: bytes as u128, free: None })
+    }
+
+    fn free(&self, address: u64) {
+        self.simulator.borrow_mut().free(address);
+    }
+
+    fn zero(&self, address: u64, bytes: usize) -> Result<()> {
+        self.simulator.borrow_mut().write(address, bytes).fill(0);
+        Ok(())
+    }
+
+    fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
+        let mut simulator = self.simulator.borrow_mut();
+        let copy = simulator.read(from, bytes, Location::caller())?.to_vec();
+        simulator.write(to, bytes).copy_from_slice(&copy);
+        Ok(())
+    }
+
+    fn upload(&self, from: &[u8], to: Rows) -> Result<()> {
+        let mut simulator = self.simulator.borrow_mut();
+        for (row, address) in from.chunks(to.bytes).zip(to.addresses()) {
+            simulator.write(address, row.len()).copy_from_slice(row);
+        }
+        Ok(())
+    }
+
+    fn download(&self, from: Rows, to: &mut [u8], caller: &'static Location<'static>) -> Result<()> {
+        let mut simulator = self.simulator.borrow_mut();
+        for (row, address) in to.chunks_mut(from.bytes).zip(from.addresses()) {
+            row.copy_from_slice(simulator.read(address, row.len(), caller)?);
+        }
+        Ok(())
+    }
+
+    fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
+        Ok(self.simulator.borrow_mut().launch(launch, call.body())?)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn start_timer(&self) -> Result<Timer<'_>> {
+        let start = Instant::now();
+        Ok(Box::new(move || Ok(start.elapsed())))
+    }
+
+    fn start_profile(&self) {
+        self.simulator.borrow_mut().start_profile();
+    }
+
+    fn take_profile(&self) -> Option<Profile> {
+        self.simulator.borrow_mut().take_profile()
+    }
+}

@@ -1,0 +1,9 @@
+//! Every integration test, in one binary.
+//!
+//! Tests that need a GPU end in `gpu` and are ignored; so are those that need real files, which start with `data_`.
+
+#[macro_use]
+mod support;
+
+mod device;
+mod heat;

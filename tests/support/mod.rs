@@ -1,0 +1,61 @@
+//! What the tests share.
+
+use std::env;
+use std::path::PathBuf;
+
+use warplab::{Engine, Variant};
+
+/// Makes a test of `fn name(engine: &Engine)` for each engine listed. The one for the GPU is ignored, and fails if it
+/// is run with no GPU.
+macro_rules! test_on {
+    ([$($engine:ident),*]: $($name:ident),* $(,)?) => {
+        test_on!(@each [$($engine),*] $($name)*);
+    };
+    (@each $engines:tt $($name:ident)*) => {
+        $(mod $name { test_on!(@tests $name $engines); })*
+    };
+    (@tests $name:ident [$($engine:ident),*]) => {
+        $(test_on!(@test $name $engine);)*
+    };
+    (@test $name:ident gpu) => {
+        #[test]
+        #[ignore = "needs a GPU"]
+        fn gpu() {
+            super::$name(&$crate::support::gpu());
+        }
+    };
+    (@test $name:ident $engine:ident) => {
+        #[test]
+        fn $engine() {
+            super::$name(&$crate::support::$engine());
+        }
+    };
+}
+
+pub fn gpu() -> Engine {
+    Engine::gpu(0).unwrap_or_else(|error| panic!("this test needs a GPU: {error}"))
+}
+
+pub fn sim() -> Engine {
+    Engine::simulator()
+}
+
+pub fn cpu() -> Engine {
+    Engine::Cpu
+}
+
+/// The variants that differ on `engine`.
+pub fn variants(engine: &Engine) -> &'static [Variant] {
+    if engine.device().is_some() { &[Variant::Tuned, Variant::Textbook] } else { &[Variant::Tuned] }
+}
+
+/// A real file, from the folder that `WARPLAB_TEST_DATA` names.
+pub fn data(name: &str) -> PathBuf {
+    PathBuf::from(env::var_os("WARPLAB_TEST_DATA").expect("this test needs WARPLAB_TEST_DATA")).join(name)
+}
+
+/// Property tests run the same cases every time and leave no files.
+pub fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
+    TestRunner::new(Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })
+}

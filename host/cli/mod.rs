@@ -5,6 +5,7 @@ mod console;
 mod failure;
 mod gallery;
 mod heat;
+mod interrupt;
 mod options;
 mod profile;
 mod report;
@@ -73,10 +74,6 @@ pub fn diffusion() -> ExitCode {
 }
 
 fn run(command: Command) -> ExitCode {
-    // Without a handler an interrupt still leaves every output as it was, but leaves temporary files too.
-    let _ = ctrlc::set_handler(|| {
-        crate::formats::discard_unfinished();
-        std::process::exit(failure::INTERRUPTED.into());
-    });
+    interrupt::clean_up_on_signals();
     command.run().map_or_else(failure::Failure::announce, |()| ExitCode::SUCCESS)
 }

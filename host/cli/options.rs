@@ -24,7 +24,7 @@ pub struct Options<K: KernelChoice = Variant> {
     #[command(flatten)]
     pub device: DeviceOption,
     /// Which kernels to run [default: tuned]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, ignore_case = true)]
     pub kernel: Option<K>,
     /// Also run the CPU reference, print the largest error, and exit with 3 on a mismatch
     #[arg(long)]

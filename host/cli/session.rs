@@ -1,8 +1,9 @@
 //! One run of an exercise: what its common options ask for, from opening the device to the exit code.
 
+use std::fmt::Display;
 use std::path::Path;
-use std::thread;
 use std::time::Duration;
+use std::{fs, io, thread};
 
 use super::console::{self, Console};
 use super::failure::{Failure, Outcome, usage};
@@ -10,7 +11,7 @@ use super::options::{KernelChoice, Options, Target};
 use super::profile;
 use super::report::Timing;
 use crate::formats::{Animation, Format, Output};
-use crate::{Check, Engine, Progress, Result};
+use crate::{Check, Engine, Error, Progress, Result};
 
 /// A job on the simulator that should take longer than this gets a note first.
 const LONG: Duration = Duration::from_secs(5);
@@ -52,6 +53,16 @@ pub fn steps_between_frames(total: u64, frames: u32) -> impl Iterator<Item = u64
     (0..frames).map(move |frame| if frames == 1 { total } else { reached(frame) - reached(frame.saturating_sub(1)) })
 }
 
+/// Whether both paths are given and lead to one file, which need not exist yet.
+pub fn same_file(one: Option<&Path>, other: Option<&Path>) -> bool {
+    let resolve = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        fs::canonicalize(&path).ok().or_else(|| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
+    };
+    let [one, other] = [one, other].map(|path| path.filter(|path| *path != Path::new("-")).and_then(resolve));
+    one.is_some() && one == other
+}
+
 impl<K: KernelChoice> Session<K> {
     /// Opens the device while another thread runs `load`, since a GPU takes a while to start.
     pub fn start<I: Send>(options: Options<K>, load: impl FnOnce() -> Outcome<I> + Send) -> Outcome<(Self, I)> {
@@ -65,7 +76,7 @@ impl<K: KernelChoice> Session<K> {
             }
             target => target,
         };
-        if options.report.is_some() && options.report == options.output {
+        if same_file(options.report.as_deref(), options.output.as_deref()) {
             return usage("-o and --report name the same file; give each its own");
         }
         let report = options.report.as_ref().map(Output::create).transpose()?;
@@ -92,6 +103,14 @@ impl<K: KernelChoice> Session<K> {
         if self.engine.is_simulator() && seconds > LONG.as_secs_f64() {
             let time = indicatif::HumanDuration(Duration::from_secs_f64(seconds.min(1e12)));
             self.console.note(format_args!("note: this will take about {time} on the simulator; {quicker}"));
+        }
+    }
+
+    /// Prints a result. A closed pipe does not end the run, since the check and the report may still be wanted.
+    pub fn print(&self, result: impl Display) -> Outcome {
+        match console::print(result) {
+            Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            printed => Ok(printed?),
         }
     }
 
@@ -124,17 +143,18 @@ impl<K: KernelChoice> Session<K> {
         if let Some(counts) = self.engine.device().and_then(|device| device.take_profile()) {
             console::tell(profile::table(&counts));
         }
-        let runs = self.timed_runs();
+        let (runs, mut written) = (self.timed_runs(), Ok(()));
         if runs > 0 {
             let timing = self.console.with_progress("timing", runs.into(), |progress| {
                 Timing::measure(runs, || run(&self.engine, self.kernel).and_then(|time| progress.add(1).map(|()| time)))
             })?;
             console::tell(&timing);
             if let Some(report) = self.report {
-                timing.write_report(report, exercise, &self.engine, &self.kernel.name())?;
+                written = timing.write_report(report, exercise, &self.engine, &self.kernel.name());
             }
         }
-        self.failed_check.map_or(Ok(()), |finding| Err(Failure::Check(finding)))
+        // The check comes first, since a report to a closed pipe counts as success.
+        self.failed_check.map_or(written.map_err(Failure::from), |finding| Err(Failure::Check(finding)))
     }
 }
 

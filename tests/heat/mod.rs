@@ -1,5 +1,6 @@
 //! Heat diffusion.
 
+mod cli;
 mod kernels;
 mod known_values;
 

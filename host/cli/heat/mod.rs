@@ -2,18 +2,19 @@
 
 mod bench;
 
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Exercise;
 use super::console;
-use super::failure::{Outcome, usage};
+use super::failure::{Failure, Outcome, usage};
 use super::options::Options;
-use super::session::{Session, Sink, steps_between_frames};
+use super::session::{Session, Sink, same_file, steps_between_frames};
 use crate::formats::{init, npy};
 use crate::heat::{self, Initial, Simulation};
 use crate::picture::HeatMap;
-use crate::{Engine, Progress, Real, Result, Variant, memory};
+use crate::{Engine, Error, Progress, Real, Result, Variant, memory};
 
 pub const EXERCISE: Exercise = Exercise { name: "heat", gallery: &[("heat.png", "--example")], bench: bench::run };
 
@@ -32,7 +33,7 @@ pub struct Arguments {
     #[arg(short = 'd', long, required_unless_present = "example", allow_hyphen_values = true, value_parser = fraction)]
     constant: Option<f64>,
     /// The type of each cell
-    #[arg(long, value_enum, default_value = "f32")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "f32")]
     precision: Precision,
     #[command(flatten)]
     options: Options,
@@ -65,14 +66,20 @@ pub fn run(arguments: Arguments) -> Outcome {
 fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, .. }: Arguments) -> Outcome {
     let (steps, c) = (steps.unwrap_or(EXAMPLE_STEPS), constant.unwrap_or(EXAMPLE_CONSTANT));
     let mut sink = Sink::open(options.output.as_deref(), options.frames)?;
-    let file = (!options.example).then(|| file.unwrap_or_else(|| "init".into()));
-    if options.report.is_some() && options.report == file {
+    let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("init")));
+    if same_file(options.report.as_deref(), input) {
         return usage("--report names the input file; give it its own");
     }
-    let load = || Ok(file.map_or_else(|| Ok(Initial::example()), |file| init::read(&file, &heat::admit::<T>))?);
+    let load = || match input.map(|path| init::read(path, &heat::admit::<T>)) {
+        None => Ok(Initial::example()),
+        Some(Err(Error::Io { source, .. })) if file.is_none() && source.kind() == ErrorKind::NotFound => {
+            Err(Failure::Failed("there is no file named init in this folder; name a file, or use --example".into()))
+        }
+        Some(read) => Ok(read?),
+    };
     let (mut session, initial) = Session::start(options, load)?;
     if !heat::is_stable(c) {
-        console::warn(format_args!("-d {c} is unstable; it must lie in [0, 1] for the temperatures to stay bounded"));
+        console::warn(format_args!("-d {c:?} is unstable; it must lie in [0, 1] for the temperatures to stay bounded"));
     }
 
     let wants_grid = sink.is_some() || session.options.show || session.options.check;
@@ -102,7 +109,6 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         console::warn("the run diverged: some cells are no longer finite; use -d between 0 and 1");
     }
 
-    // Files come first, so that a closed pipe does not lose them.
     match (sink, &grid) {
         (Some(Sink::Numbers(output)), Some(grid)) => output.save_numbers(grid)?,
         (Some(Sink::Picture(output)), Some(grid)) => output.save_picture(&HeatMap::fit(grid).draw(grid))?,
@@ -110,10 +116,10 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         _ => {}
     }
     let heat::Summary { average, average_absolute_difference: difference } = summary;
-    console::print(format_args!("average: {average:.6}\naverage absolute difference: {difference:.6}"))?;
+    session.print(format_args!("average: {average:.6}\naverage absolute difference: {difference:.6}"))?;
     if let Some(grid) = grid {
         if session.options.show {
-            console::tell(HeatMap::fit(&grid).show(&grid).trim_end());
+            session.print(HeatMap::fit(&grid).show(&grid).trim_end())?;
         }
         session.check(steps, |progress| heat::check(&grid, &initial, steps, c, progress))?;
     }
@@ -127,12 +133,12 @@ fn timed<T: Real>(engine: &Engine, kernel: Variant, initial: &Initial, steps: u6
     Ok(engine.time(run)?.1)
 }
 
-/// From the simulator's speed on one core of a 2.6 GHz Xeon.
+/// From the simulator's speed on one core of a 2.6 GHz Xeon. Warps cover whole rows of cells, in the grid or not.
 fn simulator_seconds(initial: &Initial, steps: u64, kernel: Variant) -> f64 {
     let (width, height) = initial.size();
     let (cells, nanoseconds) = match kernel {
-        Variant::Tuned => (f64::from(width.next_multiple_of(96)) * f64::from(height), 60.0),
-        Variant::Textbook => (f64::from(width.next_multiple_of(32)) * f64::from(height), 250.0),
+        Variant::Tuned => (f64::from(width.next_multiple_of(128)) * f64::from(height.max(14)), 38.0),
+        Variant::Textbook => (f64::from(width.next_multiple_of(32)) * f64::from(height), 160.0),
     };
     cells * (steps as f64 + 2.0) * nanoseconds / 1e9
 }

@@ -1,0 +1,64 @@
+//! Runs that are told to stop.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+
+use super::{AVERAGES, HEAT, small};
+
+fn send(signal: i32, child: &Child) {
+    // SAFETY: `kill` touches no memory, and the child has not been waited for, so the id is still its own.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
+}
+
+/// Starts `command`, and returns once a line of its stderr contains `awaited`.
+fn start(command: &mut Command, awaited: &str) -> Child {
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    assert!(BufReader::new(child.stderr.as_mut().unwrap()).lines().any(|line| line.unwrap().contains(awaited)));
+    child
+}
+
+#[test]
+fn an_interrupt_leaves_the_old_output_and_no_temporary_file() {
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        let folder = small();
+        folder.write("out.gif", "old");
+        let line = format!("{HEAT} -n 999999999999 --device cpu -o out.gif --frames 9 --report r.json");
+        let mut child = start(&mut folder.command(&line), "device: ");
+        let during = folder.names();
+        send(signal, &child);
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(during.len(), 4, "{during:?}");
+        assert_eq!(folder.names(), ["init", "out.gif"]);
+        assert_eq!(folder.read("out.gif"), b"old");
+    }
+}
+
+#[test]
+fn a_long_job_on_the_simulator_starts_with_its_time_and_a_quicker_way() {
+    let folder = small();
+    let mut child = start(&mut folder.command("warplab heat --example -n 9000 --device sim"), "--device cpu gives");
+    send(libc::SIGINT, &child);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
+fn a_run_under_nohup_survives_a_hangup() {
+    let folder = small();
+    let mut command = folder.command(&format!("{HEAT} - --device cpu"));
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_IGN);
+            Ok(())
+        })
+    };
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    // More than a pipe holds, so each write returns only once the program is reading.
+    let (mut input, padding) = (child.stdin.take().unwrap(), "# padding\n".repeat(200_000));
+    input.write_all(padding.as_bytes()).unwrap();
+    send(libc::SIGHUP, &child);
+    input.write_all((padding + "3 3\n1 1 1e6\n").as_bytes()).unwrap();
+    drop(input);
+    assert_eq!(child.wait_with_output().unwrap().stdout, AVERAGES.as_bytes());
+}

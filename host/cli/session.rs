@@ -29,7 +29,7 @@ pub struct Session<K: KernelChoice> {
 pub enum Sink {
     Numbers(Output),
     Picture(Output),
-    Frames(Animation, u32),
+    Frames(Box<Animation>, u32),
 }
 
 impl Sink {
@@ -37,7 +37,9 @@ impl Sink {
     pub fn open(path: Option<&Path>, frames: Option<u32>) -> Outcome<Option<Self>> {
         let target = path.map(|path| Format::of(path).map(|format| (path, format))).transpose()?;
         Ok(Some(match (target, frames) {
-            (Some((path, Format::Gif)), Some(frames)) => Self::Frames(Animation::new(Output::create(path)?), frames),
+            (Some((path, Format::Gif)), Some(frames)) => {
+                Self::Frames(Animation::new(Output::create(path)?).into(), frames)
+            }
             (_, Some(_)) => return usage("--frames makes an animation; add -o FILE.gif"),
             (Some((path, format)), None) if format.is_picture() => Self::Picture(Output::create(path)?),
             (Some((path, _)), None) => Self::Numbers(Output::create(path)?),

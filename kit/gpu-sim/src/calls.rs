@@ -9,12 +9,13 @@ use std::panic::Location;
 use crate::fault::FaultKind;
 use crate::machine::with;
 use crate::profile::Operation;
+use crate::request::Part;
 use crate::schedule::{Wait, wait};
 pub use crate::site::Action;
 
 /// The thread's coordinates in its block.
 pub fn thread_idx() -> [u32; 3] {
-    with(|machine| machine.launch.thread_idx(machine.thread))
+    with(|machine| machine.thread_indices[usize::from(machine.thread)])
 }
 
 /// The block's coordinates in the grid.
@@ -70,7 +71,7 @@ pub fn skip(address: u64, action: Action) {
 #[track_caller]
 pub fn mark() {
     let place = Location::caller();
-    with(|machine| machine.count(place, Operation::Mark, Some((0, 0))));
+    with(|machine| machine.count(place, Operation::Mark, Part::new(0, 1, 1)));
 }
 
 /// Stops the launch: an index lies outside a view.

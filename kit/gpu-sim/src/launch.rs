@@ -33,6 +33,11 @@ impl Launch {
         [x, y + self.part_of.map_or(0, |[first, _]| first), z]
     }
 
+    /// Whether this is a later part of a grid that was split.
+    pub(crate) fn continues(&self) -> bool {
+        self.part_of.is_some_and(|[first, _]| first > 0)
+    }
+
     pub(crate) fn grid_dim(&self) -> [u32; 3] {
         [self.grid[0], self.part_of.map_or(self.grid[1], |[_, rows]| rows), self.grid[2]]
     }

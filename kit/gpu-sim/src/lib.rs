@@ -14,6 +14,7 @@ mod launch;
 mod machine;
 mod memory;
 mod profile;
+mod request;
 mod schedule;
 mod shadow;
 mod site;

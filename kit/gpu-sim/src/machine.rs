@@ -8,6 +8,7 @@ use crate::fault::{Fault, FaultKind, Witness};
 use crate::launch::{Launch, Limits};
 use crate::memory::{Memory, Space};
 use crate::profile::{Operation, Profiler};
+use crate::request::Part;
 use crate::shadow::Hazard;
 use crate::site::{Action, Place, Sites};
 
@@ -21,6 +22,10 @@ pub struct Machine {
     pub block_idx: [u32; 3],
     /// The running thread's number in its block.
     pub thread: u16,
+    /// Each thread's coordinates, which kernels ask for too often to divide each time.
+    pub thread_indices: Vec<[u32; 3]>,
+    /// The parts of a split grid so far, which race with each other as the blocks of one launch do.
+    parts: Vec<Launch>,
     sites: Sites,
     /// The launch's shared memory: each array by the place that declares it (`None` if dynamic) and its size.
     shared: Vec<((Option<Place>, usize), u64)>,
@@ -56,11 +61,18 @@ pub fn stop(fault: Fault) -> ! {
 
 impl Machine {
     pub fn start_launch(&mut self, launch: Launch) {
-        if self.clock.is_late() {
-            self.memory.forget_times();
-            self.clock = Clock::default();
+        if !launch.continues() {
+            if self.clock.is_late() {
+                self.memory.forget_times();
+                self.clock = Clock::default();
+            }
+            self.clock.start_launch();
+            self.parts.clear();
         }
-        self.clock.start_launch();
+        if launch.block != self.launch.block {
+            self.thread_indices = (0..launch.threads()).map(|thread| launch.thread_idx(thread as u16)).collect();
+        }
+        self.parts.push(launch);
         self.launch = launch;
     }
 
@@ -69,6 +81,18 @@ impl Machine {
             self.memory.free(address);
         }
         self.static_shared_bytes = 0;
+        // A fault leaves requests open, which must not count for the next kernel.
+        self.close_requests();
+        if let Some(profiler) = &mut self.profiler {
+            profiler.end_launch(self.launch.kernel);
+        }
+    }
+
+    /// Tells the profiler that the lanes of the running warp have all waited or ended.
+    pub fn close_requests(&mut self) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.close_requests();
+        }
     }
 
     /// The address of the static array that `declared` makes, or with `None` of the dynamic shared memory.
@@ -77,7 +101,8 @@ impl Machine {
             return address;
         }
         if let Some(place) = declared {
-            self.static_shared_bytes += bytes;
+            // On a GPU each array starts at a multiple of 16 bytes.
+            self.static_shared_bytes += bytes.next_multiple_of(16);
             let total = self.static_shared_bytes + self.launch.shared_bytes as usize;
             if let Some(what) = Limits::default().shared_refusal(total) {
                 self.fail(FaultKind::BadLaunch, what, place, &format!("declares {bytes} of them"));
@@ -114,7 +139,7 @@ impl Machine {
                 stop(Fault::new(FaultKind::Race, Some(self.launch.kernel), spot(), witnesses))
             }
         }
-        self.count(place, Operation::access(space, action), Some((bits, len)));
+        self.count(place, Operation::access(space, action), Part::new(bits, len, align));
         &mut self.memory.find(address).expect("it was found above").bytes[range]
     }
 
@@ -123,14 +148,14 @@ impl Machine {
         if self.profiler.is_some()
             && let Some(space) = self.memory.find(Address::unpack(bits)).map(|allocation| allocation.space)
         {
-            self.count(place, Operation::access(space, action), None);
+            self.count(place, Operation::access(space, action), Part::IDLE);
         }
     }
 
     #[inline]
-    pub fn count(&mut self, place: Place, operation: Operation, bytes: Option<(u64, usize)>) {
+    pub fn count(&mut self, place: Place, operation: Operation, part: Part) {
         if let Some(profiler) = &mut self.profiler {
-            profiler.record(place, operation, self.thread, bytes);
+            profiler.record(self.sites.number(place), place, operation, self.thread, part);
         }
     }
 
@@ -147,8 +172,14 @@ impl Machine {
     }
 
     fn witness_of(&self, access: Stamp) -> Witness {
-        let thread = self.name_thread(access.thread, self.launch.block_idx(self.clock.block_of(access)));
+        let thread = self.name_thread(access.thread, self.block_of(access));
         Witness::new(self.sites.place(access.site), format!("{thread} {} it", access.site.action().verb()))
+    }
+
+    fn block_of(&self, access: Stamp) -> [u32; 3] {
+        // Only the last part can be smaller than the first.
+        let (number, blocks) = (self.clock.block_of(access), self.parts[0].blocks());
+        self.parts[(number / blocks) as usize].block_idx(number % blocks)
     }
 
     pub fn running_thread(&self) -> String {

@@ -3,17 +3,12 @@
 //! A GPU serves the lanes of a warp together, as one *request*. Here lanes run in turn, so a request is put together
 //! afterwards: the n-th time that each lane passes a place, since the warp last met, makes one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use crate::WARP;
 use crate::memory::Space;
+use crate::request::{Part, Request, Totals};
 use crate::site::{Action, Place};
-
-/// Global memory moves in aligned pieces of this many bytes.
-const SECTOR: u64 = 32;
-/// Shared memory has this many banks, each serving one 4-byte word a pass.
-const BANKS: u64 = 32;
-const WORD: u64 = 4;
 
 /// What a line does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,6 +31,8 @@ pub enum Operation {
 }
 
 impl Operation {
+    const COUNT: usize = Self::Mark as usize + 1;
+
     pub(crate) fn access(space: Space, action: Action) -> Self {
         match (space, action) {
             (Space::Global, Action::Read) => Self::GlobalLoad,
@@ -82,83 +79,70 @@ pub struct Profile {
     pub lines: Vec<LineProfile>,
 }
 
-/// The address and length of each lane's part in a request, if it has one.
-type Request = [Option<(u64, usize)>; WARP];
-
-#[derive(Default)]
-struct OpenRequests {
+/// One operation at one place, during one launch.
+struct Counter {
+    place: Place,
+    operation: Operation,
+    /// How often each lane has come by since its warp last met.
     passes: [usize; WARP],
-    requests: Vec<Request>,
+    open: Vec<Request>,
+    totals: Totals,
 }
 
 #[derive(Default)]
 pub struct Profiler {
-    open: HashMap<(Place, Operation), OpenRequests>,
-    totals: BTreeMap<(&'static str, &'static str, u32, Operation), LineProfile>,
+    /// Indexed by the place's number and the operation.
+    counters: Vec<Option<Box<Counter>>>,
+    /// The counters that have open requests.
+    busy: Vec<usize>,
+    lines: BTreeMap<(&'static str, &'static str, u32, Operation), LineProfile>,
 }
 
 impl Profiler {
-    pub fn record(&mut self, place: Place, operation: Operation, thread: u16, bytes: Option<(u64, usize)>) {
-        let (open, lane) = (self.open.entry((place, operation)).or_default(), usize::from(thread) % WARP);
-        if open.passes[lane] == open.requests.len() {
-            open.requests.push([None; WARP]);
+    /// Notes what `thread` does at `place`, whose number is `number`.
+    pub fn record(&mut self, number: u16, place: Place, operation: Operation, thread: u16, part: Part) {
+        let index = usize::from(number) * Operation::COUNT + operation as usize;
+        if index >= self.counters.len() {
+            self.counters.resize_with(index + 1, || None);
         }
-        open.requests[open.passes[lane]][lane] = bytes;
-        open.passes[lane] += 1;
+        let counter = self.counters[index].get_or_insert_with(|| {
+            Box::new(Counter { place, operation, passes: [0; WARP], open: Vec::new(), totals: Totals::default() })
+        });
+        if counter.open.is_empty() {
+            self.busy.push(index);
+        }
+        let lane = usize::from(thread) % WARP;
+        if counter.passes[lane] == counter.open.len() {
+            counter.open.push(Request::default());
+        }
+        counter.open[counter.passes[lane]].join(lane, part);
+        counter.passes[lane] += 1;
     }
 
     /// Adds up the requests of a warp whose lanes have all waited or ended.
-    pub fn close_requests(&mut self, kernel: &'static str) {
-        for ((place, operation), open) in self.open.drain() {
-            let (file, line) = (place.file(), place.line());
-            for request in open.requests.iter().filter(|request| request.iter().any(Option::is_some)) {
-                let none = LineProfile { kernel, file, line, operation, requests: 0, lanes: 0, cost: 0, ideal_cost: 0 };
-                let total = self.totals.entry((kernel, file, line, operation)).or_insert(none);
-                let (cost, ideal_cost) = match operation {
-                    Operation::Mark => (0, 0),
-                    _ if operation.is_global() => sectors(request),
-                    _ => bank_passes(request),
-                };
-                total.requests += 1;
-                total.lanes += request.iter().flatten().count() as u64;
-                total.cost += cost;
-                total.ideal_cost += ideal_cost;
-            }
+    pub fn close_requests(&mut self) {
+        for index in self.busy.drain(..) {
+            let counter = self.counters[index].as_mut().expect("a busy counter exists");
+            counter.open.iter().for_each(|request| request.add_to(&mut counter.totals, counter.operation));
+            counter.open.clear();
+            counter.passes = [0; WARP];
+        }
+    }
+
+    /// Books the closed requests to `kernel`.
+    pub fn end_launch(&mut self, kernel: &'static str) {
+        for counter in self.counters.drain(..).flatten().filter(|counter| counter.totals.requests > 0) {
+            let (file, line, operation) = (counter.place.file(), counter.place.line(), counter.operation);
+            let none = LineProfile { kernel, file, line, operation, requests: 0, lanes: 0, cost: 0, ideal_cost: 0 };
+            let sum = self.lines.entry((kernel, file, line, operation)).or_insert(none);
+            sum.requests += counter.totals.requests;
+            sum.lanes += counter.totals.lanes;
+            sum.cost += counter.totals.cost;
+            sum.ideal_cost += counter.totals.ideal_cost;
         }
     }
 
     pub fn finish(self) -> Profile {
-        Profile { lines: self.totals.into_values().collect() }
+        Profile { lines: self.lines.into_values().collect() }
     }
-}
-
-/// The distinct aligned pieces of `unit` bytes that `lanes` touch.
-fn pieces(lanes: &[Option<(u64, usize)>], unit: u64) -> Vec<u64> {
-    let span = |&(address, len): &(u64, usize)| address / unit..(address + len as u64).div_ceil(unit);
-    let mut pieces: Vec<u64> = lanes.iter().flatten().flat_map(span).collect();
-    pieces.sort_unstable();
-    pieces.dedup();
-    pieces
-}
-
-fn width(request: &Request) -> u64 {
-    request.iter().flatten().map(|&(_, len)| len as u64).max().unwrap_or(0)
-}
-
-fn sectors(request: &Request) -> (u64, u64) {
-    let mut addresses: Vec<u64> = request.iter().flatten().map(|&(address, _)| address).collect();
-    addresses.sort_unstable();
-    addresses.dedup();
-    (pieces(request, SECTOR).len() as u64, (addresses.len() as u64 * width(request)).div_ceil(SECTOR))
-}
-
-/// Lanes that want one word share it. Wide accesses go half a warp or a quarter at a time, and only lanes of the
-/// same part can conflict.
-fn bank_passes(request: &Request) -> (u64, u64) {
-    let lanes_a_pass = (BANKS * WORD / width(request).clamp(WORD, 16).next_power_of_two()) as usize;
-    request.chunks(lanes_a_pass).fold((0, 0), |(passes, ideal), lanes| {
-        let (words, mut per_bank) = (pieces(lanes, WORD), [0; BANKS as usize]);
-        words.iter().for_each(|word| per_bank[(word % BANKS) as usize] += 1);
-        (passes + per_bank.into_iter().max().unwrap_or(0), ideal + (words.len() as u64).div_ceil(BANKS))
-    })
 }

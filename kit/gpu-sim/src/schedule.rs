@@ -67,9 +67,9 @@ pub fn wait(wait: Wait, place: Place) -> u32 {
 /// Runs every block of `launch` on the machine that this thread has been lent.
 pub fn run(launch: Launch, body: &Rc<dyn Fn()>, stacks: &mut Stacks) -> Result<(), Fault> {
     note_panics();
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+    let mut threads: Vec<Thread> = (0..launch.threads()).map(|_| Thread::default()).collect();
+    let outcome = attempt(|| {
         machine::with(|machine| machine.start_launch(launch));
-        let mut threads: Vec<Thread> = (0..launch.threads()).map(|_| Thread::default()).collect();
         for block in 0..launch.blocks() {
             machine::with(|machine| {
                 machine.block_idx = launch.block_idx(block);
@@ -77,18 +77,40 @@ pub fn run(launch: Launch, body: &Rc<dyn Fn()>, stacks: &mut Stacks) -> Result<(
             });
             run_block(&mut threads, body, stacks);
         }
-    }));
+    });
+    let outcome = outcome.map_err(|fault| late_writer(&fault, &mut threads, body, stacks).unwrap_or(fault));
+    machine::with(|machine| machine.end_launch());
+    outcome
+}
+
+/// Runs `work`, and catches the fault or the panic that stops it.
+fn attempt(work: impl FnOnce()) -> Result<(), Fault> {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     YIELDER.set(std::ptr::null());
     machine::with(|machine| {
-        machine.end_launch();
         outcome.map_err(|payload| match payload.downcast::<Fault>() {
             Ok(fault) => *fault,
             Err(_) => {
                 let (what, mut witness) = PANIC.take().map_or((String::new(), None), |(what, at)| (what, Some(at)));
                 witness.iter_mut().for_each(|at| at.deed = format!("{} panics", machine.running_thread()));
-                Fault::new(FaultKind::Panic, Some(launch.kernel), what, Vec::from_iter(witness))
+                Fault::new(FaultKind::Panic, Some(machine.launch.kernel), what, Vec::from_iter(witness))
             }
         })
+    })
+}
+
+/// The race behind an uninitialised read, if a thread whose turn had not come writes the place before it next waits.
+///
+/// A missing barrier is then reported with both accesses, whichever of them happens to run first.
+fn late_writer(fault: &Fault, threads: &mut [Thread], body: &Rc<dyn Fn()>, stacks: &mut Stacks) -> Option<Fault> {
+    if fault.kind != FaultKind::Uninitialised {
+        return None;
+    }
+    let reader = usize::from(machine::with(|machine| machine.thread));
+    threads.iter_mut().enumerate().skip(reader + 1).find_map(|(number, thread)| {
+        machine::with(|machine| machine.thread = number as u16);
+        let later = attempt(|| resume(thread, body, stacks)).err()?;
+        (later.kind == FaultKind::Race && later.witnesses.first() == fault.witnesses.first()).then_some(later)
     })
 }
 
@@ -127,7 +149,7 @@ fn run_warp(warp: usize, lanes: &mut [Thread], body: &Rc<dyn Fn()>, stacks: &mut
             machine::with(|machine| machine.thread = (warp * WARP + lane) as u16);
             resume(thread, body, stacks);
         }
-        machine::with(|machine| machine.profiler.iter_mut().for_each(|p| p.close_requests(machine.launch.kernel)));
+        machine::with(|machine| machine.close_requests());
         if lanes.iter().all(|lane| matches!(lane.waiting, None | Some((Wait::Barrier, _)))) {
             return;
         }
@@ -197,7 +219,11 @@ fn insist_on_meeting(threads: &[Thread], first: usize, kind: FaultKind, who: &st
     machine::stop(machine::with(|machine| {
         let witness = |&(place, leader, count): &(Option<Place>, usize, usize)| {
             let leader = machine.name_thread(leader as u16, machine.block_idx);
-            let deed = if place.is_some() { "wait here" } else { "returned without coming here" };
+            let deed = match (place, count) {
+                (Some(_), 1) => "waits here",
+                (Some(_), _) => "wait here",
+                (None, _) => "returned without coming here",
+            };
             Witness::new(place.unwrap_or(missed), format!("{count} {deed}, the first being {leader}"))
         };
         let what = format!("the {} {who} do not all arrive", threads.len());

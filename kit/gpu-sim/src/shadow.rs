@@ -18,37 +18,44 @@ pub enum Hazard {
 }
 
 /// The accesses to one granule that a later access could race with.
+///
+/// Reads do not race with reads, nor atomics with atomics, so a granule's life is a series of writes and of *runs* of
+/// one of those two kinds. Each is ordered after the one before, or there was a race. So whatever races with an old
+/// access also races with one of the three kept here.
 #[derive(Clone, Copy, Default)]
 struct History {
-    write: Stamp,
-    /// Reads and atomics since then. Two are enough: whichever thread comes next, one of them is not its own.
-    others: [Stamp; 2],
+    /// The last access before the run: a write, or the end of a run of the other kind.
+    before: Stamp,
+    /// Two of the run, one of them its latest. Two are enough because warps take their turns one after another: if
+    /// these are ordered before the next access, all are.
+    run: [Stamp; 2],
 }
 
 impl History {
+    /// A granule that was last written at `time`, before any launch that could race.
+    fn settled(time: u32) -> Self {
+        Self { before: Stamp { time, ..Stamp::default() }, ..Self::default() }
+    }
+
     /// Records `now`. Accesses before `since` are from launches or blocks that can no longer race.
     #[inline]
     fn record(&mut self, now: Stamp, since: u32, clock: &Clock) -> Result<(), Stamp> {
         let action = now.site.action();
         let concurrent = |earlier: Stamp| earlier.time >= since && !clock.orders(earlier, now);
-        if concurrent(self.write) {
-            return Err(self.write);
-        }
-        for other in self.others {
-            if other.site.action() != action && concurrent(other) {
-                return Err(other);
+        let [first, second] = self.run;
+        for earlier in [self.before, first, second] {
+            if concurrent(earlier) && (action == Action::Write || earlier.site.action() != action) {
+                return Err(earlier);
             }
         }
         if action == Action::Write {
-            *self = Self { write: now, ..Self::default() };
-            return Ok(());
-        }
-        // `now` can stand in for an access of its own kind that is ordered before it.
-        let [first, second] = self.others;
-        if first.time < since || first.site.action() == action && !concurrent(first) {
-            self.others[0] = now;
-        } else if !concurrent(second) || second.time >= clock.block_start() && second.warp() == first.warp() {
-            self.others[1] = now;
+            *self = Self { before: now, ..Self::default() };
+        } else if first.time >= since && first.site.action() != action {
+            let latest = if second.time > first.time { second } else { first };
+            *self = Self { before: latest, run: [now, Stamp::default()] };
+        } else {
+            // `now` can stand in for an access that is ordered before it.
+            self.run[usize::from(concurrent(first))] = now;
         }
         Ok(())
     }
@@ -75,7 +82,7 @@ impl Shadow {
         let since = born.max(clock.launch_start());
         for history in self.granules(bytes) {
             history.record(now, since, clock).map_err(Hazard::Race)?;
-            if history.write.time < born {
+            if history.before.time < born {
                 return Err(Hazard::Uninitialised);
             }
         }
@@ -83,21 +90,19 @@ impl Shadow {
     }
 
     pub fn host_write(&mut self, bytes: Range<usize>) {
-        self.granules(bytes)
-            .fill(History { write: Stamp { time: LONG_AGO, ..Stamp::default() }, ..History::default() });
+        self.granules(bytes).fill(History::settled(LONG_AGO));
     }
 
     /// The first of `bytes` that nothing has written.
     pub fn first_unwritten(&mut self, bytes: Range<usize>) -> Option<usize> {
-        let granule = self.granules(bytes.clone()).iter().position(|history| history.write.time == NEVER)?;
+        let granule = self.granules(bytes.clone()).iter().position(|history| history.before.time == NEVER)?;
         Some(bytes.start + (granule << self.granule_bits))
     }
 
     /// Keeps only whether each granule was written, so that the clock can start again.
     pub fn forget_times(&mut self) {
         for history in &mut self.histories {
-            let time = history.write.time.min(LONG_AGO);
-            *history = History { write: Stamp { time, ..Stamp::default() }, ..History::default() };
+            *history = History::settled(history.before.time.min(LONG_AGO));
         }
     }
 

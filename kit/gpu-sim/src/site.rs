@@ -61,12 +61,18 @@ impl Default for Sites {
 impl Sites {
     #[inline]
     pub fn site(&mut self, place: Place, action: Action) -> Site {
+        Site(self.number(place) << 2 | action as u16)
+    }
+
+    /// Places are numbered from 0, as they are first seen.
+    #[inline]
+    pub fn number(&mut self, place: Place) -> u16 {
         let key = std::ptr::from_ref(place).addr();
         let line = key / align_of::<Location>() % RECENT;
         if self.recent[line].0 != key {
-            self.recent[line] = (key, self.number(place));
+            self.recent[line] = (key, self.look_up(place));
         }
-        Site(self.recent[line].1 << 2 | action as u16)
+        self.recent[line].1
     }
 
     pub fn place(&self, site: Site) -> Place {
@@ -74,7 +80,7 @@ impl Sites {
     }
 
     #[cold]
-    fn number(&mut self, place: Place) -> u16 {
+    fn look_up(&mut self, place: Place) -> u16 {
         *self.numbers.entry(place).or_insert_with(|| {
             assert!(self.places.len() < MAX_PLACES, "the simulator follows at most {MAX_PLACES} places in the source");
             self.places.push(place);

@@ -21,6 +21,8 @@ pub mod formats;
 #[cfg(feature = "exercises")]
 pub mod heat;
 #[cfg(feature = "exercises")]
+pub mod lessons;
+#[cfg(feature = "exercises")]
 mod memory;
 #[cfg(feature = "exercises")]
 pub mod picture;

@@ -10,3 +10,7 @@
 
 #[cfg(any(not(gpu_module), gpu_module = "heat"))]
 pub mod heat;
+#[cfg(any(not(gpu_module), gpu_module = "lessons"))]
+pub mod lessons;
+#[cfg(any(not(gpu_module), gpu_module = "probes"))]
+pub mod probes;

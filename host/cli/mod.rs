@@ -5,6 +5,7 @@ mod console;
 mod failure;
 mod gallery;
 mod heat;
+mod lesson;
 mod options;
 mod profile;
 mod report;
@@ -42,6 +43,8 @@ enum Command {
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
     Bench(bench::Arguments),
+    /// Run a small kernel with a planted mistake, and see how the simulator finds it
+    Lesson(lesson::Arguments),
 }
 
 impl Command {
@@ -50,6 +53,7 @@ impl Command {
             Self::Heat(arguments) => heat::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
+            Self::Lesson(arguments) => lesson::run(arguments),
         }
     }
 }

@@ -88,7 +88,7 @@ impl<K: KernelChoice> Session<K> {
     /// On the simulator, warns of a long wait. One run should take `seconds`, and `quicker` says how to cut that.
     pub fn expect_on_simulator(&self, seconds: f64, quicker: &str) {
         // Profiling costs about this much more, where it is mostly memory accesses that take the time.
-        let seconds = seconds * (if self.options.profile { 3.0 } else { 1.0 } + f64::from(self.timed_runs()));
+        let seconds = seconds * (if self.options.profile { 1.4 } else { 1.0 } + f64::from(self.timed_runs()));
         if self.engine.is_simulator() && seconds > LONG.as_secs_f64() {
             let time = indicatif::HumanDuration(Duration::from_secs_f64(seconds.min(1e12)));
             self.console.note(format_args!("note: this will take about {time} on the simulator; {quicker}"));

@@ -84,12 +84,16 @@ def markdown(cells: list[list[str]]) -> str:
 
 
 def write(page: Path, tables: list[Table]) -> None:
+    fill(page, {table.name: render(table) for table in tables})
+
+
+def fill(page: Path, tables: dict[str, str]) -> None:
     """Puts each table between its markers in `page`, or changes nothing if one has none."""
     text = page.read_text(encoding="utf-8")
-    for table in tables:
-        start, end = f"<!-- table: {table.name} -->", "<!-- end -->"
+    for name, table in tables.items():
+        start, end = f"<!-- table: {name} -->", "<!-- end -->"
         place = re.search(f"{re.escape(start)}(.*?){end}", text, re.DOTALL)
         if not place or "<!-- table:" in place[1]:
             raise ValueError(f"{page} needs the lines {start} and {end}")
-        text = f"{text[: place.start(1)]}\n\n{render(table)}\n\n{text[place.end(1) :]}"
+        text = f"{text[: place.start(1)]}\n\n{table}\n\n{text[place.end(1) :]}"
     replace_file(page, text)

@@ -8,3 +8,4 @@ mod support;
 mod cli;
 mod device;
 mod heat;
+mod simulator;

@@ -6,6 +6,7 @@ mod failure;
 mod gallery;
 mod heat;
 mod interrupt;
+mod lesson;
 mod options;
 mod profile;
 mod report;
@@ -43,6 +44,8 @@ enum Command {
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
     Bench(bench::Arguments),
+    /// Run a small kernel with a planted mistake, and see how the simulator finds it
+    Lesson(lesson::Arguments),
 }
 
 impl Command {
@@ -51,6 +54,7 @@ impl Command {
             Self::Heat(arguments) => heat::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
+            Self::Lesson(arguments) => lesson::run(arguments),
         }
     }
 }

@@ -3,9 +3,10 @@
 //! Each exercise is a module with the same parts: a problem, a plan that launches its kernels on a GPU or on the
 //! simulator, a path for the CPU, and a reference to check them against. An [`Engine`] says which of them runs.
 //!
-//! With `default-features = false` only [`device`] is left, which is all that kernels of your own need.
+//! With `default-features = false` only [`device`] and [`inspect`] are left, which is all that kernels of your own need.
 
 pub mod device;
+pub mod inspect;
 
 #[cfg(feature = "exercises")]
 mod check;

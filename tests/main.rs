@@ -7,3 +7,4 @@ mod support;
 
 mod device;
 mod heat;
+mod ptx;

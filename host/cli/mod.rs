@@ -2,11 +2,13 @@
 
 mod bench;
 mod console;
+mod doctor;
 mod failure;
 mod gallery;
 mod heat;
 mod options;
 mod profile;
+mod ptx;
 mod report;
 mod session;
 
@@ -42,6 +44,10 @@ enum Command {
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
     Bench(bench::Arguments),
+    /// List the kernels, or show one's PTX, figures or machine code
+    Ptx(ptx::Arguments),
+    /// Check the driver, the devices and the optional tools, and say how to get what is missing
+    Doctor,
 }
 
 impl Command {
@@ -50,6 +56,8 @@ impl Command {
             Self::Heat(arguments) => heat::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
+            Self::Ptx(arguments) => ptx::run(arguments),
+            Self::Doctor => doctor::run(),
         }
     }
 }

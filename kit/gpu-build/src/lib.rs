@@ -20,6 +20,8 @@ mod toolchain;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io, process};
 
+pub use toolchain::library as rust_src;
+
 /// Why there is no PTX.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

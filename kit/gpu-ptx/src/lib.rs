@@ -1,13 +1,20 @@
 //! Reads the structure of a PTX module: its entries, functions and variables, and which needs which.
 //!
 //! It is no assembler. It finds where each top-level item starts and ends, which is enough to list kernels, to cut
-//! one out with all that it needs, and to walk its instructions.
+//! one out with all that it needs, to walk its instructions and to find its loops.
 
+mod flow;
 mod statement;
+mod tidy;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use statement::{Instruction, Statement, statements};
+pub use flow::Loop;
+pub use statement::{Instruction, Place, Statement, statements};
+pub use tidy::{Flaw, tidy};
+
+/// The directives that end with their line, not with a semicolon.
+const ONE_LINE: [&str; 4] = [".version", ".target", ".address_size", ".file"];
 
 /// What a top-level item is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +60,7 @@ impl<'a> Module<'a> {
                 continue;
             }
             let first = *start.get_or_insert(line_start);
-            let stands_alone = [".version", ".target", ".address_size", ".file"].iter().any(|d| code.starts_with(d));
+            let stands_alone = ONE_LINE.iter().any(|d| code.starts_with(d));
             if !stands_alone {
                 let count = |brace| code.bytes().filter(|&byte| byte == brace).count();
                 depth = (depth + count(b'{')).saturating_sub(count(b'}'));
@@ -78,18 +85,30 @@ impl<'a> Module<'a> {
 
     /// A module of the kernel `name` and what it needs, so that a driver compiles nothing else.
     pub fn extract(&self, name: &str) -> Option<Self> {
-        let symbols: BTreeSet<&str> = self.items.iter().map(|item| item.name).collect();
+        let mut symbols = BTreeMap::<&str, Vec<&str>>::new();
+        self.items.iter().for_each(|item| symbols.entry(item.name).or_default().push(item.text));
         let mut needed = BTreeSet::from([self.entry(name)?.name, ""]);
         let mut unread = vec![name];
         while let Some(next) = unread.pop() {
-            let code = self.items.iter().filter(|item| item.name == next).flat_map(|item| item.text.lines());
+            let code = symbols[next].iter().flat_map(|text| text.lines());
             for word in code.flat_map(|line| words(code_of(line))) {
-                if !word.starts_with(['%', '.']) && symbols.contains(word) && needed.insert(word) {
+                if !word.starts_with(['%', '.']) && symbols.contains_key(word) && needed.insert(word) {
                     unread.push(word);
                 }
             }
         }
         Some(Self { items: self.items.iter().filter(|item| needed.contains(item.name)).copied().collect() })
+    }
+
+    /// The kernels and functions that have a body.
+    pub fn definitions(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.items.iter().filter(|item| item.is_definition())
+    }
+
+    /// The architecture that the `.target` line names.
+    pub fn target(&self) -> Option<&'a str> {
+        let line = self.items.iter().find_map(|item| code_of(item.text).strip_prefix(".target"))?;
+        words(line).find(|word| word.starts_with("sm_"))
     }
 
     /// The source files that `.loc` lines refer to, by number.
@@ -132,6 +151,21 @@ impl<'a> Item<'a> {
     pub fn is_definition(&self) -> bool {
         matches!(self.kind, Kind::Entry | Kind::Function)
             && self.text.lines().map(code_of).rfind(|code| !code.is_empty()).is_some_and(|code| code.ends_with('}'))
+    }
+
+    /// The instructions of its body.
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
+        statements(self.text).into_iter().filter_map(|statement| match statement {
+            Statement::Instruction(instruction) => Some(instruction),
+            _ => None,
+        })
+    }
+
+    /// The most threads in a block of a kernel, if `.maxntid` or `.reqntid` says.
+    pub fn max_threads(&self) -> Option<u32> {
+        let mut code = self.text.lines().flat_map(|line| words(code_of(line)));
+        code.find(|word| [".maxntid", ".reqntid"].contains(word))?;
+        code.map_while(|word| word.parse().ok()).reduce(u32::saturating_mul)
     }
 
     /// The size in bytes of each of a kernel's parameters.
@@ -210,6 +244,14 @@ mod tests {
         assert_eq!(names(&Module::parse(&first)), ["table", "helper", "first"]);
         assert_eq!(names(&module.extract("second").unwrap()), ["tile", "second"]);
         assert!(module.extract("helper").is_none());
+    }
+
+    #[test]
+    fn the_target_and_the_launch_bounds_are_read() {
+        let module = Module::parse(SAMPLE);
+        assert_eq!(module.target(), Some("sm_75"));
+        assert_eq!(module.entries().map(Item::max_threads).collect::<Vec<_>>(), [Some(32), None]);
+        assert_eq!(Module::parse(".entry k() .reqntid 16, 4, 2 { ret; }").items[0].max_threads(), Some(128));
     }
 
     #[test]

@@ -1,0 +1,125 @@
+//! `warplab doctor`: what this machine has, whether it works, and how to get the rest.
+
+use std::fmt::Display;
+
+use super::console;
+use super::failure::{Failure, Outcome};
+use crate::device::{self, ByteCount};
+use crate::heat::{self, Initial, Simulation, Spot};
+use crate::inspect::Tool;
+use crate::{Check, Engine, Progress, Result, Variant};
+
+/// Runs kernels on an engine, and compares their result with a reference.
+type Trial = fn(&Engine) -> Result<Check>;
+
+/// What every GPU and the simulator must pass.
+const TRIALS: &[(&str, Trial)] = &[("test launch", heat_run)];
+
+/// Each optional tool, and what it is needed for.
+const TOOLS: [(Tool, &str); 4] = [
+    (Tool::Ptxas, "`warplab ptx --stats` and `--sass`"),
+    (Tool::Nvdisasm, "`warplab ptx --sass`"),
+    (Tool::ComputeSanitizer, "checking kernels on a GPU"),
+    (Tool::Ncu, "profiling kernels on a GPU"),
+];
+
+const WITHOUT_GPU: &str = "everything still runs with --device cpu or --device sim";
+
+pub fn run() -> Outcome {
+    let mut report = Report::default();
+    report.gpus()?;
+    report.trials("sim", &Engine::simulator())?;
+    report.tools()?;
+    match report.failures {
+        0 => Ok(()),
+        1 => Err(Failure::Failed("1 check failed".into())),
+        failures => Err(Failure::Failed(format!("{failures} checks failed"))),
+    }
+}
+
+/// Prints each finding as it is made, so that a driver that hangs shows where.
+#[derive(Default)]
+struct Report {
+    failures: usize,
+}
+
+impl Report {
+    fn gpus(&mut self) -> Result<()> {
+        // The refusal of a number that no GPU has says how many there are.
+        let count = match device::Device::gpu(u32::MAX, &[]) {
+            Err(device::Error::NoSuchGpu { count, .. }) => count,
+            Err(error @ device::Error::NoDriver { .. }) => return missing("driver", error, WITHOUT_GPU),
+            Err(error @ device::Error::NoGpu) => return missing("gpu", error, WITHOUT_GPU),
+            Err(error) => return self.failed("driver", error),
+            Ok(_) => return self.failed("driver", "it opens a GPU that cannot exist; reinstall it"),
+        };
+        let mut driver_shown = false;
+        for ordinal in 0..count {
+            let subject = format!("gpu:{ordinal}");
+            match Engine::gpu(ordinal) {
+                Ok(engine) => {
+                    if let Some(gpu) = engine.device().and_then(|device| device.info().hardware) {
+                        if !std::mem::replace(&mut driver_shown, true) {
+                            ok("driver", format_args!("CUDA {}.{}", gpu.cuda_version.0, gpu.cuda_version.1))?;
+                        }
+                        let (name, (major, minor), memory) = (engine.name(), gpu.capability, ByteCount(gpu.memory.into()));
+                        ok(&subject, format_args!("{name}, compute capability {major}.{minor}, {memory}"))?;
+                    }
+                    self.trials(&subject, &engine)?;
+                }
+                Err(error) => self.failed(&subject, error)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn trials(&mut self, subject: &str, engine: &Engine) -> Result<()> {
+        TRIALS.iter().try_for_each(|(name, trial)| match trial(engine) {
+            Ok(check) if check.passed() => ok(subject, format_args!("{name} agrees with the reference")),
+            Ok(check) => self.failed(subject, format_args!("{name} gave a wrong result: {check}")),
+            Err(error) => self.failed(subject, format_args!("{name}: {error}")),
+        })
+    }
+
+    fn tools(&self) -> Result<()> {
+        for (tool, purpose) in TOOLS {
+            match tool.find() {
+                Ok(path) => ok(tool.name(), path.display())?,
+                Err(_) => missing(tool.name(), format_args!("needed only for {purpose}"), &tool.remedy())?,
+            }
+        }
+        let remedy = match gpu_build::rust_src() {
+            Ok(path) => return ok("rust-src", path.display()),
+            Err(gpu_build::Error::NoRustSrc { .. }) => "run `rustup component add rust-src`, or set RUST_SRC_PATH",
+            Err(_) => "install Rust with rustup, then run `rustup component add rust-src`",
+        };
+        missing("rust-src", "needed only for editing kernels", remedy)
+    }
+
+    fn failed(&mut self, subject: &str, cause: impl Display) -> Result<()> {
+        self.failures += 1;
+        line("FAILED", subject, cause)
+    }
+}
+
+fn ok(subject: &str, detail: impl Display) -> Result<()> {
+    line("ok", subject, detail)
+}
+
+fn missing(subject: &str, detail: impl Display, remedy: &str) -> Result<()> {
+    line("missing", subject, detail)?;
+    line("", "", remedy)
+}
+
+fn line(state: &str, subject: &str, detail: impl Display) -> Result<()> {
+    console::print(format_args!("{state:<9}{subject:<19}{detail}"))
+}
+
+/// A few heat steps on a grid of several blocks.
+fn heat_run(engine: &Engine) -> Result<Check> {
+    let (steps, c) = (5, 0.5);
+    let initial = Initial::Sparse { width: 40, height: 12, spots: vec![Spot { x: 31, y: 7, value: 100.0 }] };
+    let mut simulation = Simulation::<f32>::new(engine, Variant::Textbook, &initial, c)?;
+    simulation.advance(steps, Progress::NONE)?;
+    heat::check(&simulation.grid()?, &initial, steps, c, Progress::NONE)
+}

@@ -62,7 +62,8 @@ impl Report {
                         if !std::mem::replace(&mut driver_shown, true) {
                             ok("driver", format_args!("CUDA {}.{}", gpu.cuda_version.0, gpu.cuda_version.1))?;
                         }
-                        let (name, (major, minor), memory) = (engine.name(), gpu.capability, ByteCount(gpu.memory.into()));
+                        let (name, (major, minor), memory) =
+                            (engine.name(), gpu.capability, ByteCount(gpu.memory.into()));
                         ok(&subject, format_args!("{name}, compute capability {major}.{minor}, {memory}"))?;
                     }
                     self.trials(&subject, &engine)?;

@@ -78,7 +78,8 @@ pub fn run(arguments: Arguments) -> Outcome {
 fn read(file: &Path) -> Outcome<Catalog> {
     let source = Source::open(file)?;
     let name = source.name().display().to_string();
-    let too_large = || Failure::Failed(format!("{name}: more than {} MiB; compile fewer kernels into it", MAX_BYTES >> 20));
+    let too_large =
+        || Failure::Failed(format!("{name}: more than {} MiB; compile fewer kernels into it", MAX_BYTES >> 20));
     if source.length() > Some(MAX_BYTES) {
         return Err(too_large());
     } else if source.head().starts_with(b"\x7FELF") {
@@ -99,7 +100,8 @@ fn list(catalog: &Catalog) -> String {
     let names = catalog.kernels().map(|kernel| kernel.name().len()).max().unwrap_or(0).min(NAME_COLUMN);
     let modules = catalog.kernels().map(|kernel| kernel.module().len()).max().unwrap_or(0);
     let line = |kernel: Kernel| {
-        let line = format!("{:names$}  {:modules$}  {}", kernel.name(), kernel.module(), kernel.summary().unwrap_or(""));
+        let line =
+            format!("{:names$}  {:modules$}  {}", kernel.name(), kernel.module(), kernel.summary().unwrap_or(""));
         line.trim_end().to_owned() + "\n"
     };
     catalog.kernels().map(line).collect()

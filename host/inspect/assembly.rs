@@ -97,8 +97,14 @@ mod tests {
         let report = "ptxas info    : Function properties for k\r\n    16 bytes stack frame, 8 bytes spill stores, 12 bytes spill loads\r\n\
                       ptxas info    : Used 15 registers, used 1 barriers, 512 bytes smem, 360 bytes cmem[0]\r\n\
                       ptxas info    : Function properties for f\r\n    8 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads\r\n";
-        let expected =
-            Resources { registers: 15, spill_stores: 12, spill_loads: 16, stack_bytes: 16, shared_bytes: 512, barriers: 1 };
+        let expected = Resources {
+            registers: 15,
+            spill_stores: 12,
+            spill_loads: 16,
+            stack_bytes: 16,
+            shared_bytes: 512,
+            barriers: 1,
+        };
         assert_eq!(Resources::parse(report), Some(expected));
         assert_eq!(Resources::parse("something else"), None);
     }

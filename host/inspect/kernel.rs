@@ -87,7 +87,9 @@ impl<'a> Kernel<'a> {
         let mut items = Module::parse(&self.unit.ptx).extract(self.name).map_or_else(Vec::new, |module| module.items);
         // A debugger's tables mention every function of the module, so they cannot go with one kernel.
         let starts = |item: &Item, directive| item.kind == Kind::Other && item.text.trim_start().starts_with(directive);
-        items.retain(|item| !starts(item, ".section") || item.text.contains(".debug_str") && !item.text.contains(".debug_info"));
+        items.retain(|item| {
+            !starts(item, ".section") || item.text.contains(".debug_str") && !item.text.contains(".debug_info")
+        });
         for item in items.iter_mut().filter(|item| starts(item, ".target")) {
             item.text = item.text.split_once(", debug").map_or(item.text, |(target, _)| target);
         }

@@ -56,7 +56,8 @@ impl Stats {
         let Assembly { architecture, mut resources, .. } = *assembly;
         resources.shared_bytes = resources.shared_bytes.saturating_add(shared_bytes);
         let threads = threads.or(self.max_threads).unwrap_or(USUAL_BLOCK);
-        self.fit = Some(Fit { architecture, resources, threads, occupancy: architecture.occupancy(&resources, threads) });
+        self.fit =
+            Some(Fit { architecture, resources, threads, occupancy: architecture.occupancy(&resources, threads) });
     }
 
     /// How many instructions there are.
@@ -86,9 +87,11 @@ impl Stats {
             row(&format!("  {kind}"), &|stats| stats.mix.get(kind).map(usize::to_string));
         }
         row("loops", &|stats| Some(stats.loops.len().to_string()));
-        row("  instructions in the largest", &|stats| Some(stats.loops.iter().map(|l| l.instructions).max()?.to_string()));
+        row("  instructions in the largest", &|stats| {
+            Some(stats.loops.iter().map(|l| l.instructions).max()?.to_string())
+        });
         row("  panic paths in them", &|stats| Some(stats.panic_paths_in_loops().to_string()));
-        row("  first at", &|stats| stats.panic_lines.first().cloned());
+        row("  one of those at", &|stats| stats.panic_lines.first().cloned());
         for (label, cell) in FIT_ROWS {
             row(label, &|stats| stats.fit.as_ref().map(cell));
         }

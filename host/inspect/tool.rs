@@ -77,7 +77,10 @@ fn usual_roots() -> Vec<PathBuf> {
     for (parent, prefix) in versioned {
         for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
             if let Some(version) = entry.file_name().to_string_lossy().strip_prefix(prefix) {
-                found.push((version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>(), entry.path()));
+                found.push((
+                    version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>(),
+                    entry.path(),
+                ));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! What the tests share.
 
+pub mod command;
+
 use std::env;
 use std::path::PathBuf;
 

@@ -95,7 +95,8 @@ fn graph(body: &[Statement], trapping: &Trapping) -> Graph {
 
 /// The node after `node`. A list of targets and its label are data, which execution steps over.
 fn following(body: &[Statement], node: usize) -> usize {
-    let lists = body[node + 1..].chunks(2).take_while(|pair| matches!(pair, [Statement::Label(_), Statement::Targets(_)]));
+    let lists =
+        body[node + 1..].chunks(2).take_while(|pair| matches!(pair, [Statement::Label(_), Statement::Targets(_)]));
     node + 1 + 2 * lists.count()
 }
 

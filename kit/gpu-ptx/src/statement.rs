@@ -109,7 +109,8 @@ fn is_in_symbol(letter: char) -> bool {
 }
 
 fn first_word(code: &str) -> (&str, &str) {
-    let (word, rest) = code.split_at(code.find(|letter: char| letter.is_whitespace() || letter == '(').unwrap_or(code.len()));
+    let (word, rest) =
+        code.split_at(code.find(|letter: char| letter.is_whitespace() || letter == '(').unwrap_or(code.len()));
     (word, rest.trim())
 }
 
@@ -145,7 +146,8 @@ mod tests {
 
     #[test]
     fn an_access_tells_its_space_and_its_width() {
-        let text = ".entry k() { ld.global.nc.v4.f32 a, b; st.shared::cta.v2.b64 a, b; ld.u8 a, b; atom.add.f64 a, b; }";
+        let text =
+            ".entry k() { ld.global.nc.v4.f32 a, b; st.shared::cta.v2.b64 a, b; ld.u8 a, b; atom.add.f64 a, b; }";
         let found: Vec<_> = Module::parse(text).items[0].instructions().map(|i| (i.space(), i.bytes())).collect();
         assert_eq!(found, [(Some("global"), Some(16)), (Some("shared"), Some(16)), (None, Some(1)), (None, Some(8))]);
     }

@@ -22,17 +22,23 @@ pub fn tidy(text: &str) -> Result<String, Flaw> {
         let length = match letter {
             '/' if rest.starts_with("//") => rest.find(['\r', '\n']).unwrap_or(rest.len()),
             '/' if rest.starts_with("/*") => {
-                let end = rest[2..].find("*/").ok_or_else(|| flaw(rest, "this comment never ends; is the file cut short?"))?;
+                let end = rest[2..]
+                    .find("*/")
+                    .ok_or_else(|| flaw(rest, "this comment never ends; is the file cut short?"))?;
                 tidied.push(' ');
                 rest = &rest[end + 4..];
                 continue;
             }
-            '"' => rest[1..].find(['"', '\n']).map_or(rest.len(), |end| end + 2),
+            '"' => {
+                let end = rest[1..].find(['"', '\n']).filter(|&end| rest[1 + end..].starts_with('"'));
+                end.ok_or_else(|| flaw(rest, "a `\"` is missing on this line"))? + 2
+            }
             _ => letter.len_utf8(),
         };
         if !letter.is_whitespace() && !rest.starts_with("//") {
             let directive = |text| starts_with_any(text, &ONE_LINE);
-            let follows_directive = item.is_some_and(directive) && starts_with_any(rest, &[".visible", ".entry", ".func"]);
+            let follows_directive =
+                item.is_some_and(directive) && starts_with_any(rest, &[".visible", ".entry", ".func"]);
             if depth == 0 && letter != ';' && (item.is_none() || directive(rest) || follows_directive) {
                 tidied.extend(line_has_code.then_some('\n'));
                 item = Some(rest);
@@ -76,7 +82,7 @@ mod tests {
 
     #[test]
     fn what_is_left_open_is_reported_where_it_starts() {
-        for text in [".version 7.0\n.entry a() {\nret;\n", ".version 7.0\n.entry a(\n", "\n/* a\n", "\n}"] {
+        for text in [".version 7.0\n.entry a() {\nret;\n", ".version 7.0\n.entry a(\n", "\n/* a\n", "\n}", "\n.file 1 \"a\n"] {
             assert_eq!(tidy(text).map_err(|flaw| flaw.line), Err(2), "{text}");
         }
     }

@@ -1,0 +1,196 @@
+//! What the compiler must make of the kernels. A new kernel is covered as it is; a row in `TUNED` asks for more.
+
+use gpu_kernels::heat::resident::BAND;
+use gpu_ptx::{Instruction, Item, Kind, Module};
+use warplab::PTX;
+use warplab::inspect::{Catalog, Kernel};
+
+/// What the source of a tuned kernel implies. The functions take an instance's name.
+struct Tuned {
+    prefix: &'static str,
+    /// The width of every access to global memory.
+    global_bytes: Option<u32>,
+    shuffles: fn(&str) -> usize,
+    barriers: usize,
+}
+
+const TUNED: &[Tuned] = &[
+    // The chain is there twice, careful and not. Two rows pass each stage, at two shuffles a row.
+    Tuned {
+        prefix: "heat_tuned",
+        global_bytes: Some(16),
+        shuffles: |name| 2 * 2 * heat_depth(name) * 2 * words(name),
+        barriers: 0,
+    },
+    // A band's rows and the one below it pass one stage.
+    Tuned {
+        prefix: "heat_resident",
+        global_bytes: Some(16),
+        shuffles: |name| (BAND as usize + 1) * 2 * words(name),
+        barriers: 1,
+    },
+];
+
+/// The stages in an instance of `heat_tuned`.
+fn heat_depth(name: &str) -> usize {
+    name.split('_').nth(4).and_then(|depth| depth.parse().ok()).expect("the depth is in the instance's name")
+}
+
+/// A shuffle moves 32 bits, so an f64 takes two.
+fn words(name: &str) -> usize {
+    if name.contains("_f64") { 2 } else { 1 }
+}
+
+/// Runs `test` on each kernel whose name passes `filter`, with its PTX. There must be one.
+#[track_caller]
+fn for_each(filter: impl Fn(&str) -> bool, test: impl Fn(Kernel, &Module)) {
+    let catalog = Catalog::new(PTX);
+    let kernels: Vec<_> = catalog.kernels().filter(|kernel| filter(kernel.name())).collect();
+    assert!(!kernels.is_empty(), "no kernel has such a name");
+    kernels.into_iter().for_each(|kernel| test(kernel, &Module::parse(&kernel.ptx())));
+}
+
+fn is_tuned(name: &str) -> bool {
+    name.contains("_tuned") || TUNED.iter().any(|tuned| name.starts_with(tuned.prefix))
+}
+
+fn instructions<'a>(module: &Module<'a>) -> Vec<Instruction<'a>> {
+    module.definitions().flat_map(Item::instructions).collect()
+}
+
+fn is_barrier(instruction: &Instruction) -> bool {
+    ["bar", "barrier"].contains(&instruction.name())
+}
+
+fn is_shuffle(instruction: &Instruction) -> bool {
+    instruction.name() == "shfl"
+}
+
+fn count(module: &Module, is: fn(&Instruction) -> bool) -> usize {
+    instructions(module).into_iter().filter(is).count()
+}
+
+#[test]
+fn every_memory_access_names_its_space() {
+    for_each(
+        |_| true,
+        |kernel, module| {
+            let generic = instructions(module).into_iter().find(|i| i.accesses_memory() && i.space().is_none());
+            assert_eq!(generic, None, "{}", kernel.name());
+        },
+    );
+}
+
+/// The compiler would not know that a call to it must stay where all threads reach it.
+#[test]
+fn no_function_holds_a_barrier_or_a_shuffle() {
+    for module in PTX {
+        for function in Module::parse(module.ptx).definitions().filter(|item| item.kind == Kind::Function) {
+            assert_eq!(function.instructions().find(|i| is_barrier(i) || is_shuffle(i)), None, "{}", function.name);
+        }
+    }
+}
+
+#[test]
+fn every_kernel_has_a_summary_and_source_lines() {
+    for_each(
+        |_| true,
+        |kernel, _| {
+            assert!(kernel.summary().is_some_and(|summary| !summary.is_empty()), "{}", kernel.name());
+            assert_eq!(kernel.missing_source(), None, "{}", kernel.name());
+        },
+    );
+}
+
+#[test]
+fn tuned_kernels_use_no_local_memory() {
+    for_each(is_tuned, |kernel, module| {
+        assert!(!gpu_ptx::words(&module.text()).any(|word| word == ".local"), "{}", kernel.name());
+    });
+}
+
+#[test]
+fn tuned_kernels_cannot_panic_inside_a_loop() {
+    for_each(is_tuned, |kernel, _| {
+        let stats = kernel.stats();
+        assert_eq!(stats.panic_paths_in_loops(), 0, "{} at {:?}", kernel.name(), stats.panic_lines);
+    });
+}
+
+#[test]
+fn a_trap_planted_in_a_real_loop_is_found() {
+    let catalog = Catalog::new(PTX);
+    let kernel = catalog.find("heat_resident_f32").unwrap();
+    let planted = kernel.ptx().replace("bar.sync", "@%p1 trap;\nbar.sync");
+    let stats = Catalog::parse("planted", &planted).unwrap().find(kernel.name()).unwrap().stats();
+    assert_eq!(stats.panic_paths_in_loops(), 1);
+}
+
+#[test]
+fn tuned_kernels_load_and_store_whole_vectors() {
+    for tuned in TUNED.iter().filter(|tuned| tuned.global_bytes.is_some()) {
+        for_each(
+            |name| name.starts_with(tuned.prefix),
+            |kernel, module| {
+                let mut global = instructions(module);
+                global.retain(|i| i.accesses_memory() && i.space() == Some("global"));
+                assert!(["ld", "st"].iter().all(|&name| global.iter().any(|i| i.name() == name)), "{}", kernel.name());
+                assert_eq!(global.iter().find(|i| i.bytes() != tuned.global_bytes), None, "{}", kernel.name());
+            },
+        );
+    }
+}
+
+#[test]
+fn tuned_kernels_have_the_shuffles_and_barriers_of_their_source() {
+    for tuned in TUNED {
+        for_each(
+            |name| name.starts_with(tuned.prefix),
+            |kernel, module| {
+                let found = (count(module, is_shuffle), count(module, is_barrier));
+                assert_eq!(found, ((tuned.shuffles)(kernel.name()), tuned.barriers), "{}", kernel.name());
+            },
+        );
+    }
+}
+
+/// In `if c { load }; sync; if c { store }` a compiler is tempted to join the two branches, with a copy of the middle in
+/// each. Threads that differ in `c` would then wait at different instructions.
+#[test]
+fn a_barrier_or_shuffle_between_two_like_branches_is_not_duplicated() {
+    for_each(|name| name.starts_with("lesson_guarded_barrier"), |_, module| assert_eq!(count(module, is_barrier), 1));
+    for_each(|name| name.starts_with("lesson_guarded_shuffle"), |_, module| assert_eq!(count(module, is_shuffle), 1));
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn tools_every_kernel_assembles_on_its_own() {
+    for_each(
+        |_| true,
+        |kernel, _| {
+            let assembly = kernel.assemble(kernel.target().unwrap()).unwrap_or_else(|error| panic!("{error}"));
+            assert!(assembly.resources.registers > 0, "{}", kernel.name());
+        },
+    );
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn tools_no_tuned_kernel_spills() {
+    for_each(is_tuned, |kernel, _| {
+        for architecture in ["sm_75", "sm_90"] {
+            let used = kernel.assemble(architecture.parse().unwrap()).unwrap().resources;
+            assert_eq!((used.spill_stores, used.spill_loads), (0, 0), "{} on {architecture}", kernel.name());
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn tools_a_kernel_short_of_registers_is_seen_to_spill() {
+    let catalog = Catalog::new(PTX);
+    let starved = catalog.find("heat_resident_f64").unwrap().ptx().replace(".minnctapersm 1", ".minnctapersm 4");
+    let catalog = Catalog::parse("starved", &starved).unwrap();
+    let used = catalog.find("heat").unwrap().assemble("sm_90".parse().unwrap()).unwrap().resources;
+    assert!(used.spill_stores > 0 && used.spill_loads > 0, "{used:?}");
+}

@@ -82,7 +82,9 @@ mod tests {
 
     #[test]
     fn what_is_left_open_is_reported_where_it_starts() {
-        for text in [".version 7.0\n.entry a() {\nret;\n", ".version 7.0\n.entry a(\n", "\n/* a\n", "\n}", "\n.file 1 \"a\n"] {
+        for text in
+            [".version 7.0\n.entry a() {\nret;\n", ".version 7.0\n.entry a(\n", "\n/* a\n", "\n}", "\n.file 1 \"a\n"]
+        {
             assert_eq!(tidy(text).map_err(|flaw| flaw.line), Err(2), "{text}");
         }
     }

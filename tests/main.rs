@@ -9,3 +9,4 @@ mod cli;
 mod device;
 mod heat;
 mod simulator;
+mod ptx;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod console;
+mod doctor;
 mod failure;
 mod gallery;
 mod heat;
@@ -9,6 +10,7 @@ mod interrupt;
 mod lesson;
 mod options;
 mod profile;
+mod ptx;
 mod report;
 mod session;
 
@@ -46,6 +48,10 @@ enum Command {
     Bench(bench::Arguments),
     /// Run a small kernel with a planted mistake, and see how the simulator finds it
     Lesson(lesson::Arguments),
+    /// List the kernels, or show one's PTX, figures or machine code
+    Ptx(ptx::Arguments),
+    /// Check the driver, the devices and the optional tools, and say how to get what is missing
+    Doctor,
 }
 
 impl Command {
@@ -55,6 +61,8 @@ impl Command {
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
             Self::Lesson(arguments) => lesson::run(arguments),
+            Self::Ptx(arguments) => ptx::run(arguments),
+            Self::Doctor => doctor::run(),
         }
     }
 }

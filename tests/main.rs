@@ -8,5 +8,5 @@ mod support;
 mod cli;
 mod device;
 mod heat;
-mod simulator;
 mod ptx;
+mod simulator;

@@ -38,6 +38,12 @@ pub fn prefetch<T>(values: &[T]) {
     let _ = values;
 }
 
+/// Makes the system supply the pages of fresh zeros now, on all threads, and not one by one in the middle of the work.
+pub fn touch<T: Pod + Send>(zeros: &mut [T]) {
+    const PAGE: usize = 4096;
+    zeros.par_chunks_mut(PAGE / size_of::<T>()).with_min_len(512).for_each(|page| page[0] = T::zeroed());
+}
+
 /// Zeros that start on a cache line.
 pub struct Aligned<T> {
     memory: Vec<T>,

@@ -30,7 +30,9 @@ pub struct Grids<T> {
 impl<T: Real> Grids<T> {
     pub fn new(initial: &Initial) -> Result<Self> {
         let zeros = || memory::zeroed(initial.cells() as usize, &initial.subject());
-        let (mut current, next) = (zeros()?, zeros()?);
+        let (mut current, mut next) = (zeros()?, zeros()?);
+        simd::touch(&mut current);
+        simd::touch(&mut next);
         initial.write_to(&mut current);
         Ok(Self { width: initial.size().0 as usize, current, next })
     }

@@ -62,12 +62,8 @@ impl<T: Real> Grids<T> {
             Variant::Tuned => match (size_of::<T>(), std::env::var("TUNE").unwrap_or_default().as_str()) {
                 (4, "a") => self.strips::<4, 12, 12>(steps, quarter_c, progress),
                 (4, "b") => self.strips::<4, 16, 8>(steps, quarter_c, progress),
-                (4, "c") => self.strips::<4, 20, 8>(steps, quarter_c, progress),
-                (4, "d") => self.strips::<4, 24, 8>(steps, quarter_c, progress),
-                (4, "e") => self.strips::<8, 8, 8>(steps, quarter_c, progress),
                 (4, "f") => self.strips::<8, 12, 8>(steps, quarter_c, progress),
                 (4, _) => self.strips::<4, 16, 12>(steps, quarter_c, progress),
-                (_, "a") => self.strips::<4, 12, 8>(steps, quarter_c, progress),
                 _ => self.strips::<4, 8, 8>(steps, quarter_c, progress),
             },
         }

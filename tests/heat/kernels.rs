@@ -77,7 +77,7 @@ fn single_rows_and_columns_match(engine: &Engine) {
 }
 
 fn sizes_around_the_resident_limit_match(engine: &Engine) {
-    for size in [(124, 112), (123, 14), (124, 29), (125, 9), (7, 111), (7, 113)] {
+    for size in [(120, 112), (119, 14), (120, 29), (121, 9), (7, 111), (7, 113)] {
         assert_matches(engine, size, 3);
     }
 }
@@ -87,6 +87,8 @@ fn widths_that_fit_no_strip_or_vector_match(engine: &Engine) {
     // Tall enough for rows that are near neither the top nor the bottom.
     assert_matches(engine, (131, 67), 21);
     assert_matches(engine, (9, 141), 41);
+    // Wide enough for a strip that touches neither side.
+    assert_matches(engine, (250, 40), 33);
 }
 
 fn every_remainder_of_the_blocking_depth_matches(engine: &Engine) {

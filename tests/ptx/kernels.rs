@@ -15,11 +15,11 @@ struct Tuned {
 }
 
 const TUNED: &[Tuned] = &[
-    // The chain is there twice, careful and not. Two rows pass each stage, at two shuffles a row.
+    // The chain is there four times: careful and not, at a side and not. Two rows pass each stage, at two shuffles a row.
     Tuned {
         prefix: "heat_tuned",
         global_bytes: Some(16),
-        shuffles: |name| 2 * 2 * heat_depth(name) * 2 * words(name),
+        shuffles: |name| 4 * 2 * heat_depth(name) * 2 * words(name),
         barriers: 0,
     },
     // A band's rows and the one below it pass one stage.

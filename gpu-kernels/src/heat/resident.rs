@@ -12,8 +12,8 @@ use super::stage::{Stage, coefficients};
 pub const BAND: u32 = 14;
 /// Warps a block: two for each of a multiprocessor's four schedulers.
 const BANDS: u32 = 8;
-/// The widest grid. The last lane stays outside it, and in the ring of lanes its zeros are both side borders.
-pub const MAX_WIDTH: u32 = 4 * (WARP_SIZE - 1);
+/// The widest grid. The first and last lanes stay outside it, and their zeros are its side borders.
+pub const MAX_WIDTH: u32 = 4 * (WARP_SIZE - 2);
 /// The tallest grid.
 pub const MAX_HEIGHT: u32 = BAND * BANDS;
 
@@ -23,8 +23,8 @@ pub fn heat_resident<T: Real>(from: Grid<T>, to: GridMut<T>, quarter_c: T, steps
     const ROWS: usize = BAND as usize;
     let zero = Quad([T::ZERO; 4]);
     let (lane, band, bands) = (thread::thread_idx_x(), thread::thread_idx_y(), thread::block_dim_y());
-    let place = |row: usize| Xy::new(lane, band * BAND + row as u32);
-    let quarter_c = coefficients(quarter_c, 4 * lane, from.width());
+    let place = |row: usize| Xy::new(lane, band * BAND).offset(-1, row as i32);
+    let quarter_c = coefficients(quarter_c, (4 * lane).wrapping_sub(4), from.width());
 
     let mut rows = [zero.0; ROWS];
     for row in 0..ROWS {
@@ -44,9 +44,9 @@ pub fn heat_resident<T: Real>(from: Grid<T>, to: GridMut<T>, quarter_c: T, steps
         let below = firsts.rows(0, bands.min(BANDS)).load_or(own.offset(0, 1), zero).0;
 
         let mut stage = Stage::new(above);
-        stage.feed(rows[0], quarter_c, lane);
+        stage.feed(rows[0], quarter_c);
         for row in 0..ROWS {
-            let next = stage.feed(if row + 1 < ROWS { rows[row + 1] } else { below }, quarter_c, lane);
+            let next = stage.feed(if row + 1 < ROWS { rows[row + 1] } else { below }, quarter_c);
             if place(row).y < from.height() {
                 rows[row] = next;
             }

@@ -6,7 +6,8 @@ use super::relax;
 
 /// Takes rows of one time step from the top down, and gives the rows of the next, one row behind.
 ///
-/// Each lane holds `COLUMNS` adjacent cells of a row, and the lanes form a ring.
+/// Each lane holds `COLUMNS` adjacent cells of a row. The warp's outermost cells have no neighbour, and
+/// what they get is meaningless.
 #[derive(Clone, Copy)]
 pub struct Stage<T, const COLUMNS: usize> {
     /// The row that the next `feed` will advance.
@@ -24,14 +25,14 @@ impl<T: Real, const COLUMNS: usize> Stage<T, COLUMNS> {
 
     /// Takes the row below the middle one, and returns the middle one a step later.
     #[inline(always)]
-    pub fn feed(&mut self, below: [T; COLUMNS], quarter_c: [T; COLUMNS], lane: u32) -> [T; COLUMNS] {
+    pub fn feed(&mut self, below: [T; COLUMNS], quarter_c: [T; COLUMNS]) -> [T; COLUMNS] {
         let (mut next, mut right_down) = (below, below);
-        let beyond = warp::shuffle_idx(self.middle[0], lane + 1);
+        let beyond = warp::shuffle_down(self.middle[0], 1);
         for i in 0..COLUMNS {
             right_down[i] = if i + 1 < COLUMNS { self.middle[i + 1] } else { beyond } + below[i];
             next[i] = relax(self.middle[i], self.left_up[i], right_down[i], quarter_c[i]);
         }
-        let before = warp::shuffle_idx(right_down[COLUMNS - 1], lane + 31);
+        let before = warp::shuffle_up(right_down[COLUMNS - 1], 1);
         for i in 0..COLUMNS {
             self.left_up[i] = if i > 0 { right_down[i - 1] } else { before };
         }

@@ -23,7 +23,7 @@ pub const fn strip_width(columns: usize, depth: usize) -> u32 {
 /// `steps ≤ DEPTH` heat steps. A block is one warp, and stores `rows` rows of [`strip_width`] columns.
 ///
 /// `COLUMNS` and `DEPTH` are multiples of 4. The padding of `from`'s rows must hold 0, as that of `to` then will.
-#[kernel(instances(<f32, 4, 12, 12>, <f32, 4, 16, 12>, <f32, 4, 16, 8>, <f32, 4, 20, 8>, <f32, 4, 24, 8>, <f32, 8, 8, 8>, <f32, 8, 12, 8>, <f64, 4, 8, 8>, <f64, 4, 12, 8>), max_threads = WARP_SIZE, min_blocks = WARPS)]
+#[kernel(instances(<f32, 4, 12, 12>, <f32, 4, 16, 12>, <f32, 4, 16, 8>, <f32, 8, 12, 8>, <f64, 4, 8, 8>), max_threads = WARP_SIZE, min_blocks = WARPS)]
 pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS: u32>(
     from: Grid<T>,
     to: GridMut<T>,
@@ -32,30 +32,23 @@ pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS
     rows: u32,
 ) {
     let (lane, depth) = (thread::thread_idx_x(), DEPTH as u32);
-    let x = (thread::block_idx_x() * strip_width(COLUMNS, DEPTH) + lane * COLUMNS as u32).wrapping_sub(depth);
+    let left = (thread::block_idx_x() * strip_width(COLUMNS, DEPTH)).wrapping_sub(depth);
+    let x = left.wrapping_add(lane * COLUMNS as u32);
     let top = thread::block_idx_y() * rows;
     let strip = Strip::<T, COLUMNS, DEPTH> {
         from: from.cast(),
         to: to.cast().rows(top, rows.min(to.height() - top)),
-        quarter_c: coefficients(quarter_c, x, from.width()),
+        quarter_c: [quarter_c; COLUMNS],
         first_quad: (x as i32 >> 2) as u32,
         lane,
         steps,
     };
-
-    let mut stages = [Stage::new([T::ZERO; COLUMNS]); DEPTH];
-    let mut y = top.wrapping_sub(depth);
-    let mut pair = strip.load(y);
-    for _ in 0..(strip.to.height() + 2 * depth).div_ceil(2) {
-        // These rows are on their way from memory while the last two go through the chain.
-        let ahead = strip.load(y.wrapping_add(2));
-        let done = if steps == depth && y >= depth && y < from.height() {
-            strip.advance::<false>(&mut stages, pair, y)
-        } else {
-            strip.advance::<true>(&mut stages, pair, y)
-        };
-        strip.store(y.wrapping_sub(top + depth), done);
-        (pair, y) = (ahead, y.wrapping_add(2));
+    // The walk is compiled twice. Away from the sides every column has the same coefficient, which an instruction can
+    // take straight from the parameters, and that matters: the register file yields only two operands a cycle.
+    if left < from.width() && left + WARP_SIZE * COLUMNS as u32 <= from.width() {
+        strip.walk(top);
+    } else {
+        Strip { quarter_c: coefficients(quarter_c, x, from.width()), ..strip }.walk(top);
     }
 }
 
@@ -74,6 +67,28 @@ struct Strip<T: Real, const COLUMNS: usize, const DEPTH: usize> {
 }
 
 impl<T: Real, const COLUMNS: usize, const DEPTH: usize> Strip<T, COLUMNS, DEPTH> {
+    /// Walks down the strip, whose first stored row is row `top` of the grid.
+    #[inline(always)]
+    fn walk(&self, top: u32) {
+        let depth = DEPTH as u32;
+        let mut stages = [Stage::new([T::ZERO; COLUMNS]); DEPTH];
+        // The number of rows, from row `depth` on, at which every stage is wanted and works inside the grid.
+        let easy = if self.steps == depth { self.from.height().saturating_sub(depth) } else { 0 };
+        let mut y = top.wrapping_sub(depth);
+        let mut pair = self.load(y);
+        for _ in 0..(self.to.height() + 2 * depth).div_ceil(2) {
+            // These rows are on their way from memory while the last two go through the chain.
+            let ahead = self.load(y.wrapping_add(2));
+            let done = if y.wrapping_sub(depth) < easy {
+                self.advance::<false>(&mut stages, pair, y)
+            } else {
+                self.advance::<true>(&mut stages, pair, y)
+            };
+            self.store(y.wrapping_sub(top + depth), done);
+            (pair, y) = (ahead, y.wrapping_add(2));
+        }
+    }
+
     /// Rows `y` and `y + 1`, with 0 outside the grid.
     #[inline(always)]
     fn load(&self, y: u32) -> Pair<T, COLUMNS> {
@@ -132,7 +147,7 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize> Strip<T, COLUMNS, DEPTH>
         y: u32,
     ) -> [T; COLUMNS] {
         let unchanged = stages[step].middle;
-        let next = stages[step].feed(row, self.quarter_c, self.lane);
+        let next = stages[step].feed(row, self.quarter_c);
         let wanted = ((step as u32) < self.steps) & (y.wrapping_sub(step as u32 + 1) < self.from.height());
         if !CAREFUL || wanted { next } else { unchanged }
     }

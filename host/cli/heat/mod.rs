@@ -85,9 +85,8 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
     let wants_grid = sink.is_some() || session.options.show || session.options.check;
     let mut simulation = Simulation::<T>::new(&session.engine, session.kernel, &initial, c)?;
     if wants_grid {
-        // Better to refuse now than after the run. The CPU's two grids take their memory only as they are written.
-        let grids = if session.engine.device().is_none() { 3 } else { 1 };
-        let bytes = grids * size_of::<T>() as u128 + if session.options.check { 16 } else { 0 };
+        // Better to refuse now than after the run.
+        let bytes = size_of::<T>() as u128 + if session.options.check { 16 } else { 0 };
         memory::ensure(u128::from(initial.cells()) * bytes, "keeping the result for -o, --show or --check")?;
     }
     let seconds = simulator_seconds(&initial, steps, session.kernel);

@@ -11,7 +11,8 @@ use crate::warp::Shuffle;
 #[path = "nvptx_shared.rs"]
 mod shared;
 
-// Bound as LLVM's own intrinsics, which it knows not to duplicate; it knows no such thing of `asm!`.
+// Bound as LLVM's own intrinsics, which its later passes know not to duplicate; they know no such thing of `asm!`.
+// `gpu-build` turns off the passes that would copy a call before it is inlined.
 unsafe extern "C" {
     #[link_name = "llvm.nvvm.shfl.sync.up.i32"]
     safe fn shfl_up(mask: u32, value: u32, delta: u32, clamp: u32) -> u32;

@@ -60,16 +60,17 @@ impl<T: Real> Grids<T> {
                 })
             }
             Variant::Tuned => match (size_of::<T>(), std::env::var("TUNE").unwrap_or_default().as_str()) {
-                (4, "a") => self.strips::<4, 12, 12>(steps, quarter_c, progress),
-                (4, "b") => self.strips::<4, 16, 8>(steps, quarter_c, progress),
-                (4, "f") => self.strips::<8, 12, 8>(steps, quarter_c, progress),
-                (4, _) => self.strips::<4, 16, 12>(steps, quarter_c, progress),
-                _ => self.strips::<4, 8, 8>(steps, quarter_c, progress),
+                (4, "a") => self.strips::<4, 12, 12, 4>(steps, quarter_c, progress),
+                (4, "b") => self.strips::<4, 16, 8, 2>(steps, quarter_c, progress),
+                (4, "f") => self.strips::<8, 12, 8, 2>(steps, quarter_c, progress),
+                (4, "c") => self.strips::<4, 16, 12, 2>(steps, quarter_c, progress),
+                (4, _) => self.strips::<4, 16, 8, 4>(steps, quarter_c, progress),
+                _ => self.strips::<4, 8, 8, 2>(steps, quarter_c, progress),
             },
         }
     }
 
-    fn strips<const C: usize, const DEPTH: usize, const WARPS: u32>(
+    fn strips<const C: usize, const DEPTH: usize, const WARPS: u32, const TURN: usize>(
         &mut self,
         steps: u64,
         quarter_c: T,
@@ -81,7 +82,7 @@ impl<T: Real> Grids<T> {
         let rows = crate::strips::rows_per_strip(&self.device, [strips, height], WARPS * waves, 2 * DEPTH as u32);
         let shape = Shape::new([strips, height.div_ceil(rows)], [WARP_SIZE]);
         self.passes((steps, DEPTH as u32), progress, |device, from, to, steps| {
-            device.launch(shape, heat_tuned::<T, C, DEPTH, WARPS>(from, to, quarter_c, steps, rows))
+            device.launch(shape, heat_tuned::<T, C, DEPTH, WARPS, TURN>(from, to, quarter_c, steps, rows))
         })
     }
 

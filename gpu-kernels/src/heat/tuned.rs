@@ -23,8 +23,8 @@ pub const fn strip_width(columns: usize, depth: usize) -> u32 {
 /// `steps ≤ DEPTH` heat steps. A block is one warp, and stores `rows` rows of [`strip_width`] columns.
 ///
 /// `COLUMNS` and `DEPTH` are multiples of 4. The padding of `from`'s rows must hold 0, as that of `to` then will.
-#[kernel(instances(<f32, 4, 12, 12>, <f32, 4, 16, 12>, <f32, 4, 16, 8>, <f32, 8, 12, 8>, <f64, 4, 8, 8>), max_threads = WARP_SIZE, min_blocks = WARPS)]
-pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS: u32>(
+#[kernel(instances(<f32, 4, 16, 8, 4>, <f32, 4, 16, 12, 2>, <f32, 4, 16, 8, 2>, <f32, 4, 12, 12, 4>, <f32, 8, 12, 8, 2>, <f64, 4, 8, 8, 2>), max_threads = WARP_SIZE, min_blocks = WARPS)]
+pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS: u32, const TURN: usize>(
     from: Grid<T>,
     to: GridMut<T>,
     quarter_c: T,
@@ -35,7 +35,7 @@ pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS
     let left = (thread::block_idx_x() * strip_width(COLUMNS, DEPTH)).wrapping_sub(depth);
     let x = left.wrapping_add(lane * COLUMNS as u32);
     let top = thread::block_idx_y() * rows;
-    let strip = Strip::<T, COLUMNS, DEPTH> {
+    let strip = Strip::<T, COLUMNS, DEPTH, TURN> {
         from: from.cast(),
         to: to.cast().rows(top, rows.min(to.height() - top)),
         quarter_c: [quarter_c; COLUMNS],
@@ -53,10 +53,10 @@ pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS
 }
 
 /// A lane's part of two adjacent rows.
-type Pair<T, const COLUMNS: usize> = [[T; COLUMNS]; 2];
+type Rows<T, const COLUMNS: usize, const TURN: usize> = [[T; COLUMNS]; TURN];
 
 /// What a lane knows of its strip.
-struct Strip<T: Real, const COLUMNS: usize, const DEPTH: usize> {
+struct Strip<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> {
     from: Grid<Quad<T>>,
     /// Only the rows that this strip stores.
     to: GridMut<Quad<T>>,
@@ -66,51 +66,51 @@ struct Strip<T: Real, const COLUMNS: usize, const DEPTH: usize> {
     steps: u32,
 }
 
-impl<T: Real, const COLUMNS: usize, const DEPTH: usize> Strip<T, COLUMNS, DEPTH> {
+impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip<T, COLUMNS, DEPTH, TURN> {
     /// Walks down the strip, whose first stored row is row `top` of the grid.
     #[inline(always)]
     fn walk(&self, top: u32) {
         let depth = DEPTH as u32;
         let mut stages = [Stage::new([T::ZERO; COLUMNS]); DEPTH];
         // The number of rows, from row `depth` on, at which every stage is wanted and works inside the grid.
-        let easy = if self.steps == depth { self.from.height().saturating_sub(depth) } else { 0 };
+        let easy = if self.steps == depth { self.from.height().saturating_sub(depth + TURN as u32 - 2) } else { 0 };
         let mut y = top.wrapping_sub(depth);
-        let mut pair = self.load(y);
-        for _ in 0..(self.to.height() + 2 * depth).div_ceil(2) {
+        let mut rows = self.load(y);
+        for _ in 0..(self.to.height() + 2 * depth).div_ceil(TURN as u32) {
             // These rows are on their way from memory while the last two go through the chain.
-            let ahead = self.load(y.wrapping_add(2));
+            let ahead = self.load(y.wrapping_add(TURN as u32));
             let done = if y.wrapping_sub(depth) < easy {
-                self.advance::<false>(&mut stages, pair, y)
+                self.advance::<false>(&mut stages, rows, y)
             } else {
-                self.advance::<true>(&mut stages, pair, y)
+                self.advance::<true>(&mut stages, rows, y)
             };
             self.store(y.wrapping_sub(top + depth), done);
-            (pair, y) = (ahead, y.wrapping_add(2));
+            (rows, y) = (ahead, y.wrapping_add(TURN as u32));
         }
     }
 
     /// Rows `y` and `y + 1`, with 0 outside the grid.
     #[inline(always)]
-    fn load(&self, y: u32) -> Pair<T, COLUMNS> {
-        let mut pair = [[T::ZERO; COLUMNS]; 2];
-        for row in 0..2 {
+    fn load(&self, y: u32) -> Rows<T, COLUMNS, TURN> {
+        let mut rows = [[T::ZERO; COLUMNS]; TURN];
+        for row in 0..TURN {
             for quad in 0..COLUMNS / 4 {
                 let at = Xy::new(self.first_quad, y).offset(quad as i32, row as i32);
-                pair[row].as_chunks_mut().0[quad] = self.from.load_or(at, Quad([T::ZERO; 4])).0;
+                rows[row].as_chunks_mut().0[quad] = self.from.load_or(at, Quad([T::ZERO; 4])).0;
             }
         }
-        pair
+        rows
     }
 
     /// Stores what is unspoilt of rows `y` and `y + 1` of the strip.
     #[inline(always)]
-    fn store(&self, y: u32, pair: Pair<T, COLUMNS>) {
-        for row in 0..2 {
+    fn store(&self, y: u32, rows: Rows<T, COLUMNS, TURN>) {
+        for row in 0..TURN {
             for quad in 0..COLUMNS / 4 {
                 let column = self.lane * COLUMNS as u32 + 4 * quad as u32;
                 let unspoilt = column.wrapping_sub(DEPTH as u32) < strip_width(COLUMNS, DEPTH);
                 let at = Xy::new(self.first_quad, y).offset(quad as i32, row as i32);
-                self.to.store_if(unspoilt, at, Quad(pair[row].as_chunks().0[quad]));
+                self.to.store_if(unspoilt, at, Quad(rows[row].as_chunks().0[quad]));
             }
         }
     }
@@ -123,15 +123,17 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize> Strip<T, COLUMNS, DEPTH>
     fn advance<const CAREFUL: bool>(
         &self,
         stages: &mut [Stage<T, COLUMNS>; DEPTH],
-        [mut upper, mut lower]: Pair<T, COLUMNS>,
+        mut rows: Rows<T, COLUMNS, TURN>,
         y: u32,
-    ) -> Pair<T, COLUMNS> {
-        upper = self.feed::<CAREFUL>(stages, 0, upper, y);
-        for step in 1..DEPTH {
-            upper = self.feed::<CAREFUL>(stages, step, upper, y);
-            lower = self.feed::<CAREFUL>(stages, step - 1, lower, y.wrapping_add(1));
+    ) -> Rows<T, COLUMNS, TURN> {
+        for wave in 0..DEPTH + TURN - 1 {
+            for row in 0..TURN {
+                if wave >= row && wave - row < DEPTH {
+                    rows[row] = self.feed::<CAREFUL>(stages, wave - row, rows[row], y.wrapping_add(row as u32));
+                }
+            }
         }
-        [upper, self.feed::<CAREFUL>(stages, DEPTH - 1, lower, y.wrapping_add(1))]
+        rows
     }
 
     /// One stage's turn with what was row `y` at the start of the chain.

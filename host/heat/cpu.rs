@@ -17,9 +17,11 @@ use crate::{Progress, Real, Result, memory};
 
 /// The most rows in a tile. Fewer would waste more on overlap, and more would leave threads idle at the end.
 const TILE_ROWS: usize = 512;
-fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// Steps in one pass, and bytes in a tile's row, overlap included. Three rows of each step then fit a 48 KiB L1 cache.
+const DEPTH: usize = 12;
+const TILE_ROW_BYTES: usize = 1024;
+/// How many rows ahead memory is asked for.
+const AHEAD: usize = 4;
 
 pub struct Grids<T> {
     width: usize,
@@ -38,12 +40,10 @@ impl<T: Real> Grids<T> {
     }
 
     pub fn advance(&mut self, steps: u64, quarter_c: T, progress: Progress) -> Result<()> {
-        let depth = tune("DEPTH", 12);
-        let span = tune("SPAN", 1024);
         let (width, height) = (self.width, self.current.len() / self.width);
-        let columns = span / size_of::<T>() - 2 * depth;
+        let columns = TILE_ROW_BYTES / size_of::<T>() - 2 * DEPTH;
         let rows = height.div_ceil(height.div_ceil(TILE_ROWS));
-        for steps in split(steps, depth as u64) {
+        for steps in split(steps, DEPTH as u64) {
             let pass = Pass { from: &self.current, width, height, steps: steps as usize, quarter_c };
             simd::for_each_tile(&mut self.next, width, [columns, rows], |[x, y], to| {
                 simd::dispatch(
@@ -99,11 +99,11 @@ impl<T: Real> Pass<'_, T> {
                     row.fill(T::ZERO);
                 } else if step == 0 {
                     row[..columns.len()].copy_from_slice(&self.from[y * width..][columns.clone()]);
-                    if y + 4 < height {
-                        simd::prefetch(&self.from[(y + 4) * width..][columns.clone()]);
+                    if y + AHEAD < height {
+                        simd::prefetch(&self.from[(y + AHEAD) * width..][columns.clone()]);
                     }
-                    if let Some(r) = to.get((y + 4).wrapping_sub(top + steps)) {
-                        simd::prefetch(r);
+                    if let Some(target) = to.get((y + AHEAD).wrapping_sub(top + steps)) {
+                        simd::prefetch(target);
                     }
                 } else {
                     let [up, down] = [y + 2, y + 1].map(|y| &earlier[start_of(step - 1, y)..][..row.len()]);

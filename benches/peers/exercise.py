@@ -1,6 +1,8 @@
 """What an exercise's folder declares to the runner."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from records import Device
 
@@ -33,11 +35,24 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Process:
+    """A whole run that makes its own input and checks its own output.
+
+    `time` takes the program, a scratch folder and an environment, and returns milliseconds.
+    """
+
+    label: str
+    time: Callable[[Path, Path, Mapping[str, str]], float]
+    uses_gpu: bool = True
+
+
+@dataclass(frozen=True)
 class Exercise:
     name: str
     unit: str
     peers: tuple[Peer, ...]
     commands: tuple[Command, ...] = ()
+    processes: tuple[Process, ...] = ()
 
     def peers_on(self, device: Device) -> list[Peer]:
         return [peer for peer in self.peers if peer.device == device]

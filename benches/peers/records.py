@@ -33,6 +33,7 @@ class Row:
     throughput: float | None = None
     limit: float | None = None
     limit_name: str | None = None
+    uses_gpu: bool = True
     error: str | None = None
 
     @property

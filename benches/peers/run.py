@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import diffuse
 import heat
 import records
 import tables
@@ -16,6 +17,7 @@ from records import Device, Table
 
 EXERCISES = [
     heat.EXERCISE,
+    diffuse.EXERCISE,
 ]
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -68,7 +70,7 @@ def measure(args: argparse.Namespace) -> list[Table]:
     for exercise in EXERCISES:
         if exercise.name in args.exercises:
             kernels = [throughput.blank_table(exercise, d) for d in devices if exercise.peers_on(d)]
-            has_commands = exercise.commands and "gpu" in devices
+            has_commands = (exercise.commands or exercise.processes) and "gpu" in devices
             processes = [wall_time.blank_table(exercise, args.data)] if has_commands else []
             plan.append((exercise, kernels, processes))
             results += kernels + processes

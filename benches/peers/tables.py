@@ -52,7 +52,7 @@ def process_cells(table: Table) -> list[list[str]]:
     bare = next(row for row in table.rows if row.implementation == BARE_CONTEXT)
 
     def seconds_and_excess(row: Row, ms: float) -> list[str]:
-        if row is bare or bare.error:
+        if row is bare or bare.error or not row.uses_gpu:
             return [f"{ms / 1e3:.3f}", ""]
         return [f"{ms / 1e3:.3f}", f"{(ms - statistics.median(bare.times_ms)) / 1e3:+.3f}"]
 

@@ -17,10 +17,11 @@ Timer = Callable[[Mapping[str, str]], float]
 
 
 def blank_table(exercise: Exercise, data: Path | None) -> Table:
-    """A row for the bare context, then one for each command if there is data to run it on."""
+    """A row for the bare context, each process, and each command if there is data to run it on."""
     table = Table(exercise.name, "process", f"{machine.gpu()}; {machine.cpu()}")
     table.rows.append(Row(BARE_CONTEXT, error=NOT_RUN))
-    if data is None:
+    table.rows += [Row(p.label, uses_gpu=p.uses_gpu, error=NOT_RUN) for p in exercise.processes]
+    if data is None and exercise.commands:
         table.note = "warplab's runs were skipped: they need `--data DIR` or `WARPLAB_TEST_DATA`."
         return table
     for command in exercise.commands:
@@ -35,6 +36,7 @@ def measure(
     """Fills in a table from `blank_table`. The programs take turns, so that drift hits them all."""
     note(f"{table.name}: timing whole processes")
     timers: list[Timer] = [partial(time_bare_context, scratch / "context")]
+    timers += [partial(process.time, warplab, scratch) for process in exercise.processes]
     if data is not None:
         timers += [
             partial(time_command, warplab, exercise.name, data, command)

@@ -30,10 +30,12 @@ pub fn run(Arguments { output, device, console }: Arguments) -> Outcome {
     fs::create_dir_all(&output).map_err(|source| Error::Io { action: "create", path: output.clone(), source })?;
     for exercise in EXERCISES {
         for (file, arguments) in exercise.gallery {
-            let (command, path) = (format!("warplab {} {arguments} --check", exercise.name), output.join(file));
-            console.note(format_args!("\n$ {command} -o {}", path.display()));
-            let words = format!("{command} -q --device {} --output", Target::argument_for(&engine));
-            let words = words.split(' ').map(OsString::from).chain([PathBuf::from(".").join(&path).into()]);
+            let (command, path) = (format!("warplab {} --check {arguments}", exercise.name), output.join(file));
+            let command = if command.ends_with('=') { command } else { command + " --output=" };
+            console.note(format_args!("\n$ {command}{}", path.display()));
+            let mut words: Vec<_> = command.split(' ').map(OsString::from).collect();
+            words.last_mut().into_iter().for_each(|option| option.push(PathBuf::from(".").join(&path)));
+            words.extend(["-q", "--device", &Target::argument_for(&engine)].map(OsString::from));
             Warplab::try_parse_from(words).map_err(|error| Failure::Failed(error.to_string()))?.command.run()?;
             console::print(format_args!("wrote {}", path.display()))?;
         }

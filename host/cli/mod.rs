@@ -2,9 +2,12 @@
 
 mod bench;
 mod console;
+mod diffuse;
 mod doctor;
 mod failure;
+mod filter;
 mod gallery;
+mod gaussian;
 mod heat;
 mod interrupt;
 mod lesson;
@@ -23,12 +26,13 @@ use failure::Outcome;
 /// What `gallery` and `bench` know of an exercise.
 struct Exercise {
     name: &'static str,
-    /// A file name and the arguments that make it, for each of its pictures.
+    /// A file name and the arguments that make it, for each of its pictures. The file goes to `-o`, unless the
+    /// arguments end in an option with `=`.
     gallery: &'static [(&'static str, &'static str)],
     bench: fn(&mut bench::Bench) -> Outcome,
 }
 
-const EXERCISES: &[Exercise] = &[heat::EXERCISE];
+const EXERCISES: &[Exercise] = &[heat::EXERCISE, diffuse::EXERCISE, gaussian::EXERCISE];
 
 /// Classic GPU exercises with every kernel written in Rust
 #[derive(Parser)]
@@ -42,6 +46,10 @@ struct Warplab {
 enum Command {
     /// Spread heat over a grid whose surroundings stay at 0
     Heat(heat::Arguments),
+    /// Smooth images by diffusion, which can remove noise and keep edges
+    Diffuse(diffuse::Arguments),
+    /// Blur images with a Gaussian
+    Gaussian(gaussian::Arguments),
     /// Run every exercise on its built-in input, check it, and write the pictures
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
@@ -58,6 +66,8 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Heat(arguments) => heat::run(arguments),
+            Self::Diffuse(arguments) => diffuse::run(arguments),
+            Self::Gaussian(arguments) => gaussian::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
             Self::Lesson(arguments) => lesson::run(arguments),

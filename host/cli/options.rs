@@ -54,6 +54,11 @@ pub struct Options<K: KernelChoice = Variant> {
     pub console: Console,
 }
 
+/// Parses a number of steps.
+pub fn steps(text: &str) -> Result<u64, &'static str> {
+    text.parse().map_err(|_| "expected a whole number of steps, 0 or more, in plain digits")
+}
+
 #[derive(Args, Clone, Copy)]
 pub struct DeviceOption {
     /// Where to run: auto, gpu, gpu:N, cpu, or sim (the kernels on the simulator)

@@ -1,7 +1,7 @@
 //! One run of an exercise: what its common options ask for, from opening the device to the exit code.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io, thread};
 
@@ -55,12 +55,14 @@ pub fn steps_between_frames(total: u64, frames: u32) -> impl Iterator<Item = u64
     (0..frames).map(move |frame| if frames == 1 { total } else { reached(frame) - reached(frame.saturating_sub(1)) })
 }
 
+/// The one name of the file that `path` leads to, which need not exist yet.
+pub fn resolve(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    fs::canonicalize(&path).ok().or_else(|| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
+}
+
 /// Whether both paths are given and lead to one file, which need not exist yet.
 pub fn same_file(one: Option<&Path>, other: Option<&Path>) -> bool {
-    let resolve = |path: &Path| {
-        let path = std::path::absolute(path).ok()?;
-        fs::canonicalize(&path).ok().or_else(|| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
-    };
     let [one, other] = [one, other].map(|path| path.filter(|path| *path != Path::new("-")).and_then(resolve));
     one.is_some() && one == other
 }

@@ -2,12 +2,14 @@
 
 mod canvas;
 mod heat_map;
+mod panels;
 mod reduce;
 mod scale;
 pub mod terminal;
 mod ticks;
 
 pub use heat_map::HeatMap;
+pub use panels::side_by_side;
 
 /// A picture in 8-bit sRGB.
 pub type Picture = image::RgbImage;

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod command;
+pub mod images;
 
 use std::env;
 use std::path::PathBuf;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::Exercise;
 use super::console;
 use super::failure::{Failure, Outcome, usage};
-use super::options::Options;
+use super::options::{Options, steps};
 use super::session::{Session, Sink, same_file, steps_between_frames};
 use crate::formats::{init, npy};
 use crate::heat::{self, Initial, Simulation};
@@ -43,10 +43,6 @@ pub struct Arguments {
 enum Precision {
     F32,
     F64,
-}
-
-fn steps(text: &str) -> Result<u64, &'static str> {
-    text.parse().map_err(|_| "expected a whole number of steps, 0 or more, in plain digits")
 }
 
 fn fraction(text: &str) -> Result<f64, &'static str> {

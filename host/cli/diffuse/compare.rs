@@ -1,0 +1,75 @@
+//! `--compare-gaussian`: a diffusion's result beside the blur that lasts as long.
+
+use std::path::PathBuf;
+
+use crate::cli::failure::{Outcome, usage};
+use crate::cli::filter::Done;
+use crate::cli::session::{Session, Sink};
+use crate::gaussian::{self, MAX_SIGMA};
+use crate::picture::{Picture, side_by_side};
+use crate::{Raster, Result, Variant, memory};
+
+pub struct Comparison {
+    sigma: f64,
+    /// How σ came about.
+    formula: &'static str,
+    pub file: Option<PathBuf>,
+    sink: Option<Sink>,
+}
+
+impl Comparison {
+    pub fn new(sigma: f64, formula: &'static str, file: Option<PathBuf>) -> Outcome<Self> {
+        if sigma > MAX_SIGMA {
+            return usage(format!("--compare-gaussian needs σ = {sigma:.3e}, past {MAX_SIGMA}; diffuse for less time"));
+        }
+        Ok(Self { sigma, formula, sink: Sink::open(file.as_deref(), None)?, file })
+    }
+
+    pub fn report(&mut self, session: &Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {
+        let Self { sigma, formula, .. } = *self;
+        let seconds = gaussian::simulator_seconds(&image.pixels, sigma, session.kernel);
+        session.expect_on_simulator(seconds, "that is for the blur of --compare-gaussian");
+        let blurred = gaussian::blur(&session.engine, session.kernel, &image.pixels, sigma)?;
+        let pairs = result.samples().iter().zip(blurred.samples());
+        let differences = pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs());
+        // Unlike `max`, this order lets NaN win.
+        let largest = differences.clone().max_by(f64::total_cmp).unwrap_or(0.0);
+        let rms = (differences.map(|by| by * by).sum::<f64>() / result.samples().len() as f64).sqrt();
+
+        match self.sink.take() {
+            Some(Sink::Numbers(output)) => output.save_numbers(&numbers(result, &blurred)?)?,
+            Some(Sink::Picture(output)) => output.save_picture(&side_by_side(&[
+                ("diffusion".into(), image.picture(result)),
+                (format!("Gaussian, sigma {sigma:.2}"), image.picture(&blurred)),
+                (format!("difference, 0 to {largest:.1e}"), difference(result, &blurred, largest)),
+            ]))?,
+            _ => {}
+        }
+        session.print(format_args!(
+            "{prefix}sigma: {sigma:.6} = {formula}\n\
+             {prefix}largest difference: {largest:.6e}\n\
+             {prefix}RMS difference: {rms:.6e}"
+        ))
+    }
+}
+
+/// Each pixel's largest difference over its channels, from black at 0 to white at `largest`.
+fn difference(ours: &Raster<f32>, theirs: &Raster<f32>, largest: f64) -> Picture {
+    Picture::from_fn(ours.width() as u32, ours.height() as u32, |x, y| {
+        let [ours, theirs] = [ours, theirs].map(|image| image.pixel(x as usize, y as usize));
+        let by = ours.iter().zip(theirs).map(|(ours, theirs)| (ours - theirs).abs()).fold(0.0, f32::max);
+        [(255.0 * f64::from(by) / largest).round() as u8; 3].into()
+    })
+}
+
+/// The two, and the first less the second, in an array three times as wide.
+fn numbers(ours: &Raster<f32>, theirs: &Raster<f32>) -> Result<Raster<f32>> {
+    let [width, height, channels] = ours.shape();
+    memory::ensure(3 * size_of_val(ours.samples()) as u128, "the comparison")?;
+    let mut samples = Vec::with_capacity(3 * ours.samples().len());
+    for (ours, theirs) in ours.samples().chunks(width * channels).zip(theirs.samples().chunks(width * channels)) {
+        samples.extend(ours.iter().chain(theirs));
+        samples.extend(ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs));
+    }
+    Raster::new(3 * width, height, channels, samples)
+}

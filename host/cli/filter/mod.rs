@@ -1,0 +1,208 @@
+//! What `diffuse` and `gaussian` share: images in, one at a time through a filter, and images out.
+
+mod batch;
+mod jobs;
+mod pipeline;
+
+use std::fmt::Display;
+use std::path::Path;
+use std::time::Duration;
+
+pub use jobs::Files;
+use rayon::prelude::*;
+use jobs::{Job, Jobs};
+use pipeline::Written;
+
+use super::console;
+use super::failure::{Outcome, usage};
+use super::options::Options;
+use super::session::{Session, Sink, same_file};
+use crate::formats::image::{Image, Working};
+use crate::formats::{Format, Output};
+use crate::picture::terminal;
+use crate::{Check, Engine, Progress, Raster, Result, Variant, diffuse, memory};
+
+/// An exercise that turns an image into another of the same shape.
+pub trait Filter {
+    const NAME: &str;
+    /// How to shorten a long job on the simulator.
+    const QUICKER: &str;
+
+    /// The units of progress in [`apply`](Self::apply) with `frames`, and in [`check`](Self::check) with 1.
+    fn work(&self, input: &Raster<f32>, frames: u32) -> u64;
+
+    fn simulator_seconds(&self, input: &Raster<f32>, kernel: Variant, frames: u32) -> f64;
+
+    /// Calls `frame` with each of `frames` stages, from the input to the result. A lone frame is the result.
+    fn apply(&self, run: Run, frames: u32, progress: Progress, frame: impl FnMut(Raster<f32>) -> Result<()>)
+    -> Result<()>;
+
+    fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check>;
+
+    /// Runs from the upload to the download, and gives the time of the engine's part.
+    fn timed(&self, run: Run) -> Result<Duration>;
+
+    /// Whether the filter prints a result of its own, so that it needs no output by default.
+    fn prints(&self) -> bool {
+        false
+    }
+
+    /// A further file that the filter writes, and the option that names it.
+    fn extra_output(&self) -> Option<(&str, &Path)> {
+        None
+    }
+
+    /// A note on an input that does not suit the parameters.
+    fn advice(&self, _input: &Working) -> Option<String> {
+        None
+    }
+
+    /// Gives whatever the filter reports besides its result.
+    fn review(&mut self, _session: &Session<Variant>, _done: &Done) -> Outcome {
+        Ok(())
+    }
+}
+
+/// Where a filter runs, and on what.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub engine: &'a Engine,
+    pub kernel: Variant,
+    pub input: &'a Raster<f32>,
+}
+
+/// An image, and what a filter made of it.
+pub struct Done {
+    pub image: Working,
+    pub result: Raster<f32>,
+    /// What a message about it starts with: in a batch, the input's name.
+    pub prefix: String,
+}
+
+/// A decoded image, and what its reader had to say.
+struct Loaded {
+    image: Working,
+    notes: Vec<String>,
+}
+
+impl Loaded {
+    fn read(job: &Job, gray: bool) -> Result<Self> {
+        let Some(path) = &job.input else {
+            let pixels = Image::new(diffuse::example()).to_working(gray)?.pixels;
+            return Ok(Self { image: Working::from_pixels(pixels), notes: Vec::new() });
+        };
+        let image = Image::read(path)?;
+        Ok(Self { notes: image.notes().to_vec(), image: image.to_working(gray)? })
+    }
+}
+
+pub fn run<F: Filter>(filter: F, files: &Files, options: Options) -> Outcome {
+    let needs_output = !(options.show || filter.prints());
+    let jobs = files.jobs(&options, needs_output.then_some(F::NAME))?;
+    let others = [options.report.as_deref().map(|path| ("--report", path)), filter.extra_output()];
+    let all = match &jobs {
+        Jobs::One(job) => std::slice::from_ref(job),
+        Jobs::Batch(jobs) => jobs,
+    };
+    for (option, path) in others.into_iter().flatten() {
+        let mut taken = all.iter().flat_map(|job| [&job.input, &job.output]);
+        if taken.any(|taken| same_file(Some(path), taken.as_deref())) {
+            return usage(format!("{option} names an input or its result, {}; give it its own file", path.display()));
+        }
+    }
+    match jobs {
+        Jobs::One(job) => run_one(filter, &job, files.gray, options),
+        Jobs::Batch(jobs) => batch::run(filter, &jobs, files.gray, options),
+    }
+}
+
+fn run_one<F: Filter>(mut filter: F, job: &Job, gray: bool, options: Options) -> Outcome {
+    let mut sink = Sink::open(job.output.as_deref(), options.frames)?;
+    let (mut session, loaded) = Session::start(options, || Ok(Loaded::read(job, gray)?))?;
+    let done = compute(&filter, &session, loaded, &mut sink, String::new())?;
+    tell_losses(&done.prefix, write(sink, &done)?);
+    if let (None, Some(default)) = (&session.options.output, &job.output) {
+        session.console.note(format_args!("wrote {}", default.display()));
+    }
+    present(&mut filter, &mut session, &done)?;
+    session.finish(F::NAME, |engine, kernel| filter.timed(Run { engine, kernel, input: &done.image.pixels }))
+}
+
+/// Runs the filter, and draws an animation's frames on the way.
+fn compute<F: Filter>(
+    filter: &F,
+    session: &Session<Variant>,
+    Loaded { image, notes }: Loaded,
+    sink: &mut Option<Sink>,
+    prefix: String,
+) -> Outcome<Done> {
+    let input = &image.pixels;
+    for note in notes.into_iter().chain(filter.advice(&image)) {
+        session.console.note(format_args!("note: {prefix}{note}"));
+    }
+    // Better to refuse now than after the run.
+    let (frames, mut animation) = match sink {
+        Some(Sink::Frames(animation, frames)) => {
+            image.can_write(Format::Gif)?;
+            (*frames, Some(animation))
+        }
+        Some(Sink::Numbers(output) | Sink::Picture(output)) => {
+            image.can_write(Format::of(output.path())?)?;
+            (1, None)
+        }
+        None => (1, None),
+    };
+    // The CPU works on two copies of its own.
+    let copies = if session.engine.device().is_none() { 3 } else { 1 };
+    memory::ensure(copies * size_of_val(input.samples()) as u128, "filtering the image and keeping the result")?;
+    session.expect_on_simulator(filter.simulator_seconds(input, session.kernel, frames), F::QUICKER);
+
+    let (run, mut last) = (Run { engine: &session.engine, kernel: session.kernel, input }, None);
+    session.console.with_progress(&format!("{prefix}{}", F::NAME), filter.work(input, frames), |progress| {
+        filter.apply(run, frames, progress, |frame| {
+            let frame = last.insert(frame);
+            animation.as_mut().map_or(Ok(()), |animation| animation.push(&image.picture(frame)))
+        })
+    })?;
+    let result = last.expect("--frames is at least 1");
+    if !is_finite(&result) {
+        console::warn(format_args!("{prefix}the run diverged: some samples are no longer finite"));
+    }
+    Ok(Done { image, result, prefix })
+}
+
+fn is_finite(image: &Raster<f32>) -> bool {
+    // With no early exit inside a chunk, the loop is vectorised.
+    image.samples().par_chunks(1 << 16).all(|chunk| chunk.iter().fold(true, |all, sample| all & sample.is_finite()))
+}
+
+fn write(sink: Option<Sink>, done: &Done) -> Written {
+    let save = |output: Output| Format::of(output.path()).and_then(|to| done.image.write(&done.result, output, to));
+    match sink {
+        Some(Sink::Numbers(output) | Sink::Picture(output)) => save(output),
+        Some(Sink::Frames(animation, _)) => animation.finish().map(|()| Vec::new()),
+        None => Ok(Vec::new()),
+    }
+}
+
+fn tell_losses(prefix: impl Display, losses: Vec<String>) {
+    losses.iter().for_each(|loss| console::warn(format_args!("{prefix}{loss}")));
+}
+
+/// The filter's own report, `--show` and `--check`.
+fn present<F: Filter>(filter: &mut F, session: &mut Session<Variant>, done: &Done) -> Outcome {
+    let Done { image, result, prefix } = done;
+    filter.review(session, done)?;
+    if session.options.show {
+        if !prefix.is_empty() {
+            session.print(prefix.trim_end())?;
+        }
+        session.print(terminal::render(&image.picture(result)).trim_end())?;
+    }
+    if session.options.check {
+        let compare = |progress: Progress| filter.check(result, &image.pixels, progress);
+        let check = session.console.with_progress("reference", filter.work(result, 1), compare)?;
+        session.judge(check.passed(), format!("{prefix}{check}"));
+    }
+    Ok(())
+}

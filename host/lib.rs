@@ -20,6 +20,8 @@ mod error;
 #[cfg(feature = "exercises")]
 pub mod formats;
 #[cfg(feature = "exercises")]
+pub mod gaussian;
+#[cfg(feature = "exercises")]
 pub mod heat;
 #[cfg(feature = "exercises")]
 pub mod lessons;

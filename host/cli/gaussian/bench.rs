@@ -1,0 +1,48 @@
+//! The Gaussian's part of `warplab bench`.
+
+use crate::cli::bench::{Bench, Work};
+use crate::cli::failure::Outcome;
+use crate::gaussian::{self, Blur};
+use crate::{Progress, Raster, Result, Variant, memory};
+
+const CHANNELS: usize = 3;
+
+pub fn run(bench: &mut Bench) -> Outcome {
+    let side = if bench.engine.is_simulator() { 48 } else { 4096 };
+    // Elsewhere than on the simulator, it has several blocks and tiles each way, so that a mistake at any seam shows.
+    let small = if bench.engine.is_simulator() { random(71, 35)? } else { random(3001, 531)? };
+    let image = random(side, side)?;
+    for sigma in [5.0, 20.0] {
+        for kernel in bench.kernels::<Variant>() {
+            let result = gaussian::blur(&bench.engine, kernel, &small, sigma)?;
+            let check = gaussian::check(&result, &small, sigma, Progress::NONE)?;
+
+            // Each of the two passes reads and writes a sample once, and does a multiply-add for each tap.
+            let (samples, taps) = (2.0 * CHANNELS as f64, 6.0 * sigma + 1.0);
+            let limit = bench.hardware().map(|gpu| {
+                let memory = gpu.bandwidth / (samples * 2.0 * size_of::<f32>() as f64) / 1e9;
+                let arithmetic = gpu.f32_rate / (samples * taps) / 1e9;
+                if memory < arithmetic { (memory, "memory bandwidth") } else { (arithmetic, "FP32 rate") }
+            });
+            let work = Work {
+                case: format!("sigma {sigma}"),
+                description: format!("RGB {side}×{side}"),
+                amount: (side * side) as f64 / 1e9,
+                unit: "Gpixel/s",
+                limit,
+            };
+            bench.measure(kernel, check, work, |engine| {
+                let mut blur = Blur::new(engine, kernel, &image, sigma)?;
+                Ok(engine.time(|| blur.run(Progress::NONE))?.1)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn random(width: usize, height: usize) -> Result<Raster<f32>> {
+    let mut samples = memory::zeroed(width * height * CHANNELS, "the benchmark's image")?;
+    let mut generator = fastrand::Rng::with_seed(1);
+    samples.fill_with(|| generator.f32());
+    Raster::new(width, height, CHANNELS, samples)
+}

@@ -1,0 +1,122 @@
+//! The Gaussian blur of an image that is mirrored about its edges.
+//!
+//! ```
+//! use warplab::{Engine, Raster, Variant, gaussian};
+//!
+//! let step = Raster::new(4, 1, 1, vec![0.0, 0.0, 1.0, 1.0])?;
+//! let blurred = gaussian::blur(&Engine::Cpu, Variant::Tuned, &step, 1.0)?;
+//! assert_eq!(format!("{:.2?}", blurred.samples()), "[0.06, 0.30, 0.70, 0.94]");
+//! # Ok::<(), warplab::Error>(())
+//! ```
+
+mod cpu;
+mod plan;
+mod reference;
+mod weights;
+
+pub use reference::check;
+use weights::Weights;
+
+use crate::device::GridBuffer;
+use crate::{Engine, Error, Progress, Raster, Result, Variant, memory};
+
+/// The largest σ, in pixels.
+pub const MAX_SIGMA: f64 = 10_000.0;
+/// The most rows, and the most samples in a row. The kernels' indices into a mirrored line are `i32`.
+const MAX_SIDE: usize = 1 << 29;
+
+/// An image on an engine, to be blurred once.
+///
+/// The samples should be finite. One that is not spoils a few more pixels than the weights reach.
+pub struct Blur {
+    state: State,
+    shape: [usize; 3],
+    weights: Weights,
+}
+
+enum State {
+    Device(plan::Grids),
+    Cpu { input: Vec<f32>, output: Vec<f32> },
+}
+
+impl Blur {
+    /// Puts `image` on `engine`. `sigma` is in pixels, from 0, which changes nothing, to [`MAX_SIGMA`].
+    pub fn new(engine: &Engine, variant: Variant, image: &Raster<f32>, sigma: f64) -> Result<Self> {
+        validate(image, sigma)?;
+        let shape @ [width, height, channels] = image.shape();
+        let what = format!("blurring a {width}×{height} image");
+        let weights = Weights::new(sigma, width, height);
+        let state = match engine {
+            Engine::Device(device) => {
+                let bytes = GridBuffer::<f32>::bytes_for((width * channels) as u32, height as u32);
+                engine.ensure_memory(2 * bytes, &what)?;
+                State::Device(plan::Grids::new(device, variant, image, &weights)?)
+            }
+            Engine::Cpu => {
+                engine.ensure_memory(2 * size_of_val(image.samples()) as u128, &what)?;
+                let copy = || cpu::copy(image.samples(), &what);
+                State::Cpu { input: copy()?, output: copy()? }
+            }
+        };
+        Ok(Self { state, shape, weights })
+    }
+
+    /// The units of progress that [`run`](Self::run) reports, as does [`check`]: each sample, once for each pass.
+    pub fn work(&self) -> u64 {
+        2 * self.shape.iter().product::<usize>() as u64
+    }
+
+    /// Blurs the image. Call it once. A GPU may still be busy when it returns.
+    pub fn run(&mut self, progress: Progress) -> Result<()> {
+        match &mut self.state {
+            State::Device(grids) => grids.blur(&self.weights, progress),
+            State::Cpu { input, output } => cpu::blur(input, output, self.shape, &self.weights, progress),
+        }
+    }
+
+    /// A copy of the image.
+    pub fn image(&self) -> Result<Raster<f32>> {
+        let [width, height, channels] = self.shape;
+        let what = format!("a copy of the {width}×{height} image");
+        let samples = match &self.state {
+            State::Device(grids) => {
+                let mut samples = memory::zeroed(width * height * channels, &what)?;
+                grids.image.download(0, &mut samples)?;
+                samples
+            }
+            State::Cpu { output, .. } => cpu::copy(output, &what)?,
+        };
+        Raster::new(width, height, channels, samples)
+    }
+}
+
+/// `image`, blurred on `engine`. See [`Blur::new`].
+pub fn blur(engine: &Engine, variant: Variant, image: &Raster<f32>, sigma: f64) -> Result<Raster<f32>> {
+    let mut blur = Blur::new(engine, variant, image, sigma)?;
+    blur.run(Progress::NONE)?;
+    blur.image()
+}
+
+/// Roughly how long the simulator would take.
+pub fn simulator_seconds(image: &Raster<f32>, sigma: f64, variant: Variant) -> f64 {
+    let [per_sample, per_tap] = match variant {
+        Variant::Tuned => [3e-7, 1e-8],
+        Variant::Textbook => [3e-7, 1e-7],
+    };
+    let taps = weights::taps(sigma, image.width()) + weights::taps(sigma, image.height());
+    image.samples().len() as f64 * (per_sample + per_tap * taps as f64)
+}
+
+fn validate(image: &Raster<f32>, sigma: f64) -> Result<()> {
+    if !(0.0..=MAX_SIGMA).contains(&sigma) {
+        return Err(Error::Parameter(format!("sigma = {sigma:?} is out of range; use 0 to {MAX_SIGMA} pixels")));
+    }
+    let [width, height, channels] = image.shape();
+    if height.max(width * channels) > MAX_SIDE {
+        return Err(Error::Parameter(format!(
+            "{width}×{height} pixels of {channels} are too many to blur; \
+             the limit is {MAX_SIDE} rows, and as many samples in a row"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Launches the Gaussian's kernels, on a GPU or on the simulator.
+
+use gpu_kernels::gaussian::columns::{self, gaussian_tuned_columns};
+use gpu_kernels::gaussian::rows::{self, gaussian_tuned_rows, tile_quads};
+use gpu_kernels::gaussian::textbook::{gaussian_columns, gaussian_rows};
+use gpu_std::Xy;
+use gpu_std::warp::WARP_SIZE;
+
+use super::Weights;
+use crate::device::{self, Buffer, Device, GridBuffer, Shape};
+use crate::{Progress, Raster, Result, Variant};
+
+const TEXTBOOK_BLOCK: [u32; 2] = [32, 8];
+/// The quads of shared memory that a block may have.
+const TILE_QUADS: u32 = 48 * 1024 / 16;
+
+/// The pass along the rows goes from `image` to `between`, and the pass down the columns back.
+pub struct Grids {
+    device: Device,
+    variant: Variant,
+    channels: u32,
+    pub image: GridBuffer<f32>,
+    between: GridBuffer<f32>,
+    /// The weights, with the zeros that their kernel wants.
+    across: Buffer<f32>,
+    down: Buffer<f32>,
+}
+
+fn tune(letter: char) -> bool {
+    std::env::var("TUNE").is_ok_and(|letters| letters.contains(letter))
+}
+
+impl Grids {
+    pub fn new(device: &Device, variant: Variant, image: &Raster<f32>, weights: &Weights) -> Result<Self> {
+        let [width, height, channels] = image.shape().map(|side| side as u32);
+        let (mut across, mut down) = (weights.across.clone(), weights.down.clone());
+        if has_tuned_rows(variant, channels) {
+            across.resize(across.len().next_multiple_of(rows::CHUNK), 0.0);
+        }
+        if variant == Variant::Tuned {
+            let rows = if tune('c') { 16 } else { 8 };
+            down = [vec![0.0; rows - 1], down, vec![0.0; rows + columns::CHUNK]].concat();
+        }
+        Ok(Self {
+            device: device.clone(),
+            variant,
+            channels,
+            image: GridBuffer::from_slice(device, width * channels, height, image.samples())?,
+            between: GridBuffer::zeroed(device, width * channels, height)?,
+            across: Buffer::from_slice(device, &across)?,
+            down: Buffer::from_slice(device, &down)?,
+        })
+    }
+
+    pub fn blur(&mut self, weights: &Weights, progress: Progress) -> Result<()> {
+        let (device, size) = (self.device.clone(), [self.image.width(), self.image.height()]);
+        let pass = |weights: &[f32]| Pass { device: &device, size, taps: weights.len() as u32, progress };
+        let (across, down) = (pass(&weights.across), pass(&weights.down));
+        let textbook = Shape::cover(size.map(|side| side as usize), TEXTBOOK_BLOCK);
+
+        match has_tuned_rows(self.variant, self.channels) {
+            true if tune('a') => self.tuned_rows::<17, 3>(across),
+            true => self.tuned_rows::<33, 2>(across),
+            false => across.launch(textbook, |shape, first| {
+                device.launch(shape, gaussian_rows(&self.image, &mut self.between, &self.across, self.channels, first))
+            }),
+        }?;
+        match self.variant {
+            Variant::Tuned if tune('b') => self.tuned_columns::<8, 2>(down),
+            Variant::Tuned if tune('c') => self.tuned_columns::<16, 2>(down),
+            Variant::Tuned => self.tuned_columns::<8, 3>(down),
+            Variant::Textbook => down.launch(textbook, |shape, first| {
+                device.launch(shape, gaussian_columns(&self.between, &mut self.image, &self.down, first))
+            }),
+        }
+    }
+
+    fn tuned_rows<const RUN: usize, const BLOCKS: u32>(&mut self, pass: Pass) -> Result<()> {
+        let Self { device, image, between, across, channels, .. } = self;
+        let ([width, height], radius, channels) = (pass.size, pass.taps / 2, *channels);
+        let blocks = |threads: u32| width.div_ceil(threads * RUN as u32);
+        // The block that covers a row with the fewest warps. Each block costs a little too, for its overlap.
+        let cost = |&threads: &u32| blocks(threads) * (4 * threads.div_ceil(WARP_SIZE) + 1);
+        let sizes = (4 * channels..=rows::MAX_THREADS).step_by(4 * channels as usize);
+        let threads = sizes.min_by_key(cost).unwrap_or(rows::MAX_THREADS);
+
+        let quads = |chunks| tile_quads(threads * RUN as u32, channels, chunks);
+        let fitting = (1..=pass.taps.div_ceil(rows::CHUNK as u32)).take_while(|&chunks| quads(chunks) <= TILE_QUADS);
+        let chunks = fitting.last().unwrap_or(1);
+        let shape = Shape::new([blocks(threads), height], [threads]).with_shared_bytes(16 * quads(chunks) as usize);
+        pass.launch(shape, |shape, first| {
+            let call =
+                gaussian_tuned_rows::<RUN, BLOCKS>(&*image, &mut *between, &*across, radius, channels, chunks, first);
+            device.launch(shape, call)
+        })
+    }
+
+    fn tuned_columns<const ROWS: usize, const BLOCKS: u32>(&mut self, pass: Pass) -> Result<()> {
+        let Self { device, image, between, down, .. } = self;
+        let ([width, height], radius) = (pass.size.map(|side| side as usize), pass.taps / 2);
+        let shape = Shape::cover([width.div_ceil(4), height.div_ceil(ROWS)], [WARP_SIZE, columns::WARPS]);
+        pass.launch(shape, |shape, first| {
+            device.launch(shape, gaussian_tuned_columns::<ROWS, BLOCKS>(&*between, &mut *image, &*down, radius, first))
+        })
+    }
+}
+
+/// A block of the tuned kernel needs four threads for each channel.
+fn has_tuned_rows(variant: Variant, channels: u32) -> bool {
+    variant == Variant::Tuned && channels <= rows::MAX_THREADS / 4
+}
+
+/// One pass over a grid of `size` samples.
+#[derive(Clone, Copy)]
+struct Pass<'a> {
+    device: &'a Device,
+    size: [u32; 2],
+    taps: u32,
+    progress: Progress<'a>,
+}
+
+impl Pass<'_> {
+    /// Cuts `whole` into short launches, and calls `launch` with the shape and the first block of each.
+    fn launch(self, whole: Shape, mut launch: impl FnMut(Shape, Xy) -> device::Result<()>) -> Result<()> {
+        // Multiply-adds that take the textbook kernels a fraction of a second, on a GPU and on the simulator.
+        let budget: u64 = if self.device.info().hardware.is_some() { 1 << 34 } else { 1 << 21 };
+        let [columns, rows, _] = whole.grid;
+        let (samples, blocks) =
+            (u64::from(self.size[0]) * u64::from(self.size[1]), u64::from(columns) * u64::from(rows));
+        // A block takes as long when most of its threads overhang a narrow image.
+        let block_samples = samples.div_ceil(blocks).max((whole.block[0] * whole.block[1]).into());
+        let most = (budget / (block_samples * u64::from(self.taps))).clamp(1, u32::MAX.into()) as u32;
+        let (across, down) = (most.min(columns), (most / columns).max(1));
+
+        let (mut launched, mut reported) = (0, 0);
+        for y in (0..rows).step_by(down as usize) {
+            for x in (0..columns).step_by(across as usize) {
+                let grid = [across.min(columns - x), down.min(rows - y), 1];
+                launch(Shape { grid, ..whole }, Xy::new(x, y))?;
+                if grid != whole.grid {
+                    self.device.synchronize()?;
+                }
+                launched += u128::from(grid[0]) * u128::from(grid[1]);
+                let done = (launched * u128::from(samples) / u128::from(blocks)) as u64;
+                self.progress.add(done - std::mem::replace(&mut reported, done))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! The weights of the two passes.
+
+/// An odd number of taps for each pass, which add up to 1.
+pub struct Weights {
+    pub across: Vec<f32>,
+    pub down: Vec<f32>,
+}
+
+impl Weights {
+    pub fn new(sigma: f64, width: usize, height: usize) -> Self {
+        Self { across: folded(sigma, width), down: folded(sigma, height) }
+    }
+}
+
+/// The number of taps for a line of `len` pixels.
+pub fn taps(sigma: f64, len: usize) -> usize {
+    2 * radius(sigma).min(len) + 1
+}
+
+fn radius(sigma: f64) -> usize {
+    (3.0 * sigma).ceil() as usize
+}
+
+/// A mirrored line repeats every `2·len` pixels. So a tap that reaches further than `len` reads the same pixel as a
+/// nearer one, and gives that one its weight.
+fn folded(sigma: f64, len: usize) -> Vec<f32> {
+    let mut weights = vec![0.0; taps(sigma, len)];
+    let (radius, kept) = (radius(sigma) as i64, weights.len() as i64 / 2);
+    for offset in -radius..=radius {
+        let tap = (offset + kept).rem_euclid(2 * len as i64);
+        weights[tap as usize] += if offset == 0 { 1.0 } else { (-0.5 * (offset as f64 / sigma).powi(2)).exp() };
+    }
+    let total: f64 = weights.iter().sum();
+    weights.iter().map(|weight| (weight / total) as f32).collect()
+}

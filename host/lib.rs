@@ -14,6 +14,8 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "exercises")]
+pub mod diffuse;
+#[cfg(feature = "exercises")]
 mod engine;
 #[cfg(feature = "exercises")]
 mod error;

@@ -33,6 +33,7 @@
 extern crate std;
 
 pub mod access;
+pub mod approx;
 mod argument;
 mod atomic;
 #[cfg(not(target_arch = "nvptx64"))]

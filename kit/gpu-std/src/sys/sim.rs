@@ -100,6 +100,50 @@ pub(crate) fn sqrtf64(a: f64) -> f64 {
     a.sqrt()
 }
 
+#[inline(always)]
+pub(crate) fn rsqrt(x: f32) -> f32 {
+    1.0 / x.sqrt()
+}
+
+#[inline(always)]
+pub(crate) fn recip(x: f32) -> f32 {
+    1.0 / x
+}
+
+/// A Taylor series for the fraction, times a power of two for the nearest whole number.
+#[inline(always)]
+pub(crate) fn exp2(x: f32) -> f32 {
+    // Adding this rounds to a whole number, and leaves it in the lowest bits.
+    const ROUND: f32 = (3 << 22) as f32;
+    // (ln 2)ⁿ/n! from n = 7 down.
+    const SERIES: [f32; 8] = [
+        1.525_273_4e-5,
+        1.540_353e-4,
+        1.333_355_8e-3,
+        9.618_129e-3,
+        5.550_411e-2,
+        0.240_226_5,
+        core::f32::consts::LN_2,
+        1.0,
+    ];
+
+    let within = x.clamp(-126.0, 128.0);
+    let whole = within + ROUND;
+    let fraction = within - (whole - ROUND);
+    let mut sum = SERIES[0];
+    for term in &SERIES[1..] {
+        sum = sum.mul_add(fraction, *term);
+    }
+    let power = f32::from_bits(sum.to_bits().wrapping_add(whole.to_bits() << 23));
+    if x.is_nan() {
+        x
+    } else if x < -126.0 {
+        0.0
+    } else {
+        power
+    }
+}
+
 #[track_caller]
 pub(crate) unsafe fn update<T: Pod>(address: Address, value: T, update: fn(T, T) -> T) -> T {
     let mut old = value;

@@ -10,6 +10,8 @@
 
 #[cfg(any(not(gpu_module), gpu_module = "gaussian"))]
 pub mod gaussian;
+#[cfg(any(not(gpu_module), gpu_module = "diffuse"))]
+pub mod diffuse;
 #[cfg(any(not(gpu_module), gpu_module = "heat"))]
 pub mod heat;
 #[cfg(any(not(gpu_module), gpu_module = "lessons"))]

@@ -1,8 +1,10 @@
 """What an exercise's folder declares to the runner."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from records import Device
+from records import Device, Table
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class Exercise:
     unit: str
     peers: tuple[Peer, ...]
     commands: tuple[Command, ...] = ()
+    # Whether the GPU's table gives times. All of its rows must then do the same work.
+    gpu_in_ms: bool = False
+    # Compares warplab's output with a library's, given the program, the devices and a folder.
+    agreement: Callable[[Path, Sequence[Device], Path], Table] | None = None
 
     def peers_on(self, device: Device) -> list[Peer]:
         return [peer for peer in self.peers if peer.device == device]

@@ -33,6 +33,7 @@ class Row:
     throughput: float | None = None
     limit: float | None = None
     limit_name: str | None = None
+    difference: float | None = None
     error: str | None = None
 
     @property
@@ -45,10 +46,11 @@ class Table:
     """Rows measured together on one machine."""
 
     exercise: str
-    kind: Device | Literal["process"]
+    kind: Device | Literal["process", "scipy"]
     hardware: str
     versions: dict[str, str] = field(default_factory=dict)
     unit: str = ""
+    in_ms: bool = False
     note: str = ""
     rows: list[Row] = field(default_factory=list)
 
@@ -58,7 +60,7 @@ class Table:
 
     @property
     def device(self) -> Device:
-        return "cpu" if self.kind == "cpu" else "gpu"
+        return "cpu" if self.kind in ("cpu", "scipy") else "gpu"
 
     def replace(self, placeholder: Row, rows: list[Row]) -> None:
         place = next(index for index, row in enumerate(self.rows) if row is placeholder)

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import gaussian
 import heat
 import records
 import tables
@@ -16,6 +17,7 @@ from records import Device, Table
 
 EXERCISES = [
     heat.EXERCISE,
+    gaussian.EXERCISE,
 ]
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -84,6 +86,9 @@ def measure(args: argparse.Namespace) -> list[Table]:
             # The peers are gone by now, so none of them holds the driver open.
             for table in processes:
                 wall_time.measure(exercise, table, warplab, args.data, Path(folder))
+                save()
+            if exercise.agreement:
+                results.append(exercise.agreement(warplab, devices, Path(folder)))
                 save()
     return results
 

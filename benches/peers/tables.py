@@ -9,12 +9,14 @@ from records import BARE_CONTEXT, REPEATS, TUNED, Row, Table, replace_file
 
 def render(table: Table) -> str:
     versions = ", ".join(f"{tool} {version}" for tool, version in table.versions.items())
+    setup = "; ".join(filter(None, [table.hardware, versions]))
+    if table.kind == "scipy":
+        return "\n\n".join([f"{setup}.", markdown(agreement_cells(table)), table.note])
     measure, cells = (
         ("Wall time", process_cells(table))
         if table.kind == "process"
         else ("Kernel time", throughput_cells(table))
     )
-    setup = "; ".join(filter(None, [table.hardware, versions]))
     heading = f"{setup}. {measure}, median of {REPEATS} runs after a warm-up."
     return "\n\n".join(filter(None, [heading, markdown(cells), table.note]))
 
@@ -22,7 +24,8 @@ def render(table: Table) -> str:
 def throughput_cells(table: Table) -> list[list[str]]:
     """Each row is compared with the tuned kernel on the same case, and with that kernel's limit."""
     tuned = {row.case: row for row in table.rows if row.implementation == TUNED}
-    cells = [["Implementation", "Work", table.unit, "Tuned is faster by", "Share of the limit"]]
+    unit = "ms" if table.in_ms else table.unit
+    cells = [["Implementation", "Work", unit, "Tuned is faster by", "Share of the limit"]]
     for row in best_variants(table.rows):
         if row.throughput is None:
             cells.append([row.label, failure(row)])
@@ -33,7 +36,8 @@ def throughput_cells(table: Table) -> list[list[str]]:
             ratio = f"{figure(ours.throughput / row.throughput)}×"
         if ours and ours.limit:
             share = f"{row.throughput / ours.limit:.1%} of {ours.limit_name}"
-        cells.append([row.label, f"{row.case}, {row.work}", figure(row.throughput), ratio, share])
+        value = statistics.median(row.times_ms) if table.in_ms else row.throughput
+        cells.append([row.label, f"{row.case}, {row.work}", figure(value), ratio, share])
     if not any(row.limit for row in tuned.values()):
         return [line[:-1] if len(line) == len(cells[0]) else line for line in cells]
     return cells
@@ -64,6 +68,13 @@ def process_cells(table: Table) -> list[list[str]]:
             warm = seconds_and_excess(row, statistics.median(row.times_ms))
             cells.append([row.label, *warm, *seconds_and_excess(row, row.cold_ms)])
     return cells
+
+
+def agreement_cells(table: Table) -> list[list[str]]:
+    return [["Implementation", "Work", "Largest difference"]] + [
+        [row.label, row.work, failure(row) if row.error else f"{row.difference:.1e}"]
+        for row in table.rows
+    ]
 
 
 def failure(row: Row) -> str:

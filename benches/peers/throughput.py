@@ -84,7 +84,8 @@ def blank_table(exercise: Exercise, device: Device) -> Table:
         Row(peer.implementation, " ".join(peer.args), peer.case, error=NOT_RUN)
         for peer in exercise.peers_on(device)
     ]
-    return Table(exercise.name, device, machine.describe(device), unit=exercise.unit, rows=rows)
+    hardware, in_ms = machine.describe(device), exercise.gpu_in_ms and device == "gpu"
+    return Table(exercise.name, device, hardware, unit=exercise.unit, in_ms=in_ms, rows=rows)
 
 
 def measure(

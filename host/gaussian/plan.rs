@@ -38,7 +38,7 @@ impl Grids {
             across.resize(across.len().next_multiple_of(rows::CHUNK), 0.0);
         }
         if variant == Variant::Tuned {
-            let rows = if tune('c') { 16 } else { 8 };
+            let rows = if tune('b') { 8 } else { 16 };
             down = [vec![0.0; rows - 1], down, vec![0.0; rows + columns::CHUNK]].concat();
         }
         Ok(Self {
@@ -66,9 +66,9 @@ impl Grids {
             }),
         }?;
         match self.variant {
-            Variant::Tuned if tune('b') => self.tuned_columns::<8, 2>(down),
-            Variant::Tuned if tune('c') => self.tuned_columns::<16, 2>(down),
-            Variant::Tuned => self.tuned_columns::<8, 3>(down),
+            Variant::Tuned if tune('b') => self.tuned_columns::<8, 4, 5>(down),
+            Variant::Tuned if tune('c') => self.tuned_columns::<16, 8, 2>(down),
+            Variant::Tuned => self.tuned_columns::<16, 4, 4>(down),
             Variant::Textbook => down.launch(textbook, |shape, first| {
                 device.launch(shape, gaussian_columns(&self.between, &mut self.image, &self.down, first))
             }),
@@ -95,12 +95,15 @@ impl Grids {
         })
     }
 
-    fn tuned_columns<const ROWS: usize, const BLOCKS: u32>(&mut self, pass: Pass) -> Result<()> {
+    fn tuned_columns<const ROWS: usize, const WARPS: u32, const BLOCKS: u32>(&mut self, pass: Pass) -> Result<()> {
         let Self { device, image, between, down, .. } = self;
         let ([width, height], radius) = (pass.size.map(|side| side as usize), pass.taps / 2);
-        let shape = Shape::cover([width.div_ceil(4), height.div_ceil(ROWS)], [WARP_SIZE, columns::WARPS]);
+        let shape = Shape::cover([width.div_ceil(4), height.div_ceil(ROWS)], [WARP_SIZE, WARPS]);
         pass.launch(shape, |shape, first| {
-            device.launch(shape, gaussian_tuned_columns::<ROWS, BLOCKS>(&*between, &mut *image, &*down, radius, first))
+            device.launch(
+                shape,
+                gaussian_tuned_columns::<ROWS, WARPS, BLOCKS>(&*between, &mut *image, &*down, radius, first),
+            )
         })
     }
 }

@@ -20,15 +20,13 @@ use super::{mirror, place};
 
 /// Rows that are loaded together: enough to cover the wait for memory, in 32 registers.
 pub const CHUNK: usize = 8;
-/// The warps of a block.
-pub const WARPS: u32 = 8;
 
 /// Blurs down the columns. A block is `WARP_SIZE × WARPS` threads.
 ///
 /// `weights` has `ROWS − 1` zeros before the `2·radius + 1` taps, and `ROWS + CHUNK` after them. The padding of `from`'s
 /// rows must have been written.
-#[kernel(instances(<8, 3>, <8, 2>, <16, 2>), max_threads = WARP_SIZE * WARPS, min_blocks = BLOCKS)]
-pub fn gaussian_tuned_columns<const ROWS: usize, const BLOCKS: u32>(
+#[kernel(instances(<16, 4, 4>, <8, 4, 5>, <16, 8, 2>), max_threads = WARP_SIZE * WARPS, min_blocks = BLOCKS)]
+pub fn gaussian_tuned_columns<const ROWS: usize, const WARPS: u32, const BLOCKS: u32>(
     from: Grid<f32>,
     to: GridMut<f32>,
     weights: Slice<f32>,

@@ -49,7 +49,8 @@ pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
     assert!(threads.is_multiple_of(4 * channels), "a block holds whole pixels and whole quads");
     let samples = threads * RUN as u32;
     let tile = shared::dynamic().take::<Quad<f32>>(tile_quads(samples, channels, tile_chunks) as usize);
-    let (from, left) = (from.rows(block.y, 1), block.x * samples);
+    let (row, left) = (from.rows(block.y, 1), block.x * samples);
+    let row_quads = row.cast();
     let run = Run { start: me / channels * channels * RUN as u32 + me % channels, channels };
     let chunks = (weights.len() / CHUNK) as u32;
 
@@ -57,7 +58,7 @@ pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
     let mut done = 0;
     while done < chunks {
         let start = left as i32 + (done as i32 * CHUNK as i32 - radius as i32) * channels as i32;
-        fill(tile, from, start >> 2, channels);
+        fill(tile, row, row_quads, start >> 2, channels);
         // No thread may read the tile before it is full.
         thread::sync_threads();
         let end = chunks.min(done + tile_chunks);
@@ -136,7 +137,7 @@ impl Run {
 
 /// Fills `tile` from quad `start` on of the mirrored `row`, which is a grid of one row.
 #[inline(always)]
-fn fill(tile: Shared<Quad<f32>>, row: Grid<f32>, start: i32, channels: u32) {
+fn fill(tile: Shared<Quad<f32>>, row: Grid<f32>, row_quads: Grid<Quad<f32>>, start: i32, channels: u32) {
     let (me, threads, quads) = (thread::thread_idx_x(), thread::block_dim_x(), tile.len() as u32);
     let in_row = |quad: u32| quad.wrapping_add_signed(start);
 
@@ -145,7 +146,8 @@ fn fill(tile: Shared<Quad<f32>>, row: Grid<f32>, start: i32, channels: u32) {
         let mut batch = [Quad([0.0; 4]); BATCH];
         for turn in 0..BATCH {
             let quad = first + turn as u32 * threads;
-            batch[turn] = row.cast().load_or(Xy::new(in_row(quad), u32::from(quad >= quads)), batch[turn]);
+            // Past the tile's end it asks for row 1, which loads nothing.
+            batch[turn] = row_quads.load_or(Xy::new(in_row(quad), u32::from(quad >= quads)), batch[turn]);
         }
         for turn in 0..BATCH {
             let quad = (first + turn as u32 * threads) as usize;

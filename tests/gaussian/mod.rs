@@ -1,0 +1,3 @@
+//! The Gaussian blur.
+
+mod kernels;

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import diffuse
+import gaussian
 import heat
 import records
 import tables
@@ -18,6 +19,7 @@ from records import Device, Table
 EXERCISES = [
     heat.EXERCISE,
     diffuse.EXERCISE,
+    gaussian.EXERCISE,
 ]
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -86,6 +88,9 @@ def measure(args: argparse.Namespace) -> list[Table]:
             # The peers are gone by now, so none of them holds the driver open.
             for table in processes:
                 wall_time.measure(exercise, table, warplab, args.data, Path(folder))
+                save()
+            if exercise.agreement:
+                results.append(exercise.agreement(warplab, devices, Path(folder)))
                 save()
     return results
 

@@ -35,10 +35,12 @@ pub enum Format {
     Pam,
     /// Netpbm, whichever kind suits the picture.
     Pnm,
+    /// Portable float map: grey or colour, in `f32`.
+    Pfm,
 }
 
 /// A format's usual extension comes before its others.
-const EXTENSIONS: [(&str, Format); 15] = [
+const EXTENSIONS: [(&str, Format); 16] = [
     ("png", Format::Png),
     ("jpg", Format::Jpeg),
     ("jpeg", Format::Jpeg),
@@ -52,6 +54,7 @@ const EXTENSIONS: [(&str, Format); 15] = [
     ("ppm", Format::Ppm),
     ("pam", Format::Pam),
     ("pnm", Format::Pnm),
+    ("pfm", Format::Pfm),
     ("npy", Format::Npy),
     ("csv", Format::Csv),
 ];

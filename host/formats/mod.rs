@@ -6,6 +6,7 @@
 mod animation;
 pub mod csv;
 mod format;
+pub mod image;
 pub mod init;
 pub mod npy;
 mod output;

@@ -8,6 +8,7 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::{ImageError, ImageFormat, ImageResult, imageops};
 
+use super::image::Image;
 use super::{Animation, Format, Output, csv, npy};
 use crate::picture::Picture;
 use crate::{Error, Raster, Result};
@@ -38,6 +39,10 @@ impl Output {
                 let mut animation = Animation::new(self);
                 animation.push(picture)?;
                 return animation.finish();
+            }
+            Format::Pfm => {
+                let raster = Raster::new(picture.width() as usize, picture.height() as usize, 3, picture.to_vec())?;
+                return Image::new(raster).write(self, format).map(drop);
             }
             Format::Png => picture.write_with_encoder(PngEncoder::new_with_quality(
                 out,

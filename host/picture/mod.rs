@@ -8,6 +8,7 @@ pub mod terminal;
 mod ticks;
 
 pub use heat_map::HeatMap;
+pub(crate) use scale::NOT_FINITE;
 
 /// A picture in 8-bit sRGB.
 pub type Picture = image::RgbImage;

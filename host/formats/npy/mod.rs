@@ -82,7 +82,7 @@ pub fn write<T: Element>(out: &mut dyn Write, raster: &Raster<T>) -> io::Result<
     write_as(out, raster, false, false)
 }
 
-fn write_as<T: Element>(
+pub(super) fn write_as<T: Element>(
     out: &mut dyn Write,
     raster: &Raster<T>,
     big_endian: bool,

@@ -1,0 +1,271 @@
+//! TIFF, with any number of bands of any type.
+
+use std::io::{self, Cursor};
+
+use half::f16;
+use tiff::decoder::{Decoder, Limits};
+use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
+use tiff::tags::Tag;
+use tiff::{TiffError, TiffResult};
+
+use super::decode::{FROM_CMYK, File, blank, only_the_first};
+use super::target::Target;
+use super::{About, Alpha, Image, bits, orient, values};
+use crate::formats::npy::{Samples, with_raster};
+use crate::formats::{Format, Output};
+use crate::{Error, Raster, Result};
+
+/// Photometric interpretations.
+const GREY: u16 = 1;
+const RGB: u16 = 2;
+const PALETTE: u16 = 3;
+const CMYK: u16 = 5;
+const YCBCR: u16 = 6;
+
+/// Sample formats.
+const UNSIGNED: u16 = 1;
+const SIGNED: u16 = 2;
+const FLOAT: u16 = 3;
+
+struct Page<'a> {
+    file: &'a File,
+    decoder: Decoder<Cursor<&'a [u8]>>,
+    shape: [usize; 3],
+    planar: bool,
+}
+
+pub fn read(file: &mut File) -> Result<Image> {
+    let photometric = relabel_as_bands(&mut file.bytes).unwrap_or(GREY);
+    let file = &*file;
+    let failed = |error| explain(file, error);
+    // A tag cannot have more values than the file has bytes, and the decoder takes 32 bytes for each.
+    let mut limits = Limits::unlimited();
+    (limits.decoding_buffer_size, limits.ifd_value_size) = (64 * file.bytes.len(), file.bytes.len());
+    let mut decoder = Decoder::new(Cursor::new(&file.bytes[..])).map_err(failed)?.with_limits(limits);
+    let (width, height) = decoder.dimensions().map_err(failed)?;
+    let mut list = |tag| decoder.find_tag_unsigned_vec::<u16>(tag).ok().flatten().unwrap_or_default();
+    let (extras, palette) = (list(Tag::ExtraSamples), list(Tag::ColorMap));
+    let [channels, bits, kind, compression, planes, orientation] = [
+        Tag::SamplesPerPixel,
+        Tag::BitsPerSample,
+        Tag::SampleFormat,
+        Tag::Compression,
+        Tag::PlanarConfiguration,
+        Tag::Orientation,
+    ]
+    .map(|tag| list(tag).first().copied().unwrap_or(1));
+
+    // Only the fax codings, and JPEG on flat colour, beat LZW's best.
+    let ratio = match compression {
+        1 => 1.0,
+        2..=4 => 65_536.0,
+        _ => 4096.0,
+    };
+    let per_byte = 8.0 * ratio / (f64::from(bits) * f64::from(channels));
+    file.check_promise(width as usize, height as usize, per_byte)?;
+    file.check_promise(decoder.chunk_dimensions().0 as usize, 1, per_byte)?;
+
+    let mut about = About { lossy: matches!(compression, 6 | 7), ..About::new(Format::Tiff) };
+    about.profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
+    about.notes.extend(decoder.more_images().then(|| only_the_first("page")));
+    let shape = [width as usize, height as usize, channels.into()];
+    let mut page = Page { file, decoder, shape, planar: planes == 2 && channels > 1 };
+    let mut samples: Samples = match (kind, bits) {
+        (UNSIGNED, 1 | 2 | 4) if !page.planar => {
+            about.maxval = Some((1 << bits) - 1);
+            page.packed(bits.into())?.into()
+        }
+        (UNSIGNED, 8) => page.samples::<u8>()?.into(),
+        (UNSIGNED, 16) => page.samples::<u16>()?.into(),
+        (UNSIGNED, 32) => page.samples::<u32>()?.into(),
+        (UNSIGNED, 64) => page.samples::<u64>()?.into(),
+        (SIGNED, 8) => page.samples::<i8>()?.into(),
+        (SIGNED, 16) => page.samples::<i16>()?.into(),
+        (SIGNED, 32) => page.samples::<i32>()?.into(),
+        (SIGNED, 64) => page.samples::<i64>()?.into(),
+        (FLOAT, 16) => page.samples::<f16>()?.into(),
+        (FLOAT, 32) => page.samples::<f32>()?.into(),
+        (FLOAT, 64) => page.samples::<f64>()?.into(),
+        _ => return Err(unsupported(file, format!("{bits}-bit samples in sample format {kind}"))),
+    };
+    samples = match (photometric, samples, channels) {
+        (PALETTE, Samples::U8(indices), 1) if palette.len() == 3 << bits => {
+            about.maxval = None;
+            look_up(&indices, &palette)?
+        }
+        (CMYK, Samples::U8(inks), 4 | 5) if bits == 8 => from_cmyk(&inks, 255, |value| value as u8)?.into(),
+        (CMYK, Samples::U16(inks), 4 | 5) => from_cmyk(&inks, 65_535, |value| value as u16)?.into(),
+        (YCBCR, Samples::U8(raster), 3) => from_ycbcr(&raster)?.into(),
+        (..=RGB, samples, _) => samples,
+        _ => return Err(unsupported(file, format!("colour model {photometric} with {channels} × {bits} bits"))),
+    };
+    if photometric == CMYK {
+        about.notes.push(FROM_CMYK.into());
+        about.profile = None;
+    }
+    // Alpha has a known scale only in floats and in unsigned samples of up to 16 bits.
+    if channels > 1 && (kind == FLOAT || kind == UNSIGNED && bits <= 16) {
+        about.alpha = match extras.last() {
+            Some(1) => Alpha::Premultiplied,
+            last => Alpha::straight_if(last == Some(&2) || last.is_none() && photometric == RGB && channels == 4),
+        };
+    }
+    Ok(Image { samples: orient::upright(samples, orientation.try_into().unwrap_or(1))?, about })
+}
+
+impl Page<'_> {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
+        self.decoder.read_image_bytes(bytes).map_err(|error| explain(self.file, error))
+    }
+
+    fn samples<T: bytemuck::Pod + Send + Sync>(&mut self) -> Result<Raster<T>> {
+        let mut raster = blank::<T>(self.shape)?;
+        self.fill(bytemuck::cast_slice_mut(raster.samples_mut()))?;
+        if !self.planar {
+            return Ok(raster);
+        }
+        let [width, height, channels] = self.shape;
+        values::map_pixels(&raster, channels, |index, _, pixel| {
+            let planes = raster.samples()[index..].iter().step_by(width * height);
+            pixel.iter_mut().zip(planes).for_each(|(to, &from)| *to = from);
+        })
+    }
+
+    fn packed(&mut self, bits: usize) -> Result<Raster<u8>> {
+        let row = self.shape[0] * self.shape[2];
+        let mut packed = blank([(row * bits).div_ceil(8), self.shape[1], 1])?;
+        self.fill(packed.samples_mut())?;
+        let mut raster = blank(self.shape)?;
+        bits::unpack(packed.samples(), raster.samples_mut(), row, bits);
+        Ok(raster)
+    }
+}
+
+fn explain(file: &File, error: TiffError) -> Error {
+    match error {
+        TiffError::UnsupportedError(what) => unsupported(file, what.to_string()),
+        _ => file.damaged(error),
+    }
+}
+
+fn unsupported(file: &File, what: String) -> Error {
+    file.error(format!("this kind of TIFF cannot be read ({what}); save it as grey or RGB, with LZW or deflate"))
+}
+
+/// Returns the first page's photometric interpretation, and changes it to grey where the decoder would otherwise
+/// refuse a palette or drop the bands beyond the colours.
+fn relabel_as_bands(bytes: &mut [u8]) -> Option<u16> {
+    let little = bytes[0] == b'I';
+    let number = |at: usize, size: usize| {
+        let (digits, push) = (bytes.get(at..at.checked_add(size)?)?.iter(), |sum, &byte| sum << 8 | usize::from(byte));
+        Some(if little { digits.rev().fold(0, push) } else { digits.fold(0, push) })
+    };
+    // An entry is a tag, a type, a count and a value. The last two are as wide as an offset.
+    let (offset, counter) = if number(2, 2)? == 43 { (8, 8) } else { (4, 2) };
+    let directory = number(offset, offset)?;
+    let entries =
+        (0..number(directory, counter)?.min(65_535)).map(|index| directory + counter + index * (4 + 2 * offset));
+    let entry = entries.into_iter().find(|&at| number(at, 2) == Some(262))?;
+    let (at, size) = (entry + 4 + offset, if number(entry + 2, 2)? == 4 { 4 } else { 2 });
+    let photometric = number(at, size)? as u16;
+    if matches!(photometric, RGB | PALETTE | CMYK) {
+        bytes[if little { at } else { at + size - 1 }] = GREY as u8;
+    }
+    Some(photometric)
+}
+
+/// A palette has 16 bits a colour, but most were widened from 8.
+fn look_up(indices: &Raster<u8>, palette: &[u16]) -> Result<Samples> {
+    let colours = values::map_pixels(indices, 3, |_, index, pixel| {
+        pixel
+            .iter_mut()
+            .zip(palette.chunks(palette.len() / 3))
+            .for_each(|(to, ramp)| *to = ramp[usize::from(index[0])]);
+    })?;
+    if palette.iter().all(|level| level % 257 == 0 || level % 256 == 0) {
+        return Ok(values::map(&colours, |level: u16| (level >> 8) as u8)?.into());
+    }
+    Ok(colours.into())
+}
+
+fn from_cmyk<T>(inks: &Raster<T>, full: u32, narrow: fn(u32) -> T) -> Result<Raster<T>>
+where
+    T: bytemuck::Pod + Send + Sync + Into<u32>,
+{
+    values::map_pixels(inks, inks.channels() - 1, |_, from, to: &mut [T]| {
+        to[3..].copy_from_slice(&from[4..]);
+        for (to, &ink) in to.iter_mut().zip(&from[..3]) {
+            *to = narrow(((full - ink.into()) * (full - from[3].into()) + full / 2) / full);
+        }
+    })
+}
+
+/// With JPEG's coefficients, which are TIFF's default.
+fn from_ycbcr(raster: &Raster<u8>) -> Result<Raster<u8>> {
+    values::map_pixels(raster, 3, |_, from, to| {
+        let (luma, blue, red) = (f32::from(from[0]), f32::from(from[1]) - 128.0, f32::from(from[2]) - 128.0);
+        let offsets = [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue];
+        to.copy_from_slice(&offsets.map(|offset| (luma + offset + 0.5) as u8));
+    })
+}
+
+/// Writes uncompressed strips, as a BigTIFF if they near 4 GiB.
+pub fn write(out: &mut Output, samples: &Samples, target: &Target, profile: Option<&[u8]>) -> io::Result<()> {
+    let bytes = with_raster!(samples, raster => size_of_val(raster.samples()));
+    let written = match bytes < 4000 << 20 {
+        true => write_as::<TiffKindStandard>(out, samples, target, profile),
+        false => write_as::<TiffKindBig>(out, samples, target, profile),
+    };
+    written.map_err(io::Error::other)
+}
+
+fn write_as<K: TiffKind>(
+    out: &mut Output,
+    samples: &Samples,
+    target: &Target,
+    profile: Option<&[u8]>,
+) -> TiffResult<()> {
+    const STRIP_BYTES: usize = 256 << 10;
+    let [height, width, channels] = samples.shape();
+    let mut bytes: &[u8] = with_raster!(samples, raster => bytemuck::cast_slice(raster.samples()));
+    let mut depth = 8 * bytes.len() / (height * width * channels);
+    let packed;
+    if let Some(bits) = target.maxval.and_then(bits::depth) {
+        packed = bits::pack(bytes, width, bits);
+        (bytes, depth) = (&packed, bits);
+    }
+    let kind = match samples {
+        Samples::I8(_) | Samples::I16(_) | Samples::I32(_) | Samples::I64(_) => SIGNED,
+        Samples::F16(_) | Samples::F32(_) | Samples::F64(_) => FLOAT,
+        _ => UNSIGNED,
+    };
+    let (photometric, named) = if target.colours == 3 { (RGB, 3) } else { (GREY, 1) };
+    let mut extras = vec![0u16; target.colours - named];
+    extras.extend((target.alpha != Alpha::None).then_some(if target.alpha == Alpha::Straight { 2 } else { 1 }));
+
+    let mut encoder = TiffEncoder::<_, K>::new_generic(out)?;
+    let mut page = encoder.image_directory()?;
+    let rows = (STRIP_BYTES / (bytes.len() / height)).clamp(1, height);
+    let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
+    for strip in bytes.chunks(rows * (bytes.len() / height)) {
+        offsets.push(K::convert_offset(page.write_data(strip)?)?);
+        lengths.push(K::convert_offset(strip.len() as u64)?);
+    }
+    page.write_tag(Tag::ImageWidth, width as u32)?;
+    page.write_tag(Tag::ImageLength, height as u32)?;
+    page.write_tag(Tag::SamplesPerPixel, channels as u16)?;
+    page.write_tag(Tag::BitsPerSample, &vec![depth as u16; channels][..])?;
+    page.write_tag(Tag::SampleFormat, &vec![kind; channels][..])?;
+    page.write_tag(Tag::Compression, 1u16)?;
+    page.write_tag(Tag::PhotometricInterpretation, photometric)?;
+    page.write_tag(Tag::RowsPerStrip, rows as u32)?;
+    page.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
+    page.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
+    if !extras.is_empty() {
+        page.write_tag(Tag::ExtraSamples, &extras[..])?;
+    }
+    if let Some(profile) = profile {
+        page.write_tag(Tag::IccProfile, profile)?;
+    }
+    page.finish()
+}

@@ -10,6 +10,7 @@ mod ticks;
 
 pub use heat_map::HeatMap;
 pub use panels::side_by_side;
+pub(crate) use scale::NOT_FINITE;
 
 /// A picture in 8-bit sRGB.
 pub type Picture = image::RgbImage;

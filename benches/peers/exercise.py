@@ -1,7 +1,6 @@
 """What an exercise's folder declares to the runner."""
 
-from collections.abc import Callable, Mapping
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -1,3 +1,4 @@
 //! The Gaussian blur.
 
+mod cli;
 mod kernels;

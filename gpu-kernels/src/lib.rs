@@ -8,10 +8,10 @@
 // Arrays that must stay in registers are indexed by the counters of loops that the compiler unrolls.
 #![allow(clippy::needless_range_loop)]
 
-#[cfg(any(not(gpu_module), gpu_module = "gaussian"))]
-pub mod gaussian;
 #[cfg(any(not(gpu_module), gpu_module = "diffuse"))]
 pub mod diffuse;
+#[cfg(any(not(gpu_module), gpu_module = "gaussian"))]
+pub mod gaussian;
 #[cfg(any(not(gpu_module), gpu_module = "heat"))]
 pub mod heat;
 #[cfg(any(not(gpu_module), gpu_module = "lessons"))]

@@ -54,7 +54,8 @@ fn showing_or_comparing_writes_no_default_file() {
 fn assert_checked_on(device: &str) {
     let folder = noisy();
     for flags in ["--kernel tuned", "--kernel textbook", "--compare-gaussian", "--gray --diffusivity exp"] {
-        let ran = diffuse(&folder, &format!("in.png --steps 7 --check --report - -o out.png --device {device} {flags}"));
+        let ran =
+            diffuse(&folder, &format!("in.png --steps 7 --check --report - -o out.png --device {device} {flags}"));
         let text = ran.succeeds().says("check passed").text();
         let report: Value = serde_json::from_str(&text[text.find('{').unwrap()..]).unwrap();
         assert_eq!((report["exercise"].as_str(), report["device"].as_str()), (Some("diffuse"), Some(device)));

@@ -12,7 +12,8 @@ fn gaussian(folder: &Folder, arguments: &str) -> Ran {
 #[test]
 fn a_spike_becomes_the_normalised_weights_with_every_kernel() {
     let folder = Folder::with("in.npy", row(&[0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]));
-    let weights = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map(|x: i8| if x.abs() > 3 { 0.0 } else { (f32::from(x * x) / -2.0).exp() });
+    let weights =
+        [-4, -3, -2, -1, 0, 1, 2, 3, 4].map(|x: i8| if x.abs() > 3 { 0.0 } else { (f32::from(x * x) / -2.0).exp() });
     let sum: f32 = weights.iter().sum();
     for device in ["cpu", "sim", "sim --kernel textbook"] {
         let arguments = format!("in.npy --sigma 1 --check --repeats 1 -o out.npy --device {device}");

@@ -13,7 +13,9 @@ use super::command::Folder;
 pub fn noise(seed: u64, format: ImageFormat) -> Vec<u8> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut file = Cursor::new(Vec::new());
-    RgbImage::from_fn(13 + seed as u32, 9, |_, _| Rgb([0; 3].map(|_| random.u8(..)))).write_to(&mut file, format).unwrap();
+    RgbImage::from_fn(13 + seed as u32, 9, |_, _| Rgb([0; 3].map(|_| random.u8(..))))
+        .write_to(&mut file, format)
+        .unwrap();
     file.into_inner()
 }
 

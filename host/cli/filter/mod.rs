@@ -9,9 +9,9 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use jobs::Files;
-use rayon::prelude::*;
 use jobs::{Job, Jobs};
 use pipeline::Written;
+use rayon::prelude::*;
 
 use super::console;
 use super::failure::{Outcome, usage};
@@ -34,8 +34,13 @@ pub trait Filter {
     fn simulator_seconds(&self, input: &Raster<f32>, kernel: Variant, frames: u32) -> f64;
 
     /// Calls `frame` with each of `frames` stages, from the input to the result. A lone frame is the result.
-    fn apply(&self, run: Run, frames: u32, progress: Progress, frame: impl FnMut(Raster<f32>) -> Result<()>)
-    -> Result<()>;
+    fn apply(
+        &self,
+        run: Run,
+        frames: u32,
+        progress: Progress,
+        frame: impl FnMut(Raster<f32>) -> Result<()>,
+    ) -> Result<()>;
 
     fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check>;
 

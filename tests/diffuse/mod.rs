@@ -1,0 +1,4 @@
+//! Image diffusion.
+
+mod batch;
+mod cli;

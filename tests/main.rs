@@ -7,6 +7,7 @@ mod support;
 
 mod cli;
 mod device;
+mod diffuse;
 mod heat;
 mod ptx;
 mod simulator;

@@ -5,14 +5,9 @@
 
 use std::f64::consts::PI;
 
-use super::Model;
+use super::{Diffusivity, Model};
 use crate::{Error, Result};
 
-/// The fewest cycles and the most steps in one, for linear diffusion. A cycle is a box filter, and this many come
-/// within a percent of a Gaussian. Rounding errors grow with the square of the length.
-const LINEAR: (f64, usize) = (16.0, 48);
-/// The same for nonlinear diffusion, whose `g` is misled by the overshoots within a long cycle.
-const NONLINEAR: (f64, usize) = (32.0, 8);
 /// More than any run could finish, and few enough to count exactly in f64.
 const MAX_STEPS: f64 = 1e15;
 
@@ -39,7 +34,7 @@ impl Schedule {
                 "time = {time:?} is out of range; it must be finite and not negative"
             )));
         }
-        let (fewest, longest) = if model.is_linear() { LINEAR } else { NONLINEAR };
+        let (fewest, longest) = cycle_limits(model.diffusivity());
         let reach = |steps: usize| model.stable_tau() * (steps * steps + steps) as f64 / 3.0;
         let cycles = (time / reach(longest)).ceil().max(fewest);
         let steps = (1..longest).find(|&steps| cycles * reach(steps) >= time).unwrap_or(longest);
@@ -88,6 +83,18 @@ impl Schedule {
 
     pub(super) fn longest_tau(&self) -> f64 {
         self.cycle.iter().copied().fold(0.0, f64::max)
+    }
+}
+
+/// The fewest cycles, and the most steps in one.
+fn cycle_limits(diffusivity: Diffusivity) -> (f64, usize) {
+    match diffusivity {
+        // A cycle is a box filter, and 16 come close to a Gaussian. Rounding errors grow with the square of its length.
+        Diffusivity::Linear | Diffusivity::One => (16.0, 48),
+        // The overshoots within a long cycle look like edges to `g`. The more it sharpens, the more of them it keeps.
+        Diffusivity::Huber => (32.0, 8),
+        Diffusivity::PeronaMalik => (32.0, 6),
+        Diffusivity::Exp => (32.0, 4),
     }
 }
 

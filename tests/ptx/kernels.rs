@@ -15,6 +15,8 @@ struct Tuned {
 }
 
 const TUNED: &[Tuned] = &[
+    Tuned { prefix: "diffuse_tuned_chain", global_bytes: Some(16), shuffles: diffuse_shuffles, barriers: 0 },
+    Tuned { prefix: "diffuse_tuned_step", global_bytes: Some(4), shuffles: |_| 0, barriers: 0 },
     // The chain is there twice, careful and not. Two rows pass each stage, at two shuffles a row.
     Tuned {
         prefix: "heat_tuned",
@@ -30,6 +32,12 @@ const TUNED: &[Tuned] = &[
         barriers: 1,
     },
 ];
+
+/// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.
+fn diffuse_shuffles(name: &str) -> usize {
+    let numbers: Vec<usize> = name.split('_').filter_map(|part| part.parse().ok()).collect();
+    2 * numbers[1] * (2 * numbers[0] + usize::from(!name.contains("_one_")))
+}
 
 /// The stages in an instance of `heat_tuned`.
 fn heat_depth(name: &str) -> usize {

@@ -28,10 +28,10 @@ pub const fn strip_width(depth: usize) -> u32 {
 #[kernel(
     instances(
         <One, 1, 12, 12>,
-        <Huber, 1, 8, 16>, <Huber, 2, 8, 8>, <Huber, 3, 6, 8>, <Huber, 4, 4, 8>,
-        <Exp, 1, 8, 16>, <Exp, 2, 8, 8>, <Exp, 3, 6, 8>, <Exp, 4, 4, 8>,
-        <PeronaMalik, 1, 8, 16>, <PeronaMalik, 2, 8, 8>, <PeronaMalik, 3, 6, 8>, <PeronaMalik, 4, 4, 8>,
-        <Huber, 3, 4, 12>, <Huber, 3, 5, 8>, <Huber, 3, 7, 8> // TUNE
+        <Huber, 1, 8, 12>, <Huber, 2, 8, 8>, <Huber, 3, 6, 8>, <Huber, 4, 4, 8>,
+        <Exp, 1, 8, 12>, <Exp, 2, 8, 8>, <Exp, 3, 6, 8>, <Exp, 4, 4, 8>,
+        <PeronaMalik, 1, 8, 12>, <PeronaMalik, 2, 8, 8>, <PeronaMalik, 3, 6, 8>, <PeronaMalik, 4, 4, 8>,
+        <Huber, 3, 4, 8>, <Huber, 3, 5, 8> // TUNE
     ),
     max_threads = WARP_SIZE,
     min_blocks = WARPS
@@ -60,13 +60,16 @@ pub fn diffuse_tuned_chain<G: Diffusivity, const CHANNELS: usize, const DEPTH: u
     let mut chain = Chain { stages: [Stage::<CHANNELS>::EMPTY; DEPTH], columns, height, constant, rates };
 
     let mut y = top.wrapping_sub(depth);
-    let mut pair = strip.load(y);
+    let (mut pair, mut done) = (strip.load(y), [[[0.0; 4]; CHANNELS]; 2]);
     for _ in 0..(rows + 2 * depth).div_ceil(2) {
         // These rows are on their way from memory while the last two go through the chain.
         let ahead = strip.load(y.wrapping_add(2));
-        strip.store(y.wrapping_sub(top + depth), chain.advance::<G>(pair, y));
+        // Storing a turn late keeps the compiler from moving the chain's arithmetic into the stores' branches.
+        strip.store(y.wrapping_sub(top + depth + 2), done);
+        done = chain.advance::<G>(pair, y);
         (pair, y) = (ahead, y.wrapping_add(2));
     }
+    strip.store(y.wrapping_sub(top + depth + 2), done);
 }
 
 /// A lane's part of two adjacent rows.

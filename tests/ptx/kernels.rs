@@ -19,6 +19,9 @@ const TUNED: &[Tuned] = &[
     // The tile is filled, read, and filled with the sums. Mirrored samples are loaded one by one.
     Tuned { prefix: "gaussian_tuned_rows", global_bytes: None, shuffles: |_| 0, barriers: 3 },
     // The chain is there four times: careful and not, at a side and not. Two rows pass each stage, at two shuffles a row.
+    Tuned { prefix: "diffuse_tuned_chain", global_bytes: Some(16), shuffles: diffuse_shuffles, barriers: 0 },
+    Tuned { prefix: "diffuse_tuned_step", global_bytes: Some(4), shuffles: |_| 0, barriers: 0 },
+    // The chain is there twice, careful and not. Two rows pass each stage, at two shuffles a row.
     Tuned {
         prefix: "heat_tuned",
         global_bytes: Some(16),
@@ -33,6 +36,12 @@ const TUNED: &[Tuned] = &[
         barriers: 1,
     },
 ];
+
+/// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.
+fn diffuse_shuffles(name: &str) -> usize {
+    let numbers: Vec<usize> = name.split('_').filter_map(|part| part.parse().ok()).collect();
+    2 * numbers[1] * (2 * numbers[0] + usize::from(!name.contains("_one_")))
+}
 
 /// The stages in an instance of `heat_tuned`.
 fn heat_depth(name: &str) -> usize {

@@ -15,13 +15,12 @@ struct Tuned {
 }
 
 const TUNED: &[Tuned] = &[
+    Tuned { prefix: "diffuse_tuned_chain", global_bytes: Some(16), shuffles: diffuse_shuffles, barriers: 0 },
+    Tuned { prefix: "diffuse_tuned_step", global_bytes: Some(4), shuffles: |_| 0, barriers: 0 },
     Tuned { prefix: "gaussian_tuned_columns", global_bytes: Some(16), shuffles: |_| 0, barriers: 0 },
     // The tile is filled, read, and filled with the sums. Mirrored samples are loaded one by one.
     Tuned { prefix: "gaussian_tuned_rows", global_bytes: None, shuffles: |_| 0, barriers: 3 },
     // The chain is there four times: careful and not, at a side and not. Two rows pass each stage, at two shuffles a row.
-    Tuned { prefix: "diffuse_tuned_chain", global_bytes: Some(16), shuffles: diffuse_shuffles, barriers: 0 },
-    Tuned { prefix: "diffuse_tuned_step", global_bytes: Some(4), shuffles: |_| 0, barriers: 0 },
-    // The chain is there twice, careful and not. Two rows pass each stage, at two shuffles a row.
     Tuned {
         prefix: "heat_tuned",
         global_bytes: Some(16),

@@ -16,10 +16,9 @@ pub fn weight(neighbour: u32, count: u32) -> f32 {
     if neighbour < count { -1.0 } else { 0.0 }
 }
 
-/// Where a lane's columns lie. The lanes form a ring.
+/// Where a lane's columns lie.
 pub struct Columns {
     weights: [f32; 4],
-    left_lane: u32,
     right_lane: u32,
 }
 
@@ -30,7 +29,7 @@ impl Columns {
         let weight = |right| weight(x.wrapping_add(right), width);
         // The lane just left of the image reads its own zeros, so nothing flows into it.
         let right_lane = if x.wrapping_add(4) == 0 { lane } else { lane + 1 };
-        Self { weights: [weight(1), weight(2), weight(3), weight(4)], left_lane: lane + 31, right_lane }
+        Self { weights: [weight(1), weight(2), weight(3), weight(4)], right_lane }
     }
 }
 
@@ -72,9 +71,9 @@ impl<const CHANNELS: usize> Stage<CHANNELS> {
             }
             g[i] = rate * G::shape(s_squared, constant);
         }
-        let g_before = if G::UNIFORM { rate } else { warp::shuffle_idx(g[3], columns.left_lane) };
+        let g_before = if G::UNIFORM { rate } else { warp::shuffle_up(g[3], 1) };
         for c in 0..CHANNELS {
-            let dx_before = warp::shuffle_idx(dx[c][3], columns.left_lane);
+            let dx_before = warp::shuffle_up(dx[c][3], 1);
             for i in 0..4 {
                 let (g_left, dx_left) = if i > 0 { (g[i - 1], dx[c][i - 1]) } else { (g_before, dx_before) };
                 next[c][i] = exchange(self.carry[c][i], g[i], [dx[c][i], dy[c][i]], g_left, dx_left);

@@ -62,10 +62,10 @@ pub fn diffuse_tuned_chain<G: Diffusivity, const CHANNELS: usize, const DEPTH: u
     let mut y = top.wrapping_sub(depth);
     let (mut pair, mut done) = (strip.load(y), [[[0.0; 4]; CHANNELS]; 2]);
     for _ in 0..(rows + 2 * depth).div_ceil(2) {
-        // These rows are on their way from memory while the last two go through the chain.
-        let ahead = strip.load(y.wrapping_add(2));
         // Storing a turn late keeps the compiler from moving the chain's arithmetic into the stores' branches.
         strip.store(y.wrapping_sub(top + depth + 2), done);
+        // These rows are on their way from memory while the last two go through the chain.
+        let ahead = strip.load(y.wrapping_add(2));
         done = chain.advance::<G>(pair, y);
         (pair, y) = (ahead, y.wrapping_add(2));
     }

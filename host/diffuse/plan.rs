@@ -102,7 +102,6 @@ impl Grids {
             (_, 1) => self.chain::<G, 1, 8, 12>(steps, progress),
             (_, 2) => self.chain::<G, 2, 8, 8>(steps, progress),
             (_, 3) if tune == "a" => self.chain::<G, 3, 4, 8>(steps, progress), // TUNE
-            (_, 3) if tune == "b" => self.chain::<G, 3, 5, 8>(steps, progress), // TUNE
             (_, 3) => self.chain::<G, 3, 6, 8>(steps, progress),
             (_, 4) => self.chain::<G, 4, 4, 8>(steps, progress),
             _ => self.passes(steps, progress, |device, from, to, [rate]| {

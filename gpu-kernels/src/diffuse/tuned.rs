@@ -31,7 +31,7 @@ pub const fn strip_width(depth: usize) -> u32 {
         <Huber, 1, 8, 12>, <Huber, 2, 8, 8>, <Huber, 3, 6, 8>, <Huber, 4, 4, 8>,
         <Exp, 1, 8, 12>, <Exp, 2, 8, 8>, <Exp, 3, 6, 8>, <Exp, 4, 4, 8>,
         <PeronaMalik, 1, 8, 12>, <PeronaMalik, 2, 8, 8>, <PeronaMalik, 3, 6, 8>, <PeronaMalik, 4, 4, 8>,
-        <Huber, 3, 4, 8>, <Huber, 3, 5, 8> // TUNE
+        <Huber, 3, 4, 8> // TUNE
     ),
     max_threads = WARP_SIZE,
     min_blocks = WARPS
@@ -62,10 +62,10 @@ pub fn diffuse_tuned_chain<G: Diffusivity, const CHANNELS: usize, const DEPTH: u
     let mut y = top.wrapping_sub(depth);
     let (mut pair, mut done) = (strip.load(y), [[[0.0; 4]; CHANNELS]; 2]);
     for _ in 0..(rows + 2 * depth).div_ceil(2) {
-        // Storing a turn late keeps the compiler from moving the chain's arithmetic into the stores' branches.
-        strip.store(y.wrapping_sub(top + depth + 2), done);
         // These rows are on their way from memory while the last two go through the chain.
         let ahead = strip.load(y.wrapping_add(2));
+        // Storing a turn late keeps the compiler from moving the chain's arithmetic into the stores' branches.
+        strip.store(y.wrapping_sub(top + depth + 2), done);
         done = chain.advance::<G>(pair, y);
         (pair, y) = (ahead, y.wrapping_add(2));
     }

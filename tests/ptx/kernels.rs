@@ -18,11 +18,11 @@ const TUNED: &[Tuned] = &[
     Tuned { prefix: "gaussian_tuned_columns", global_bytes: Some(16), shuffles: |_| 0, barriers: 0 },
     // The tile is filled, read, and filled with the sums. Mirrored samples are loaded one by one.
     Tuned { prefix: "gaussian_tuned_rows", global_bytes: None, shuffles: |_| 0, barriers: 3 },
-    // The chain is there twice, careful and not. Two rows pass each stage, at two shuffles a row.
+    // The chain is there four times: careful and not, at a side and not. Two rows pass each stage, at two shuffles a row.
     Tuned {
         prefix: "heat_tuned",
         global_bytes: Some(16),
-        shuffles: |name| 2 * 2 * heat_depth(name) * 2 * words(name),
+        shuffles: |name| 4 * 2 * heat_depth(name) * 2 * words(name),
         barriers: 0,
     },
     // A band's rows and the one below it pass one stage.

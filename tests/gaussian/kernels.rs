@@ -212,14 +212,3 @@ fn the_tuned_rows_have_no_bank_conflicts() {
         assert!(shared.iter().all(|line| line.cost == line.ideal_cost), "{channels} channels: {shared:#?}");
     }
 }
-
-#[test]
-fn scratch() {
-    for (shape, sigma) in [([128, 128, 3], 0.3), ([128, 128, 3], 10.0)] {
-        for v in [Variant::Tuned, Variant::Textbook] {
-            let (i, t) = (noise(shape), std::time::Instant::now());
-            gaussian::blur(&Engine::simulator(), v, &i, sigma).unwrap();
-            println!("SIM {v:?} {sigma} {:?} est {}", t.elapsed(), gaussian::simulator_seconds(&i, sigma, v));
-        }
-    }
-}

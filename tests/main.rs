@@ -8,5 +8,6 @@ mod support;
 mod cli;
 mod device;
 mod heat;
+mod images;
 mod ptx;
 mod simulator;

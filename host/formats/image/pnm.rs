@@ -158,7 +158,8 @@ impl<'a> Parser<'a> {
         {
             next = if bytes[next] == b'#' { line_end(bytes, next) } else { next } + 1;
         }
-        if left(next) == needed && next > start && bytes.get(next - 1) == Some(&b'\n') {
+        let fits = |start: usize| bytes[start + needed as usize..].trim_ascii().is_empty();
+        if left(next) == needed && next > start && bytes[next - 1] == b'\n' && !fits(start) {
             start = next;
         }
         if left(start) < needed {

@@ -1,18 +1,19 @@
 //! TIFF, with any number of bands of any type.
 
-use std::io::{self, Cursor};
+mod write;
+
+use std::io::Cursor;
 
 use half::f16;
-use tiff::decoder::{Decoder, Limits};
-use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
+use tiff::TiffError;
+use tiff::decoder::{ChunkType, Decoder, Limits};
 use tiff::tags::Tag;
-use tiff::{TiffError, TiffResult};
 
+pub use self::write::write;
 use super::decode::{FROM_CMYK, File, blank, only_the_first};
-use super::target::Target;
 use super::{About, Alpha, Image, bits, orient, values};
-use crate::formats::npy::{Samples, with_raster};
-use crate::formats::{Format, Output};
+use crate::formats::Format;
+use crate::formats::npy::Samples;
 use crate::{Error, Raster, Result};
 
 /// Photometric interpretations.
@@ -114,13 +115,35 @@ pub fn read(file: &mut File) -> Result<Image> {
 }
 
 impl Page<'_> {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
-        self.decoder.read_image_bytes(bytes).map_err(|error| explain(self.file, error))
+    /// Reads every row, plane after plane, of an image with `bits` in a sample.
+    fn fill(&mut self, bytes: &mut [u8], bits: usize) -> Result<()> {
+        let failed = |error| explain(self.file, error);
+        if self.decoder.get_chunk_type() == ChunkType::Strip || !self.planar {
+            return self.decoder.read_image_bytes(bytes).map_err(failed);
+        }
+        // In every plane but the first, the decoder would let the bottom tiles spill into the next.
+        let [width, height, _] = self.shape;
+        let (size, (columns, rows)) = (bits / 8, self.decoder.chunk_dimensions());
+        let (columns, rows) = (columns as usize, rows as usize);
+        let mut tile = blank::<u8>([columns, rows, size])?;
+        let bands = bytes.chunks_mut(width * height * size).flat_map(|plane| plane.chunks_mut(width * rows * size));
+        let mut index = 0;
+        for band in bands {
+            for left in (0..width).step_by(columns) {
+                self.decoder.read_chunk_bytes(index, tile.samples_mut()).map_err(failed)?;
+                let length = columns.min(width - left) * size;
+                for (to, from) in band.chunks_mut(width * size).zip(tile.samples().chunks(length)) {
+                    to[left * size..][..length].copy_from_slice(from);
+                }
+                index += 1;
+            }
+        }
+        Ok(())
     }
 
     fn samples<T: bytemuck::Pod + Send + Sync>(&mut self) -> Result<Raster<T>> {
         let mut raster = blank::<T>(self.shape)?;
-        self.fill(bytemuck::cast_slice_mut(raster.samples_mut()))?;
+        self.fill(bytemuck::cast_slice_mut(raster.samples_mut()), 8 * size_of::<T>())?;
         if !self.planar {
             return Ok(raster);
         }
@@ -134,7 +157,7 @@ impl Page<'_> {
     fn packed(&mut self, bits: usize) -> Result<Raster<u8>> {
         let row = self.shape[0] * self.shape[2];
         let mut packed = blank([(row * bits).div_ceil(8), self.shape[1], 1])?;
-        self.fill(packed.samples_mut())?;
+        self.fill(packed.samples_mut(), bits)?;
         let mut raster = blank(self.shape)?;
         bits::unpack(packed.samples(), raster.samples_mut(), row, bits);
         Ok(raster)
@@ -207,65 +230,4 @@ fn from_ycbcr(raster: &Raster<u8>) -> Result<Raster<u8>> {
         let offsets = [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue];
         to.copy_from_slice(&offsets.map(|offset| (luma + offset + 0.5) as u8));
     })
-}
-
-/// Writes uncompressed strips, as a BigTIFF if they near 4 GiB.
-pub fn write(out: &mut Output, samples: &Samples, target: &Target, profile: Option<&[u8]>) -> io::Result<()> {
-    let bytes = with_raster!(samples, raster => size_of_val(raster.samples()));
-    let written = match bytes < 4000 << 20 {
-        true => write_as::<TiffKindStandard>(out, samples, target, profile),
-        false => write_as::<TiffKindBig>(out, samples, target, profile),
-    };
-    written.map_err(io::Error::other)
-}
-
-fn write_as<K: TiffKind>(
-    out: &mut Output,
-    samples: &Samples,
-    target: &Target,
-    profile: Option<&[u8]>,
-) -> TiffResult<()> {
-    const STRIP_BYTES: usize = 256 << 10;
-    let [height, width, channels] = samples.shape();
-    let mut bytes: &[u8] = with_raster!(samples, raster => bytemuck::cast_slice(raster.samples()));
-    let mut depth = 8 * bytes.len() / (height * width * channels);
-    let packed;
-    if let Some(bits) = target.maxval.and_then(bits::depth) {
-        packed = bits::pack(bytes, width, bits);
-        (bytes, depth) = (&packed, bits);
-    }
-    let kind = match samples {
-        Samples::I8(_) | Samples::I16(_) | Samples::I32(_) | Samples::I64(_) => SIGNED,
-        Samples::F16(_) | Samples::F32(_) | Samples::F64(_) => FLOAT,
-        _ => UNSIGNED,
-    };
-    let (photometric, named) = if target.colours == 3 { (RGB, 3) } else { (GREY, 1) };
-    let mut extras = vec![0u16; target.colours - named];
-    extras.extend((target.alpha != Alpha::None).then_some(if target.alpha == Alpha::Straight { 2 } else { 1 }));
-
-    let mut encoder = TiffEncoder::<_, K>::new_generic(out)?;
-    let mut page = encoder.image_directory()?;
-    let rows = (STRIP_BYTES / (bytes.len() / height)).clamp(1, height);
-    let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
-    for strip in bytes.chunks(rows * (bytes.len() / height)) {
-        offsets.push(K::convert_offset(page.write_data(strip)?)?);
-        lengths.push(K::convert_offset(strip.len() as u64)?);
-    }
-    page.write_tag(Tag::ImageWidth, width as u32)?;
-    page.write_tag(Tag::ImageLength, height as u32)?;
-    page.write_tag(Tag::SamplesPerPixel, channels as u16)?;
-    page.write_tag(Tag::BitsPerSample, &vec![depth as u16; channels][..])?;
-    page.write_tag(Tag::SampleFormat, &vec![kind; channels][..])?;
-    page.write_tag(Tag::Compression, 1u16)?;
-    page.write_tag(Tag::PhotometricInterpretation, photometric)?;
-    page.write_tag(Tag::RowsPerStrip, rows as u32)?;
-    page.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
-    page.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
-    if !extras.is_empty() {
-        page.write_tag(Tag::ExtraSamples, &extras[..])?;
-    }
-    if let Some(profile) = profile {
-        page.write_tag(Tag::IccProfile, profile)?;
-    }
-    page.finish()
 }

@@ -10,5 +10,6 @@ mod device;
 mod diffuse;
 mod gaussian;
 mod heat;
+mod images;
 mod ptx;
 mod simulator;

@@ -17,11 +17,11 @@ struct Tuned {
 const TUNED: &[Tuned] = &[
     Tuned { prefix: "diffuse_tuned_chain", global_bytes: Some(16), shuffles: diffuse_shuffles, barriers: 0 },
     Tuned { prefix: "diffuse_tuned_step", global_bytes: Some(4), shuffles: |_| 0, barriers: 0 },
-    // The chain is there twice, careful and not. Two rows pass each stage, at two shuffles a row.
+    // The chain is there four times: careful and not, at a side and not. Two rows pass each stage, at two shuffles a row.
     Tuned {
         prefix: "heat_tuned",
         global_bytes: Some(16),
-        shuffles: |name| 2 * 2 * heat_depth(name) * 2 * words(name),
+        shuffles: |name| 4 * 2 * heat_depth(name) * 2 * words(name),
         barriers: 0,
     },
     // A band's rows and the one below it pass one stage.

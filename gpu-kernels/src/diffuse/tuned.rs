@@ -60,12 +60,14 @@ pub fn diffuse_tuned_chain<G: Diffusivity, const CHANNELS: usize, const DEPTH: u
     let mut chain = Chain { stages: [Stage::<CHANNELS>::EMPTY; DEPTH], columns, height, constant, rates };
 
     let mut y = top.wrapping_sub(depth);
-    let (mut pair, mut done) = (strip.load(y), [[[0.0; 4]; CHANNELS]; 2]);
-    for _ in 0..(rows + 2 * depth).div_ceil(2) {
-        // These rows are on their way from memory while the last two go through the chain.
-        let ahead = strip.load(y.wrapping_add(2));
+    let zeros = [[[0.0; 4]; CHANNELS]; 2];
+    let (mut pair, mut done) = (strip.load(y), zeros);
+    for turns_left in (0..(rows + 2 * depth).div_ceil(2)).rev() {
         // Storing a turn late keeps the compiler from moving the chain's arithmetic into the stores' branches.
         strip.store(y.wrapping_sub(top + depth + 2), done);
+        // These rows are on their way from memory while the last two go through the chain. Without the branch, the
+        // assembler would put off loading them until they are nearly due.
+        let ahead = if turns_left > 0 { strip.load(y.wrapping_add(2)) } else { zeros };
         done = chain.advance::<G>(pair, y);
         (pair, y) = (ahead, y.wrapping_add(2));
     }

@@ -35,9 +35,10 @@ pub fn simulator_seconds(image: &Raster<f32>, model: Model, schedule: &Schedule,
     let [width, height, channels] = image.shape();
     // The columns and rows that threads cover, and the nanoseconds for a sample's step.
     let (columns, rows, nanoseconds) = match variant {
-        Variant::Tuned if model.is_linear() || channels <= 4 => (128 * width.div_ceil(112), height + 16, 60.0),
-        Variant::Textbook if needs_flux(variant, model) => (width.next_multiple_of(32), height, 1000.0),
-        _ => (width.next_multiple_of(32), height, 400.0),
+        Variant::Tuned if model.is_linear() || channels <= 4 => (128 * width.div_ceil(112), height + 16, 130.0),
+        Variant::Textbook if needs_flux(variant, model) => (width.next_multiple_of(32), height, 1400.0),
+        Variant::Textbook => (width.next_multiple_of(32), height, 550.0),
+        Variant::Tuned => (width.next_multiple_of(32), height, 1000.0),
     };
     columns as f64 * rows as f64 * channels as f64 * schedule.len() as f64 * nanoseconds / 1e9
 }

@@ -17,8 +17,8 @@ const TILE_COLUMNS: usize = 6 * STRIP;
 const TILE_ROWS: usize = 256;
 /// A tile is at least so many radii tall, so that few rows are blurred by two tiles.
 const TILE_RADII: usize = 8;
-/// Rows of a strip between reports of progress.
-const REPORT_ROWS: usize = 1024;
+/// Rows that the second pass finishes together. They lie far apart in memory, so more would thrash the cache.
+const BAND: usize = 16;
 
 /// A copy of `samples`, whose pages all threads have touched.
 pub fn copy(samples: &[f32], what: &str) -> Result<Vec<f32>> {
@@ -85,15 +85,17 @@ impl Image<'_> {
             }
         }
 
-        for strip in 0..strips {
-            let len = STRIP.min(columns - strip * STRIP);
-            for (part, rows) in rows.chunks_mut(REPORT_ROWS).enumerate() {
+        for (band, rows) in rows.chunks_mut(BAND).enumerate() {
+            for strip in 0..strips {
+                let len = STRIP.min(columns - strip * STRIP);
                 for (row, samples) in rows.iter_mut().enumerate() {
-                    let sums = weighted_sums(down, &between[place(strip, part * REPORT_ROWS + row)..], STRIP);
-                    samples[strip * STRIP..][..len].copy_from_slice(&sums[..len]);
+                    let samples = &mut samples[strip * STRIP..][..len];
+                    simd::prefetch(samples);
+                    let sums = weighted_sums(down, &between[place(strip, band * BAND + row)..], STRIP);
+                    samples.copy_from_slice(&sums[..len]);
                 }
-                progress.add(2 * (len * rows.len()) as u64)?;
             }
+            progress.add(2 * (columns * rows.len()) as u64)?;
         }
         Ok(())
     }

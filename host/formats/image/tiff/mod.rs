@@ -36,14 +36,23 @@ struct Page<'a> {
 }
 
 pub fn read(file: &mut File) -> Result<Image> {
-    let photometric = relabel_as_bands(&mut file.bytes).unwrap_or(GREY);
+    // The decoder refuses a palette and drops the bands beyond the colours, unless it takes them all for grey.
+    let as_bands = |model| if matches!(model as u16, RGB | PALETTE | CMYK) { GREY.into() } else { model };
+    let photometric = edit(&mut file.bytes, Tag::PhotometricInterpretation, as_bands).map_or(GREY, |old| old as u16);
+    // It also fails on some LZW tiles that overhang the image, so it is told that they do not.
+    let [width, height] =
+        [(Tag::ImageWidth, Tag::TileWidth), (Tag::ImageLength, Tag::TileLength)].map(|(side, tile)| {
+            let tile = edit(&mut file.bytes, tile, |same| same)?;
+            edit(&mut file.bytes, side, |side| side.checked_next_multiple_of(tile).unwrap_or(side))
+        });
     let file = &*file;
     let failed = |error| explain(file, error);
     // A tag cannot have more values than the file has bytes, and the decoder takes 32 bytes for each.
     let mut limits = Limits::unlimited();
     (limits.decoding_buffer_size, limits.ifd_value_size) = (64 * file.bytes.len(), file.bytes.len());
     let mut decoder = Decoder::new(Cursor::new(&file.bytes[..])).map_err(failed)?.with_limits(limits);
-    let (width, height) = decoder.dimensions().map_err(failed)?;
+    let told = decoder.dimensions().map_err(failed)?;
+    let (width, height) = (width.unwrap_or(told.0 as usize), height.unwrap_or(told.1 as usize));
     let mut list = |tag| decoder.find_tag_unsigned_vec::<u16>(tag).ok().flatten().unwrap_or_default();
     let (extras, palette) = (list(Tag::ExtraSamples), list(Tag::ColorMap));
     let [channels, bits, kind, compression, planes, orientation] = [
@@ -63,13 +72,16 @@ pub fn read(file: &mut File) -> Result<Image> {
         _ => 4096.0,
     };
     let per_byte = 8.0 * ratio / (f64::from(bits) * f64::from(channels));
-    file.check_promise(width as usize, height as usize, per_byte)?;
-    file.check_promise(decoder.chunk_dimensions().0 as usize, 1, per_byte)?;
+    file.check_promise(width, height, per_byte)?;
+    if decoder.get_chunk_type() == ChunkType::Tile {
+        let (columns, rows) = decoder.chunk_dimensions();
+        file.check_promise(columns as usize, rows as usize, per_byte)?;
+    }
 
     let mut about = About { lossy: matches!(compression, 6 | 7), ..About::new(Format::Tiff) };
     about.profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
     about.notes.extend(decoder.more_images().then(|| only_the_first("page")));
-    let shape = [width as usize, height as usize, channels.into()];
+    let shape = [width, height, channels.into()];
     let mut page = Page { file, decoder, shape, planar: planes == 2 && channels > 1 };
     let mut samples: Samples = match (kind, bits) {
         (UNSIGNED, 1 | 2 | 4) if !page.planar => {
@@ -118,22 +130,21 @@ impl Page<'_> {
     /// Reads every row, plane after plane, of an image with `bits` in a sample.
     fn fill(&mut self, bytes: &mut [u8], bits: usize) -> Result<()> {
         let failed = |error| explain(self.file, error);
-        if self.decoder.get_chunk_type() == ChunkType::Strip || !self.planar {
+        if self.decoder.get_chunk_type() == ChunkType::Strip {
             return self.decoder.read_image_bytes(bytes).map_err(failed);
         }
-        // In every plane but the first, the decoder would let the bottom tiles spill into the next.
-        let [width, height, _] = self.shape;
-        let (size, (columns, rows)) = (bits / 8, self.decoder.chunk_dimensions());
-        let (columns, rows) = (columns as usize, rows as usize);
-        let mut tile = blank::<u8>([columns, rows, size])?;
-        let bands = bytes.chunks_mut(width * height * size).flat_map(|plane| plane.chunks_mut(width * rows * size));
-        let mut index = 0;
-        for band in bands {
-            for left in (0..width).step_by(columns) {
+        let [width, height, channels] = self.shape;
+        let length = |pixels: usize| (pixels * bits * if self.planar { 1 } else { channels }).div_ceil(8);
+        let (columns, rows) = self.decoder.chunk_dimensions();
+        let (row, columns, rows) = (length(width), length(columns as usize), rows as usize);
+        let (mut tile, mut index) = (blank::<u8>([columns, rows, 1])?, 0);
+        for band in bytes.chunks_mut(row * height).flat_map(|plane| plane.chunks_mut(row * rows)) {
+            for left in (0..row).step_by(columns) {
                 self.decoder.read_chunk_bytes(index, tile.samples_mut()).map_err(failed)?;
-                let length = columns.min(width - left) * size;
-                for (to, from) in band.chunks_mut(width * size).zip(tile.samples().chunks(length)) {
-                    to[left * size..][..length].copy_from_slice(from);
+                let (stride, used) =
+                    (length(self.decoder.chunk_data_dimensions(index).0 as usize), columns.min(row - left));
+                for (to, from) in band.chunks_mut(row).zip(tile.samples().chunks(stride)) {
+                    to[left..][..used].copy_from_slice(&from[..used]);
                 }
                 index += 1;
             }
@@ -175,9 +186,8 @@ fn unsupported(file: &File, what: String) -> Error {
     file.error(format!("this kind of TIFF cannot be read ({what}); save it as grey or RGB, with LZW or deflate"))
 }
 
-/// Returns the first page's photometric interpretation, and changes it to grey where the decoder would otherwise
-/// refuse a palette or drop the bands beyond the colours.
-fn relabel_as_bands(bytes: &mut [u8]) -> Option<u16> {
+/// Returns a number in the first page's directory, and changes it if the new one fits.
+fn edit(bytes: &mut [u8], tag: Tag, change: impl Fn(usize) -> usize) -> Option<usize> {
     let little = bytes[0] == b'I';
     let number = |at: usize, size: usize| {
         let (digits, push) = (bytes.get(at..at.checked_add(size)?)?.iter(), |sum, &byte| sum << 8 | usize::from(byte));
@@ -188,13 +198,25 @@ fn relabel_as_bands(bytes: &mut [u8]) -> Option<u16> {
     let directory = number(offset, offset)?;
     let entries =
         (0..number(directory, counter)?.min(65_535)).map(|index| directory + counter + index * (4 + 2 * offset));
-    let entry = entries.into_iter().find(|&at| number(at, 2) == Some(262))?;
-    let (at, size) = (entry + 4 + offset, if number(entry + 2, 2)? == 4 { 4 } else { 2 });
-    let photometric = number(at, size)? as u16;
-    if matches!(photometric, RGB | PALETTE | CMYK) {
-        bytes[if little { at } else { at + size - 1 }] = GREY as u8;
+    let entry = entries.into_iter().find(|&at| number(at, 2) == Some(tag.to_u16().into()))?;
+    let (at, size) = (
+        entry + 4 + offset,
+        match number(entry + 2, 2)? {
+            3 => 2,
+            4 => 4,
+            16 if offset == 8 => 8,
+            _ => return None,
+        },
+    );
+    let old = number(at, size)?;
+    let new = (change(old) as u64).to_le_bytes();
+    if new[size..].iter().all(|&byte| byte == 0) {
+        bytes[at..at + size].copy_from_slice(&new[..size]);
+        if !little {
+            bytes[at..at + size].reverse();
+        }
     }
-    Some(photometric)
+    Some(old)
 }
 
 /// A palette has 16 bits a colour, but most were widened from 8.

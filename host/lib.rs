@@ -14,11 +14,15 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "exercises")]
+pub mod diffuse;
+#[cfg(feature = "exercises")]
 mod engine;
 #[cfg(feature = "exercises")]
 mod error;
 #[cfg(feature = "exercises")]
 pub mod formats;
+#[cfg(feature = "exercises")]
+pub mod gaussian;
 #[cfg(feature = "exercises")]
 pub mod heat;
 #[cfg(feature = "exercises")]

@@ -7,6 +7,9 @@ mod support;
 
 mod cli;
 mod device;
+mod diffuse;
+mod gaussian;
 mod heat;
+mod images;
 mod ptx;
 mod simulator;

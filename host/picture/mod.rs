@@ -2,12 +2,15 @@
 
 mod canvas;
 mod heat_map;
+mod panels;
 mod reduce;
 mod scale;
 pub mod terminal;
 mod ticks;
 
 pub use heat_map::HeatMap;
+pub use panels::side_by_side;
+pub(crate) use scale::NOT_FINITE;
 
 /// A picture in 8-bit sRGB.
 pub type Picture = image::RgbImage;

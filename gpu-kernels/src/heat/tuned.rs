@@ -22,7 +22,11 @@ pub const fn strip_width(columns: usize, depth: usize) -> u32 {
 
 /// `steps ≤ DEPTH` heat steps. A block is one warp, and stores `rows` rows of [`strip_width`] columns.
 ///
-/// `COLUMNS` and `DEPTH` are multiples of 4. The padding of `from`'s rows must hold 0, as that of `to` then will.
+/// Each lane holds `COLUMNS` cells of a row, and the chain has `DEPTH` stages; both are multiples of 4. A deeper chain
+/// needs less of memory, but spoils more of each strip and takes more registers, of which there must be enough for
+/// `WARPS` warps on a multiprocessor. A turn of the loop takes `TURN` rows, which share the cost of its bookkeeping.
+///
+/// The padding of `from`'s rows must hold 0, as that of `to` then will.
 #[kernel(instances(<f32, 4, 16, 8, 4>, <f32, 4, 16, 12, 2>, <f32, 4, 16, 8, 2>, <f32, 4, 12, 12, 4>, <f32, 8, 12, 8, 2>, <f64, 4, 8, 8, 2>), max_threads = WARP_SIZE, min_blocks = WARPS)]
 pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS: u32, const TURN: usize>(
     from: Grid<T>,
@@ -52,7 +56,7 @@ pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS
     }
 }
 
-/// A lane's part of two adjacent rows.
+/// A lane's part of the rows of one turn.
 type Rows<T, const COLUMNS: usize, const TURN: usize> = [[T; COLUMNS]; TURN];
 
 /// What a lane knows of its strip.
@@ -72,12 +76,12 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip
     fn walk(&self, top: u32) {
         let depth = DEPTH as u32;
         let mut stages = [Stage::new([T::ZERO; COLUMNS]); DEPTH];
-        // The number of rows, from row `depth` on, at which every stage is wanted and works inside the grid.
+        // The number of rows, from row `depth` on, that start a turn in which every stage is wanted and works inside the grid.
         let easy = if self.steps == depth { self.from.height().saturating_sub(depth + TURN as u32 - 2) } else { 0 };
         let mut y = top.wrapping_sub(depth);
         let mut rows = self.load(y);
         for _ in 0..(self.to.height() + 2 * depth).div_ceil(TURN as u32) {
-            // These rows are on their way from memory while the last two go through the chain.
+            // These rows are on their way from memory while the last turn's go through the chain.
             let ahead = self.load(y.wrapping_add(TURN as u32));
             let done = if y.wrapping_sub(depth) < easy {
                 self.advance::<false>(&mut stages, rows, y)
@@ -89,7 +93,7 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip
         }
     }
 
-    /// Rows `y` and `y + 1`, with 0 outside the grid.
+    /// A turn's rows from row `y` on, with 0 outside the grid.
     #[inline(always)]
     fn load(&self, y: u32) -> Rows<T, COLUMNS, TURN> {
         let mut rows = [[T::ZERO; COLUMNS]; TURN];
@@ -102,7 +106,7 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip
         rows
     }
 
-    /// Stores what is unspoilt of rows `y` and `y + 1` of the strip.
+    /// Stores what is unspoilt of a turn's rows, from row `y` of the strip on.
     #[inline(always)]
     fn store(&self, y: u32, rows: Rows<T, COLUMNS, TURN>) {
         for row in 0..TURN {
@@ -115,9 +119,9 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip
         }
     }
 
-    /// Feeds rows `y` and `y + 1` to the chain, and returns the two that come out.
+    /// Feeds a turn's rows, from row `y` on, to the chain, and returns those that come out.
     ///
-    /// The lower row follows one stage behind the upper. In that order each stage's registers are free just when the
+    /// Each row follows one stage behind the row above. In that order each stage's registers are free just when the
     /// stage before needs somewhere to put its result, so the loop needs no moves.
     #[inline(always)]
     fn advance<const CAREFUL: bool>(

@@ -9,6 +9,8 @@ pub mod device;
 pub mod inspect;
 
 #[cfg(feature = "exercises")]
+pub mod cat_map;
+#[cfg(feature = "exercises")]
 mod check;
 #[cfg(feature = "exercises")]
 #[doc(hidden)]

@@ -8,6 +8,8 @@
 // Arrays that must stay in registers are indexed by the counters of loops that the compiler unrolls.
 #![allow(clippy::needless_range_loop)]
 
+#[cfg(any(not(gpu_module), gpu_module = "cat_map"))]
+pub mod cat_map;
 #[cfg(any(not(gpu_module), gpu_module = "diffuse"))]
 pub mod diffuse;
 #[cfg(any(not(gpu_module), gpu_module = "gaussian"))]

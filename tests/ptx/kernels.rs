@@ -34,6 +34,8 @@ const TUNED: &[Tuned] = &[
         shuffles: |name| (BAND as usize + 1) * 2 * words(name),
         barriers: 1,
     },
+    // One barrier follows the starts of the runs, and one the tile.
+    Tuned { prefix: "cat_map_tuned", global_bytes: None, shuffles: |_| 0, barriers: 2 },
 ];
 
 /// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.

@@ -1,0 +1,133 @@
+//! Arnold's cat map, which shuffles the pixels of a square image until one day they are all back.
+//!
+//! A pixel is opaque here: the channels of a `Raster<u8>` are its bytes, however many.
+//!
+//! ```
+//! use warplab::cat_map::{self, Kernel, Matrix, Torus};
+//! use warplab::{Engine, Progress};
+//!
+//! let cat = cat_map::example(101)?;
+//! let mut torus = Torus::new(&Engine::Cpu, Kernel::Tuned, &cat, Matrix::CAT)?;
+//! torus.advance(cat_map::period(Matrix::CAT, 101)? as i64, Progress::NONE)?;
+//! assert_eq!(torus.image()?, cat);
+//! # Ok::<(), warplab::Error>(())
+//! ```
+
+mod cpu;
+mod example;
+mod matrix;
+mod period;
+mod plan;
+mod reference;
+
+pub use example::example;
+pub use matrix::Matrix;
+pub use period::{MAX_PERIOD_SIDE, period};
+pub use reference::{check, period_by_stepping};
+
+use crate::device::GridBuffer;
+use crate::{Engine, Error, Progress, Raster, Result, memory};
+
+/// The most steps for the kernels that take each one.
+pub const MAX_STEPS: u64 = 1_000_000;
+/// The most bytes in a row of an image.
+pub const MAX_ROW_BYTES: usize = 1 << 30;
+
+/// Which kernel a device runs. The CPU has one implementation, and ignores this.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Kernel {
+    /// The same cost for any K
+    #[default]
+    Tuned,
+    /// One launch that loops K times
+    Textbook,
+    /// K launches of 32×32 blocks
+    PerStep,
+}
+
+impl Kernel {
+    /// Refuses more steps than this kernel takes.
+    pub fn admit(self, steps: i64) -> Result<()> {
+        if self != Self::Tuned && steps.unsigned_abs() > MAX_STEPS {
+            return Err(Error::Parameter(format!(
+                "the per-step and textbook kernels take every step, and at most {MAX_STEPS}; \
+                 --kernel tuned takes K = {steps} at the cost of one"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// A square image that stays on its engine while it is shuffled.
+pub struct Torus {
+    state: State,
+    kernel: Kernel,
+    map: matrix::Residues,
+    bytes: usize,
+}
+
+enum State {
+    Device(plan::Images),
+    Cpu(cpu::Images),
+}
+
+impl Torus {
+    /// Puts `image` on `engine`, to be moved by `matrix`.
+    pub fn new(engine: &Engine, kernel: Kernel, image: &Raster<u8>, matrix: Matrix) -> Result<Self> {
+        let (n, bytes) = (side(image)?, image.channels());
+        let map = matrix.modulo(n.into())?;
+        engine.ensure_memory(2 * GridBuffer::<u8>::bytes_for(n * bytes as u32, n), &format!("a {n}×{n} image"))?;
+        let state = match engine {
+            Engine::Device(device) => State::Device(plan::Images::new(device, image)?),
+            Engine::Cpu => State::Cpu(cpu::Images::new(image)?),
+        };
+        Ok(Self { state, kernel, map, bytes })
+    }
+
+    /// Does `steps` more steps, or undoes them if negative. They are the unit of `progress`.
+    pub fn advance(&mut self, steps: i64, progress: Progress) -> Result<()> {
+        let (map, count) = (if steps < 0 { self.map.inverse() } else { self.map }, steps.unsigned_abs());
+        match &mut self.state {
+            State::Device(images) => {
+                self.kernel.admit(steps)?;
+                images.advance(self.kernel, map, count, progress)
+            }
+            State::Cpu(images) => {
+                images.apply(map.power(count.into()));
+                progress.add(count)
+            }
+        }
+    }
+
+    /// The launches so far, each of which read and wrote the whole image. The CPU has none.
+    pub fn launches(&self) -> u64 {
+        match &self.state {
+            State::Device(images) => images.passes,
+            State::Cpu(_) => 0,
+        }
+    }
+
+    /// A copy of the image.
+    pub fn image(&self) -> Result<Raster<u8>> {
+        let n = self.map.n as usize;
+        let mut bytes = memory::zeroed(n * n * self.bytes, &format!("a copy of the {n}×{n} image"))?;
+        match &self.state {
+            State::Device(images) => images.current.download(0, &mut bytes)?,
+            State::Cpu(images) => bytes.copy_from_slice(&images.current),
+        }
+        Raster::new(n, n, self.bytes, bytes)
+    }
+}
+
+/// The side of `image`, if it is one that can be mapped.
+fn side(image: &Raster<u8>) -> Result<u32> {
+    match image.shape() {
+        [width, height, _] if width != height => {
+            Err(Error::Parameter(format!("the cat map needs a square image, not {width}×{height}")))
+        }
+        [side, _, bytes] if side * bytes > MAX_ROW_BYTES => {
+            Err(Error::Parameter(format!("a row of {side} pixels of {bytes} bytes passes the limit of 1 GiB")))
+        }
+        [side, ..] => Ok(side as u32),
+    }
+}

@@ -5,6 +5,7 @@
 #[macro_use]
 mod support;
 
+mod cat_map;
 mod cli;
 mod device;
 mod diffuse;

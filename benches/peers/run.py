@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import cat_map
 import diffuse
 import gaussian
 import heat
@@ -20,6 +21,7 @@ EXERCISES = [
     heat.EXERCISE,
     diffuse.EXERCISE,
     gaussian.EXERCISE,
+    cat_map.EXERCISE,
 ]
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -1,6 +1,7 @@
 //! The command line: arguments in, library calls, results out.
 
 mod bench;
+mod cat_map;
 mod console;
 mod diffuse;
 mod doctor;
@@ -32,7 +33,7 @@ struct Exercise {
     bench: fn(&mut bench::Bench) -> Outcome,
 }
 
-const EXERCISES: &[Exercise] = &[heat::EXERCISE, diffuse::EXERCISE, gaussian::EXERCISE];
+const EXERCISES: &[Exercise] = &[heat::EXERCISE, diffuse::EXERCISE, gaussian::EXERCISE, cat_map::EXERCISE];
 
 /// Classic GPU exercises with every kernel written in Rust
 #[derive(Parser)]
@@ -50,6 +51,8 @@ enum Command {
     Diffuse(diffuse::Arguments),
     /// Blur images with a Gaussian
     Gaussian(gaussian::Arguments),
+    /// Shuffle a square image by Arnold's cat map, until it returns
+    CatMap(cat_map::Arguments),
     /// Run every exercise on its built-in input, check it, and write the pictures
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
@@ -68,6 +71,7 @@ impl Command {
             Self::Heat(arguments) => heat::run(arguments),
             Self::Diffuse(arguments) => diffuse::run(arguments),
             Self::Gaussian(arguments) => gaussian::run(arguments),
+            Self::CatMap(arguments) => cat_map::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
             Self::Lesson(arguments) => lesson::run(arguments),
@@ -85,6 +89,14 @@ struct Diffusion {
     arguments: heat::Arguments,
 }
 
+/// Shuffle a square image by Arnold's cat map, until it returns. The same as `warplab cat-map`
+#[derive(Parser)]
+#[command(name = "cuda-cat-map", version, args_override_self = true)]
+struct CudaCatMap {
+    #[command(flatten)]
+    arguments: cat_map::Arguments,
+}
+
 /// The `warplab` program.
 pub fn warplab() -> ExitCode {
     run(Warplab::parse().command)
@@ -93,6 +105,11 @@ pub fn warplab() -> ExitCode {
 /// The `diffusion` program.
 pub fn diffusion() -> ExitCode {
     run(Command::Heat(Diffusion::parse().arguments))
+}
+
+/// The `cuda-cat-map` program.
+pub fn cuda_cat_map() -> ExitCode {
+    run(Command::CatMap(CudaCatMap::parse().arguments))
 }
 
 fn run(command: Command) -> ExitCode {

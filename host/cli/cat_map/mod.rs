@@ -1,0 +1,188 @@
+//! `warplab cat-map`.
+
+mod bench;
+mod compare;
+mod destination;
+mod periods;
+mod pixels;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::value_parser;
+
+use self::destination::Destination;
+use super::Exercise;
+use super::failure::{Failure, Outcome, usage};
+use super::options::{Options, Target};
+use super::session::{Session, same_file, steps_between_frames};
+use crate::cat_map::{self, Kernel, MAX_PERIOD_SIDE, Matrix, Torus};
+use crate::formats::image::Image;
+use crate::picture::terminal;
+use crate::{Engine, Progress, Raster, Result};
+
+pub const EXERCISE: Exercise = Exercise {
+    name: "cat-map",
+    gallery: &[("cat-map.gif", "14 --example --size 377 --frames 15"), ("cat-map-periods.png", "--plot-periods 2000")],
+    bench: bench::run,
+};
+
+const EXAMPLE_SIDE: u32 = 1368;
+/// What has no meaning without an image.
+const OF_AN_IMAGE: [&str; 9] =
+    ["steps", "example", "crop", "compare", "kernel", "frames", "repeats", "report", "profile"];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// How many steps to take; a negative number undoes them [default with --example: 1]
+    #[arg(value_name = "K", allow_negative_numbers = true, value_parser = steps)]
+    #[arg(required_unless_present_any = ["example", "period", "plot_periods"])]
+    steps: Option<i64>,
+    /// A square image [default: stdin]. With no -o, the result goes to stdout in the same format
+    #[arg(value_name = "IN", conflicts_with = "example")]
+    file: Option<PathBuf>,
+    /// The pixel at (x, y) moves to (a·x + b·y, c·x + d·y) mod N
+    #[arg(long, value_name = "a,b,c,d", allow_hyphen_values = true, default_value_t = Matrix::CAT)]
+    matrix: Matrix,
+    /// Take the centre square of an image that is not square
+    #[arg(long)]
+    crop: bool,
+    /// Time all three kernels, and show why they differ
+    #[arg(long)]
+    compare: bool,
+    /// The side of the --example [default: 1368]
+    #[arg(long, value_name = "N", requires = "example", value_parser = value_parser!(u32).range(1..=1 << 20))]
+    #[arg(conflicts_with_all = ["file", "period", "plot_periods"])]
+    size: Option<u32>,
+    /// Print the least K that restores an N×N image
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_PERIOD_SIDE))]
+    #[arg(allow_negative_numbers = true, conflicts_with_all = OF_AN_IMAGE, conflicts_with_all = ["output", "show"])]
+    period: Option<u64>,
+    /// Plot the period of every side up to N
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=100_000))]
+    #[arg(conflicts_with_all = OF_AN_IMAGE, conflicts_with = "period")]
+    plot_periods: Option<u64>,
+    #[command(flatten)]
+    options: Options<Kernel>,
+}
+
+fn steps(text: &str) -> Result<i64, &'static str> {
+    text.parse().map_err(|_| "expected a whole number of steps in plain digits, from -2^63 to 2^63 - 1")
+}
+
+/// What a run computes.
+struct Job {
+    pixels: Raster<u8>,
+    matrix: Matrix,
+    steps: i64,
+}
+
+impl Job {
+    /// Runs from the start, and gives the time of the steps.
+    fn timed(&self, engine: &Engine, kernel: Kernel, progress: Progress) -> Result<(Torus, Duration)> {
+        let mut torus = Torus::new(engine, kernel, &self.pixels, self.matrix)?;
+        let ((), time) = engine.time(|| torus.advance(self.steps, progress))?;
+        Ok((torus, time))
+    }
+
+    /// From the simulator's speed on one core of a 2.6 GHz Xeon.
+    fn simulator_seconds(&self, kernel: Kernel) -> f64 {
+        let ([side, _, bytes], steps) = (self.pixels.shape(), self.steps.unsigned_abs() as f64);
+        let words = (bytes >> bytes.trailing_zeros().min(3)) as f64;
+        let nanoseconds = match kernel {
+            Kernel::Tuned => 290.0 * words,
+            Kernel::Textbook => 180.0 * words + 10.0 * steps,
+            Kernel::PerStep => 125.0 * words * steps,
+        };
+        (side * side) as f64 * nanoseconds / 1e9
+    }
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    match arguments {
+        Arguments { period: Some(n), matrix, options, .. } => periods::print(n, matrix, &options),
+        Arguments { plot_periods: Some(n), matrix, options, .. } => periods::plot(n, matrix, &options),
+        _ => shuffle(arguments),
+    }
+}
+
+fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, .. }: Arguments) -> Outcome {
+    let steps = steps.unwrap_or(1);
+    let mut kernels = vec![options.kernel.unwrap_or_default()];
+    if compare {
+        if options.device.target == Target::Cpu {
+            return usage(
+                "--compare times the kernels, which the cpu device lacks; --device sim runs them with no GPU",
+            );
+        }
+        // Naming a kernel makes `auto` fall back on the simulator.
+        options.kernel.get_or_insert_default();
+        kernels.extend(compare::KERNELS.repeat(1 + options.repeats.unwrap_or(1) as usize));
+    }
+    kernels.iter().try_for_each(|kernel| kernel.admit(steps))?;
+    if file.is_none() && !options.example && io::stdin().is_terminal() {
+        return usage("there is no image on stdin; name a file, pipe one in, or use --example");
+    }
+    if same_file(options.report.as_deref(), file.as_deref()) {
+        return usage("--report names the input file; give it its own");
+    }
+    let mut destination = Destination::open(&mut options)?;
+    let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("-")));
+    let (mut session, (image, pixels)) = Session::start(options, || load(input, size, crop))?;
+    image.notes().iter().for_each(|note| session.console.note(format_args!("note: {note}")));
+    let restore =
+        |pixels: &Raster<u8>| pixels::samples(pixels, &image.samples).map(|samples| image.with_samples(samples));
+    destination.admit(&restore(&pixels)?)?;
+
+    let job = Job { pixels, matrix, steps };
+    let mut torus = Torus::new(&session.engine, session.kernel, &job.pixels, matrix)?;
+    let frames = if let Destination::Frames(_, frames) = destination { frames } else { 1 };
+    let launches = if session.kernel == Kernel::PerStep { 1.0 } else { f64::from(frames) };
+    let seconds = launches * kernels.iter().map(|&kernel| job.simulator_seconds(kernel)).sum::<f64>();
+    session
+        .expect_on_simulator(seconds, "--device cpu is far quicker, and --example --size 100 checks the same kernels");
+    session.console.with_progress("cat-map", steps.unsigned_abs(), |progress| match &mut destination {
+        Destination::Frames(animation, _) => steps_between_frames(steps.unsigned_abs(), frames).try_for_each(|part| {
+            torus.advance((part as i64).wrapping_mul(steps.signum()), progress)?;
+            animation.push(&restore(&torus.image()?)?.picture())
+        }),
+        _ => torus.advance(steps, progress),
+    })?;
+    let result = torus.image()?;
+    drop(torus);
+
+    let shuffled = restore(&result)?;
+    match destination.finish(&shuffled) {
+        // The check and the report may still be wanted.
+        Err(Failure::Library(crate::Error::Io { source, .. })) if source.kind() == io::ErrorKind::BrokenPipe => {}
+        written => written?,
+    }
+    if session.options.show {
+        session.print(terminal::render(&shuffled.picture()).trim_end())?;
+    }
+    drop((shuffled, image));
+    let area = (result.width() * result.height()) as u64;
+    session.check(area, |progress| cat_map::check(&result, &job.pixels, matrix, steps, progress))?;
+    if compare {
+        compare::run(&mut session, &job, &result)?;
+    }
+    session.finish(EXERCISE.name, |engine, kernel| Ok(job.timed(engine, kernel, Progress::NONE)?.1))
+}
+
+/// The file at `input` or else the example, and the pixels of its square.
+fn load(input: Option<&Path>, size: Option<u32>, crop: bool) -> Outcome<(Image, Raster<u8>)> {
+    let image = match input {
+        Some(path) => Image::read(path)?,
+        None => Image::new(cat_map::example(size.unwrap_or(EXAMPLE_SIDE))?),
+    };
+    let (width, height) = (image.width(), image.height());
+    if width != height && !crop {
+        let side = width.min(height);
+        return Err(Failure::Failed(format!(
+            "the image is {width}×{height}, but the cat map needs a square one; --crop takes the {side}×{side} at its centre"
+        )));
+    }
+    let pixels = pixels::centre_square(&image.samples)?;
+    Ok((image, pixels))
+}

@@ -20,7 +20,7 @@ use super::session::{Session, Sink, same_file};
 use crate::formats::image::{Image, Working};
 use crate::formats::{Format, Output};
 use crate::picture::terminal;
-use crate::{Check, Engine, Progress, Raster, Result, Variant, diffuse, memory};
+use crate::{Check, Engine, Error, Progress, Raster, Result, Variant, diffuse, memory};
 
 /// An exercise that turns an image into another of the same shape.
 pub trait Filter {
@@ -97,6 +97,13 @@ impl Loaded {
             return Ok(Self { image: Working::from_pixels(pixels), notes: Vec::new() });
         };
         let image = Image::read(path)?;
+        if let Some(loss) = image.notes().first()
+            && same_file(Some(path), job.output.as_deref())
+        {
+            return Err(Error::Parameter(format!(
+                "the result may not replace its input: {loss}; give -o another file"
+            )));
+        }
         Ok(Self { notes: image.notes().to_vec(), image: image.to_working(gray)? })
     }
 }
@@ -142,7 +149,8 @@ fn compute<F: Filter>(
     prefix: String,
 ) -> Outcome<Done> {
     let input = &image.pixels;
-    for note in notes.into_iter().chain(filter.advice(&image)) {
+    tell_losses(&prefix, notes);
+    if let Some(note) = filter.advice(&image) {
         session.console.note(format_args!("note: {prefix}{note}"));
     }
     // Better to refuse now than after the run.

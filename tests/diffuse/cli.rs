@@ -149,7 +149,19 @@ fn values_far_from_what_epsilon_assumes_get_a_note() {
     diffuse(&folder, "wide.npy").succeeds().says("from -100.0 to 900.0").says("try --epsilon 1.0e1");
     diffuse(&folder, "wide.npy --diffusivity exp").succeeds().says("try --epsilon 1.0e4");
     diffuse(&folder, "narrow.npy").succeeds().says("try --epsilon 1.0e-5");
-    for arguments in ["wide.npy --epsilon 10", "wide.npy --diffusivity linear", "unit.npy --epsilon 1e-5"] {
+    folder.write("vast.npy", row(&[0.0, 1e20]));
+    diffuse(&folder, "vast.npy").succeeds().says("scale the image");
+    for arguments in ["wide.npy --epsilon 10", "wide.npy --diffusivity linear", "unit.npy --epsilon 1e-5", "vast.npy"] {
+        assert!(!diffuse(&folder, arguments).succeeds().stderr.contains("try --epsilon"), "{arguments}");
+    }
+}
+
+#[test]
+fn twelve_bits_in_a_sixteen_bit_file_get_a_note_with_their_epsilon() {
+    let folder = Folder::with("dim.pgm", "P2 2 1 65535 0 4095\n");
+    folder.write("full.pgm", "P2 2 1 65535 0 60000\n");
+    diffuse(&folder, "dim.pgm").succeeds().says("try --epsilon 6.2e-4");
+    for arguments in ["dim.pgm --epsilon 6.2e-4", "full.pgm"] {
         assert!(!diffuse(&folder, arguments).succeeds().stderr.contains("try --epsilon"), "{arguments}");
     }
 }

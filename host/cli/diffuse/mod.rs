@@ -153,7 +153,8 @@ impl Filter for Diffusion {
     }
 
     fn advice(&self, input: &Working) -> Option<String> {
-        if input.is_scaled() || self.model.is_linear() {
+        // Instruments often fill only a small part of 16 bits, and the default ε would blur all their edges.
+        if input.is_shallow() || self.model.is_linear() {
             return None;
         }
         // `exp` compares ε with the square of a gradient.
@@ -164,11 +165,13 @@ impl Filter for Diffusion {
         // On values from 0 to 1, any ε is a deliberate choice.
         let is_far = span > FAR * assumed.max(1.0) || (span > 0.0 && span < assumed.min(1.0) / FAR);
         let suggested = DEFAULT_EPSILON * span.powi(power);
+        let values = if input.is_scaled() { "scaled values" } else { "values" };
+        let fix = match Model::new(self.model.diffusivity(), suggested) {
+            Ok(_) => format!("try --epsilon {suggested:.1e}"),
+            Err(_) => "scale the image to lie nearer 0 to 1".into(),
+        };
         is_far.then(|| {
-            format!(
-                "the values range from {least:?} to {most:?}, far from what --epsilon {epsilon:?} assumes; \
-                 try --epsilon {suggested:.1e}"
-            )
+            format!("the {values} range from {least:?} to {most:?}, far from what --epsilon {epsilon:?} assumes; {fix}")
         })
     }
 

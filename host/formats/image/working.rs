@@ -77,6 +77,11 @@ impl Working {
         self.maxval.is_some()
     }
 
+    /// Whether the samples had 8 bits or fewer.
+    pub fn is_shallow(&self) -> bool {
+        self.maxval.is_some_and(|maxval| maxval <= 255)
+    }
+
     /// Whether the last channel is alpha.
     pub fn has_alpha(&self) -> bool {
         self.about.alpha != Alpha::None

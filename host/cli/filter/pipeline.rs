@@ -7,6 +7,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::Loaded;
 use super::jobs::Job;
+use crate::formats::image::promised_samples;
 use crate::{Result, memory};
 
 /// The most files in either queue. Beyond this many decoders, the transfers to a GPU set the pace.
@@ -23,7 +24,7 @@ pub struct Pipeline<'scope, 'env> {
     gray: bool,
     decoding: VecDeque<(&'env Job, ScopedJoinHandle<'scope, Result<Loaded>>)>,
     encoding: VecDeque<(&'env Job, ScopedJoinHandle<'scope, Written>)>,
-    /// The bytes of the largest image so far, which stands for those to come.
+    /// The bytes of the largest image so far, those in the queue and the next to join it included.
     largest: usize,
     /// How many files either queue may hold. With 0, nothing overlaps.
     depth: usize,
@@ -37,23 +38,38 @@ impl<'scope, 'env> Pipeline<'scope, 'env> {
 
     /// Waits for the next image, and starts on those after it.
     pub fn next_decoded(&mut self) -> Option<(&'env Job, Result<Loaded>)> {
-        self.decode_ahead(1);
+        if self.decoding.is_empty() {
+            self.start_decoder();
+        }
         let (job, decoder) = self.decoding.pop_front()?;
         let loaded = join(decoder);
-        let bytes = loaded.as_ref().map_or(0, |loaded| size_of_val(loaded.image.pixels.samples()));
+        self.allow_for(loaded.as_ref().map_or(0, |loaded| loaded.image.pixels.samples().len()));
+        while self.has_room_for_next() {
+            self.start_decoder();
+        }
+        Some((job, loaded))
+    }
+
+    /// Goes by the next file's header. A file whose size cannot be told waits for its turn.
+    fn has_room_for_next(&mut self) -> bool {
+        let next = self.waiting.first().filter(|_| self.decoding.len() < self.depth);
+        let Some(samples) = next.and_then(|job| promised_samples(job.input.as_deref()?)) else { return false };
+        self.allow_for(samples);
+        self.decoding.len() < self.depth
+    }
+
+    /// Shortens the queues to suit an image of this many samples.
+    fn allow_for(&mut self, samples: usize) {
+        let bytes = samples.saturating_mul(size_of::<f32>());
         if bytes > self.largest {
             let cores = thread::available_parallelism().map_or(1, usize::from);
             let fits = |bytes: usize| memory::ensure(bytes as u128, "a batch").is_ok();
             (self.largest, self.depth) = (bytes, depth(bytes, cores, fits));
         }
-        self.decode_ahead(self.depth);
-        Some((job, loaded))
     }
 
-    fn decode_ahead(&mut self, files: usize) {
-        while self.decoding.len() < files
-            && let Some(job) = self.waiting.split_off_first()
-        {
+    fn start_decoder(&mut self) {
+        if let Some(job) = self.waiting.split_off_first() {
             let gray = self.gray;
             self.decoding.push_back((job, self.scope.spawn(move || Loaded::read(job, gray))));
         }
@@ -86,6 +102,24 @@ fn join<T>(thread: ScopedJoinHandle<T>) -> T {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn after_a_small_file_only_another_known_to_be_small_is_decoded_ahead() {
+        const SMALL: &str = "P5 1 1 255 a";
+        for (second, ahead) in [(SMALL, 1), ("P5 30000 30000 255 a", 0), ("no header", 0)] {
+            let folder = tempfile::tempdir().unwrap();
+            let jobs = [("first", SMALL), ("second", second)].map(|(name, content)| {
+                std::fs::write(folder.path().join(name), content).unwrap();
+                Job { input: Some(folder.path().join(name)), output: None }
+            });
+            thread::scope(|scope| {
+                let mut pipeline = Pipeline::new(scope, &jobs, false);
+                assert!(pipeline.next_decoded().unwrap().1.is_ok());
+                assert_eq!(pipeline.decoding.len(), ahead, "{second}");
+                assert!(pipeline.next_decoded().is_some() && pipeline.next_decoded().is_none());
+            });
+        }
+    }
 
     #[test]
     fn queues_shorten_as_images_grow_and_memory_shrinks() {

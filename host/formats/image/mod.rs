@@ -3,6 +3,7 @@
 mod bits;
 mod decode;
 mod encode;
+mod estimate;
 mod orient;
 mod pnm;
 mod preview;
@@ -14,6 +15,7 @@ mod working;
 use std::mem::discriminant;
 use std::path::Path;
 
+pub(crate) use self::estimate::promised_samples;
 use self::target::Target;
 pub use self::working::Working;
 use super::npy::Samples;

@@ -1,12 +1,11 @@
 //! Each planted mistake is found at its lines, and each twin is right.
 
-use std::process::Command;
-
 use warplab::device::{Device, FaultKind, LineProfile};
 use warplab::lessons::{LESSONS, Lesson, Version};
 use warplab::{Engine, PTX};
 
 use super::fault;
+use crate::support::command::Folder;
 
 test_on!([sim, gpu]: every_twin_and_every_slow_kernel_gives_the_right_result, oversized_launches_are_refused);
 
@@ -100,13 +99,8 @@ fn each_slow_line_costs_what_a_hand_count_says_and_its_twin_less() {
 
 /// The exit code, stdout and stderr of `warplab lesson ARGUMENTS`.
 fn lesson(arguments: &str) -> (i32, String, String) {
-    let program = std::env::current_exe().unwrap().parent().unwrap().with_file_name("warplab");
-    let output = Command::new(program).arg("lesson").args(arguments.split_whitespace()).output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
+    let ran = Folder::new().run(&format!("warplab lesson {arguments}"));
+    (ran.code.unwrap(), ran.text(), ran.stderr)
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::failure::{Failure, Outcome};
 use super::options::{DeviceOption, KernelChoice};
 use super::report::{FORMAT, Timing};
 use crate::device::Hardware;
-use crate::{Check, Engine, Result};
+use crate::{Check, Engine, Raster, Real, Result, memory};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -106,6 +106,14 @@ impl Bench {
         });
         Ok(())
     }
+}
+
+/// Dense noise from 0 to 1, the same on every run.
+pub fn random<T: Real>(width: usize, height: usize, channels: usize) -> Result<Raster<T>> {
+    let mut samples = memory::zeroed(width * height * channels, "the benchmark's input")?;
+    let mut generator = fastrand::Rng::with_seed(1);
+    samples.fill_with(|| T::from_f64(generator.f64()));
+    Raster::new(width, height, channels, samples)
 }
 
 pub fn run(Arguments { exercise: only, json, repeats, device, console }: Arguments) -> Outcome {

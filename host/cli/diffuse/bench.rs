@@ -1,9 +1,9 @@
 //! Image diffusion's part of `warplab bench`.
 
-use crate::cli::bench::{Bench, Work};
+use crate::cli::bench::{Bench, Work, random};
 use crate::cli::failure::Outcome;
 use crate::diffuse::{self, Diffusivity, Model, Schedule, Simulation};
-use crate::{Progress, Raster, Result, Variant, memory};
+use crate::{Progress, Raster, Variant};
 
 const EPSILON: f64 = 0.01;
 const CHANNELS: usize = 3;
@@ -29,7 +29,7 @@ pub fn run(bench: &mut Bench) -> Outcome {
         "cpu" => (4096, 16),
         _ => (64, 12),
     };
-    let image = random(side, side)?;
+    let image = random(side, side, CHANNELS)?;
     CASES.iter().try_for_each(|case| measure(bench, case, &image, steps))
 }
 
@@ -37,7 +37,7 @@ fn measure(bench: &mut Bench, case: &Case, image: &Raster<f32>, steps: u64) -> O
     let model = Model::new(case.diffusivity, EPSILON)?;
     for kernel in bench.kernels::<Variant>() {
         // Several passes over several strips, so that a mistake at any seam shows.
-        let (small, few) = (random(250, 40)?, Schedule::steps(15, model.default_tau())?);
+        let (small, few) = (random(250, 40, CHANNELS)?, Schedule::steps(15, model.default_tau())?);
         let mut simulation = Simulation::new(&bench.engine, kernel, &small, model)?;
         simulation.advance(&few, Progress::NONE)?;
         let check = diffuse::check(&simulation.image()?, &small, model, &few, Progress::NONE)?;
@@ -61,11 +61,4 @@ fn measure(bench: &mut Bench, case: &Case, image: &Raster<f32>, steps: u64) -> O
         })?;
     }
     Ok(())
-}
-
-fn random(width: usize, height: usize) -> Result<Raster<f32>> {
-    let mut samples = memory::zeroed(width * height * CHANNELS, "the benchmark's image")?;
-    let mut generator = fastrand::Rng::with_seed(1);
-    samples.fill_with(|| generator.f32());
-    Raster::new(width, height, CHANNELS, samples)
 }

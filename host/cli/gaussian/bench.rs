@@ -1,17 +1,18 @@
 //! The Gaussian's part of `warplab bench`.
 
-use crate::cli::bench::{Bench, Work};
+use crate::cli::bench::{Bench, Work, random};
 use crate::cli::failure::Outcome;
 use crate::gaussian::{self, Blur};
-use crate::{Progress, Raster, Result, Variant, memory};
+use crate::{Progress, Variant};
 
 const CHANNELS: usize = 3;
 
 pub fn run(bench: &mut Bench) -> Outcome {
     let side = if bench.engine.is_simulator() { 48 } else { 4096 };
     // Elsewhere than on the simulator, it has several blocks and tiles each way, so that a mistake at any seam shows.
-    let small = if bench.engine.is_simulator() { random(71, 35)? } else { random(3001, 531)? };
-    let image = random(side, side)?;
+    let (width, height) = if bench.engine.is_simulator() { (71, 35) } else { (3001, 531) };
+    let small = random(width, height, CHANNELS)?;
+    let image = random(side, side, CHANNELS)?;
     for sigma in [5.0, 20.0] {
         for kernel in bench.kernels::<Variant>() {
             let result = gaussian::blur(&bench.engine, kernel, &small, sigma)?;
@@ -38,11 +39,4 @@ pub fn run(bench: &mut Bench) -> Outcome {
         }
     }
     Ok(())
-}
-
-fn random(width: usize, height: usize) -> Result<Raster<f32>> {
-    let mut samples = memory::zeroed(width * height * CHANNELS, "the benchmark's image")?;
-    let mut generator = fastrand::Rng::with_seed(1);
-    samples.fill_with(|| generator.f32());
-    Raster::new(width, height, CHANNELS, samples)
 }

@@ -1,10 +1,10 @@
 //! The heat exercise's part of `warplab bench`.
 
 use super::timed;
-use crate::cli::bench::{Bench, Work};
+use crate::cli::bench::{Bench, Work, random};
 use crate::cli::failure::Outcome;
 use crate::heat::{self, Initial, Simulation};
-use crate::{Progress, Raster, Real, Result, Variant, memory};
+use crate::{Progress, Real, Variant};
 
 const CONSTANT: f64 = 0.02;
 /// Arithmetic instructions that the tuned kernel spends on a cell in a step.
@@ -16,7 +16,7 @@ pub fn run(bench: &mut Bench) -> Outcome {
         "cpu" => (4096, 96),
         _ => (160, 16),
     };
-    let initial = random(side, side)?;
+    let initial = Initial::Dense(random(side, side, 1)?);
     measure::<f32>(bench, &initial, steps)?;
     measure::<f64>(bench, &initial, steps)
 }
@@ -25,7 +25,7 @@ fn measure<T: Real>(bench: &mut Bench, initial: &Initial, steps: u64) -> Outcome
     let (width, height) = initial.size();
     for kernel in bench.kernels::<Variant>() {
         // A large constant and several passes over several strips, so that a mistake at any seam shows.
-        let (small, few, c) = (random(333, 150)?, 37, 0.9);
+        let (small, few, c) = (Initial::Dense(random(333, 150, 1)?), 37, 0.9);
         let mut simulation = Simulation::<T>::new(&bench.engine, kernel, &small, c)?;
         simulation.advance(few, Progress::NONE)?;
         let check = heat::check(&simulation.grid()?, &small, few, c, Progress::NONE)?;
@@ -46,11 +46,4 @@ fn measure<T: Real>(bench: &mut Bench, initial: &Initial, steps: u64) -> Outcome
         bench.measure(kernel, check, work, |engine| timed::<T>(engine, kernel, initial, steps, CONSTANT))?;
     }
     Ok(())
-}
-
-fn random(width: usize, height: usize) -> Result<Initial> {
-    let (mut cells, mut generator) =
-        (memory::zeroed(width * height, "the benchmark's grid")?, fastrand::Rng::with_seed(1));
-    cells.fill_with(|| generator.f64());
-    Ok(Initial::Dense(Raster::new(width, height, 1, cells)?))
 }

@@ -149,7 +149,19 @@ fn values_far_from_what_epsilon_assumes_get_a_note() {
     diffuse(&folder, "wide.npy").succeeds().says("from -100.0 to 900.0").says("try --epsilon 1.0e1");
     diffuse(&folder, "wide.npy --diffusivity exp").succeeds().says("try --epsilon 1.0e4");
     diffuse(&folder, "narrow.npy").succeeds().says("try --epsilon 1.0e-5");
-    for arguments in ["wide.npy --epsilon 10", "wide.npy --diffusivity linear", "unit.npy --epsilon 1e-5"] {
+    folder.write("vast.npy", row(&[0.0, 1e20]));
+    diffuse(&folder, "vast.npy").succeeds().says("scale the image");
+    for arguments in ["wide.npy --epsilon 10", "wide.npy --diffusivity linear", "unit.npy --epsilon 1e-5", "vast.npy"] {
+        assert!(!diffuse(&folder, arguments).succeeds().stderr.contains("try --epsilon"), "{arguments}");
+    }
+}
+
+#[test]
+fn twelve_bits_in_a_sixteen_bit_file_get_a_note_with_their_epsilon() {
+    let folder = Folder::with("dim.pgm", "P2 2 1 65535 0 4095\n");
+    folder.write("full.pgm", "P2 2 1 65535 0 60000\n");
+    diffuse(&folder, "dim.pgm").succeeds().says("try --epsilon 6.2e-4");
+    for arguments in ["dim.pgm --epsilon 6.2e-4", "full.pgm"] {
         assert!(!diffuse(&folder, arguments).succeeds().stderr.contains("try --epsilon"), "{arguments}");
     }
 }
@@ -173,4 +185,14 @@ fn an_animation_runs_from_the_input_to_the_result() {
         let [start, end] = ["in.png", "end.png"].map(|name| image::open(folder.path(name)).unwrap().into_rgba8());
         assert_eq!((frames.len(), &frames[0], &frames[3]), (4, &start, &end));
     }
+}
+
+#[test]
+fn a_stack_warns_of_its_lost_pages_and_is_never_replaced_by_its_first() {
+    let stack = b"P5 1 1 255 aP5 1 1 255 b";
+    let folder = Folder::with("stack.pgm", stack);
+    diffuse(&folder, "stack.pgm -q -o ./stack.pgm").exits(2).says("may not replace its input");
+    assert_eq!(folder.read("stack.pgm"), stack);
+    diffuse(&folder, "stack.pgm -q -o first.pgm").succeeds().says("warning: the file has several");
+    diffuse(&folder, "first.pgm -o first.pgm").succeeds();
 }

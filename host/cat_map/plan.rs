@@ -44,12 +44,10 @@ impl Images {
 
     /// Moves each pixel as a run of the widest word that divides it.
     pub fn advance(&mut self, kernel: Kernel, map: Residues, steps: u64, progress: Progress) -> Result<()> {
-        match (self.bytes.trailing_zeros(), std::env::var("TUNE").unwrap_or_default().as_str()) {
-            (0, "a") => self.advance_in::<u8, 128, 8>(kernel, map, steps, progress),
-            (0, "b") => self.advance_in::<u8, 64, 8>(kernel, map, steps, progress),
-            (0, _) => self.advance_in::<u8, 128, 4>(kernel, map, steps, progress),
-            (1, _) => self.advance_in::<u16, 64, 4>(kernel, map, steps, progress),
-            (2, _) => self.advance_in::<u32, 64, 4>(kernel, map, steps, progress),
+        match self.bytes.trailing_zeros() {
+            0 => self.advance_in::<u8, 128, 4>(kernel, map, steps, progress),
+            1 => self.advance_in::<u16, 64, 4>(kernel, map, steps, progress),
+            2 => self.advance_in::<u32, 64, 4>(kernel, map, steps, progress),
             _ => self.advance_in::<u64, 32, 4>(kernel, map, steps, progress),
         }
     }
@@ -128,8 +126,7 @@ fn tiling(map: Residues, side: u32, words: u32) -> (Shape, Tiling) {
     let ([a, _, c, _], n, cosets) = (map.entries, map.n as u32, cosets(map) as u32);
     let (input, output) = (on_device(map.inverse()), on_device(Residues::new([a.into(), 0, c.into(), 1], map.n)));
     let (cycle, across) = (n / cosets, n.div_ceil(side));
-    let (tiles, bands) =
-        (cycle.div_ceil(side), across.div_ceil(std::env::var("BAND").map_or(BAND, |b| b.parse().unwrap())));
+    let (tiles, bands) = (cycle.div_ceil(side), across.div_ceil(BAND));
     let shape = Shape::new([across.div_ceil(bands), cosets * tiles, bands], [THREADS]);
     (shape, Tiling { input, output, cycle, tiles, side, words, reciprocal: (1u32 << 16).div_ceil(words) })
 }

@@ -92,8 +92,6 @@ impl Grids {
                 Ok(device.launch(samples, diffuse_update(&mut *image, &*divergence, rate))?)
             });
         }
-        let tune = std::env::var("TUNE").unwrap_or_default(); // TUNE
-        let tune = if std::any::type_name::<G>().ends_with("Huber") { tune.as_str() } else { "" }; // TUNE
         // A stage takes eight registers for each channel, so more channels mean a shorter chain.
         match (self.variant, channels) {
             (Variant::Textbook, _) => self.passes(steps, progress, |device, from, to, [tau]| {
@@ -102,7 +100,6 @@ impl Grids {
             _ if G::UNIFORM => self.chain::<G, 1, 12, 12>(steps, progress),
             (_, 1) => self.chain::<G, 1, 8, 12>(steps, progress),
             (_, 2) => self.chain::<G, 2, 8, 8>(steps, progress),
-            (_, 3) if tune == "a" => self.chain::<G, 3, 4, 8>(steps, progress), // TUNE
             (_, 3) => self.chain::<G, 3, 6, 8>(steps, progress),
             (_, 4) => self.chain::<G, 4, 4, 8>(steps, progress),
             _ => self.passes(steps, progress, |device, from, to, [rate]| {

@@ -11,6 +11,8 @@ use crate::device::{self, Buffer, Device, GridBuffer, Shape};
 use crate::{Progress, Raster, Result, Variant};
 
 const TEXTBOOK_BLOCK: [u32; 2] = [32, 8];
+/// Rows that a thread of the tuned column pass sums at once, which take 64 of its 128 registers.
+const COLUMN_ROWS: usize = 16;
 /// The quads of shared memory that a block may have.
 const TILE_QUADS: u32 = 48 * 1024 / 16;
 
@@ -26,10 +28,6 @@ pub struct Grids {
     down: Buffer<f32>,
 }
 
-fn tune(letter: char) -> bool {
-    std::env::var("TUNE").is_ok_and(|letters| letters.contains(letter))
-}
-
 impl Grids {
     pub fn new(device: &Device, variant: Variant, image: &Raster<f32>, weights: &Weights) -> Result<Self> {
         let [width, height, channels] = image.shape().map(|side| side as u32);
@@ -38,8 +36,7 @@ impl Grids {
             across.resize(across.len().next_multiple_of(rows::CHUNK), 0.0);
         }
         if variant == Variant::Tuned {
-            let rows = if tune('b') { 8 } else { 16 };
-            down = [vec![0.0; rows - 1], down, vec![0.0; rows + columns::CHUNK]].concat();
+            down = [vec![0.0; COLUMN_ROWS - 1], down, vec![0.0; COLUMN_ROWS + columns::CHUNK]].concat();
         }
         Ok(Self {
             device: device.clone(),
@@ -59,16 +56,13 @@ impl Grids {
         let textbook = Shape::cover(size.map(|side| side as usize), TEXTBOOK_BLOCK);
 
         match has_tuned_rows(self.variant, self.channels) {
-            true if tune('a') => self.tuned_rows::<17, 3>(across),
             true => self.tuned_rows::<33, 2>(across),
             false => across.launch(textbook, |shape, first| {
                 device.launch(shape, gaussian_rows(&self.image, &mut self.between, &self.across, self.channels, first))
             }),
         }?;
         match self.variant {
-            Variant::Tuned if tune('b') => self.tuned_columns::<8, 4, 5>(down),
-            Variant::Tuned if tune('c') => self.tuned_columns::<16, 8, 2>(down),
-            Variant::Tuned => self.tuned_columns::<16, 4, 4>(down),
+            Variant::Tuned => self.tuned_columns::<COLUMN_ROWS, 4, 4>(down),
             Variant::Textbook => down.launch(textbook, |shape, first| {
                 device.launch(shape, gaussian_columns(&self.between, &mut self.image, &self.down, first))
             }),

@@ -7,7 +7,7 @@ use gpu_kernels::heat::resident::{self, heat_resident};
 use gpu_kernels::heat::spots::heat_spots;
 use gpu_kernels::heat::sums::{TILE_HEIGHT, TILE_WIDTH, Term, heat_sums};
 use gpu_kernels::heat::textbook::heat_textbook;
-use gpu_kernels::heat::tuned::{heat_tuned, strip_width};
+use gpu_kernels::heat::tuned::{WARPS, heat_tuned, strip_width};
 use gpu_std::Xy;
 use gpu_std::warp::WARP_SIZE;
 
@@ -59,30 +59,24 @@ impl<T: Real> Grids<T> {
                     device.launch(shape, heat_resident(from, to, quarter_c, steps))
                 })
             }
-            Variant::Tuned => match (size_of::<T>(), std::env::var("TUNE").unwrap_or_default().as_str()) {
-                (4, "a") => self.strips::<4, 12, 12, 4>(steps, quarter_c, progress),
-                (4, "b") => self.strips::<4, 16, 8, 2>(steps, quarter_c, progress),
-                (4, "f") => self.strips::<8, 12, 8, 2>(steps, quarter_c, progress),
-                (4, "c") => self.strips::<4, 16, 12, 2>(steps, quarter_c, progress),
-                (4, _) => self.strips::<4, 16, 8, 4>(steps, quarter_c, progress),
-                _ => self.strips::<4, 8, 8, 2>(steps, quarter_c, progress),
-            },
+            // An f64 takes two registers, so its chain is half as long.
+            Variant::Tuned if size_of::<T>() == 8 => self.strips::<8, 2>(steps, quarter_c, progress),
+            Variant::Tuned => self.strips::<16, 4>(steps, quarter_c, progress),
         }
     }
 
-    fn strips<const C: usize, const DEPTH: usize, const WARPS: u32, const TURN: usize>(
+    fn strips<const DEPTH: usize, const TURN: usize>(
         &mut self,
         steps: u64,
         quarter_c: T,
         progress: Progress,
     ) -> Result<()> {
         let (width, height) = (self.current.width(), self.current.height());
-        let strips = width.div_ceil(strip_width(C, DEPTH));
-        let waves: u32 = std::env::var("WAVES").map_or(1, |w| w.parse().unwrap());
-        let rows = crate::strips::rows_per_strip(&self.device, [strips, height], WARPS * waves, 2 * DEPTH as u32);
+        let strips = width.div_ceil(strip_width(DEPTH));
+        let rows = crate::strips::rows_per_strip(&self.device, [strips, height], WARPS, 2 * DEPTH as u32);
         let shape = Shape::new([strips, height.div_ceil(rows)], [WARP_SIZE]);
         self.passes((steps, DEPTH as u32), progress, |device, from, to, steps| {
-            device.launch(shape, heat_tuned::<T, C, DEPTH, WARPS, TURN>(from, to, quarter_c, steps, rows))
+            device.launch(shape, heat_tuned::<T, DEPTH, TURN>(from, to, quarter_c, steps, rows))
         })
     }
 

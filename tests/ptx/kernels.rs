@@ -20,11 +20,12 @@ const TUNED: &[Tuned] = &[
     Tuned { prefix: "gaussian_tuned_columns", global_bytes: Some(16), shuffles: |_| 0, barriers: 0 },
     // The tile is filled, read, and filled with the sums. Mirrored samples are loaded one by one.
     Tuned { prefix: "gaussian_tuned_rows", global_bytes: None, shuffles: |_| 0, barriers: 3 },
-    // The chain is there four times: careful and not, at a side and not. Two rows pass each stage, at two shuffles a row.
+    // The chain is there four times: careful and not, at a side and not. Each of a turn's rows passes each
+    // stage, at two shuffles a time.
     Tuned {
         prefix: "heat_tuned",
         global_bytes: Some(16),
-        shuffles: |name| 4 * 2 * heat_depth(name) * 2 * words(name),
+        shuffles: |name| 4 * numbers(name).iter().product::<usize>() * 2 * words(name),
         barriers: 0,
     },
     // A band's rows and the one below it pass one stage.
@@ -40,13 +41,13 @@ const TUNED: &[Tuned] = &[
 
 /// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.
 fn diffuse_shuffles(name: &str) -> usize {
-    let numbers: Vec<usize> = name.split('_').filter_map(|part| part.parse().ok()).collect();
+    let numbers = numbers(name);
     2 * numbers[1] * (2 * numbers[0] + usize::from(!name.contains("_one_")))
 }
 
-/// The stages in an instance of `heat_tuned`.
-fn heat_depth(name: &str) -> usize {
-    name.split('_').nth(4).and_then(|depth| depth.parse().ok()).expect("the depth is in the instance's name")
+/// The constants in an instance's name.
+fn numbers(name: &str) -> Vec<usize> {
+    name.split('_').filter_map(|part| part.parse().ok()).collect()
 }
 
 /// A shuffle moves 32 bits, so an f64 takes two.

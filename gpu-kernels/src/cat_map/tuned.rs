@@ -59,7 +59,7 @@ const fn pitch<T>(run: u32) -> u32 {
 ///
 /// A run has at most `RUN` words, and a warp has `BATCH` runs on their way from memory at once.
 #[kernel(
-    instances(<u8, 128, 4>, <u8, 128, 8>, <u8, 64, 8>, <u16, 64, 4>, <u32, 64, 4>, <u64, 32, 4>),
+    instances(<u8, 128, 4>, <u16, 64, 4>, <u32, 64, 4>, <u64, 32, 4>),
     max_threads = THREADS
 )]
 pub fn cat_map_tuned<T: Pod, const RUN: u32, const BATCH: usize>(from: Grid<u8>, to: GridMut<u8>, tiling: Tiling) {

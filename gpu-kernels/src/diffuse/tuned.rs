@@ -31,7 +31,6 @@ pub const fn strip_width(depth: usize) -> u32 {
         <Huber, 1, 8, 12>, <Huber, 2, 8, 8>, <Huber, 3, 6, 8>, <Huber, 4, 4, 8>,
         <Exp, 1, 8, 12>, <Exp, 2, 8, 8>, <Exp, 3, 6, 8>, <Exp, 4, 4, 8>,
         <PeronaMalik, 1, 8, 12>, <PeronaMalik, 2, 8, 8>, <PeronaMalik, 3, 6, 8>, <PeronaMalik, 4, 4, 8>,
-        <Huber, 3, 4, 8> // TUNE
     ),
     max_threads = WARP_SIZE,
     min_blocks = WARPS

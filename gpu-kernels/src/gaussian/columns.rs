@@ -25,7 +25,7 @@ pub const CHUNK: usize = 8;
 ///
 /// `weights` has `ROWS − 1` zeros before the `2·radius + 1` taps, and `ROWS + CHUNK` after them. The padding of `from`'s
 /// rows must have been written.
-#[kernel(instances(<16, 4, 4>, <8, 4, 5>, <16, 8, 2>), max_threads = WARP_SIZE * WARPS, min_blocks = BLOCKS)]
+#[kernel(instances(<16, 4, 4>), max_threads = WARP_SIZE * WARPS, min_blocks = BLOCKS)]
 pub fn gaussian_tuned_columns<const ROWS: usize, const WARPS: u32, const BLOCKS: u32>(
     from: Grid<f32>,
     to: GridMut<f32>,

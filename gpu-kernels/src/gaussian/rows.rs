@@ -35,7 +35,7 @@ pub const fn tile_quads(samples: u32, channels: u32, chunks: u32) -> u32 {
 ///
 /// `weights` has the `2·radius + 1` taps, then zeros up to a whole number of chunks. If they are more than
 /// `tile_chunks`, the tile is filled several times.
-#[kernel(instances(<33, 2>, <17, 3>), max_threads = MAX_THREADS, min_blocks = BLOCKS)]
+#[kernel(instances(<33, 2>), max_threads = MAX_THREADS, min_blocks = BLOCKS)]
 pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
     from: Grid<f32>,
     to: GridMut<f32>,

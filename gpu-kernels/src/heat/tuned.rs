@@ -15,20 +15,24 @@ use gpu_std::{Grid, GridMut, Quad, Real, Xy, kernel, thread};
 
 use super::stage::{Stage, coefficients};
 
-/// The columns that a strip stores, when each lane holds `columns` and the chain has `depth` stages.
-pub const fn strip_width(columns: usize, depth: usize) -> u32 {
-    WARP_SIZE * columns as u32 - 2 * depth as u32
+/// Cells of a row that a lane holds: one vector. Two would waste less on overlap, but spill at any useful depth.
+const COLUMNS: usize = 4;
+/// Warps on a multiprocessor at once. With two for each scheduler, a thread may have all 255 registers.
+pub const WARPS: u32 = 8;
+
+/// The columns that a strip stores when the chain has `depth` stages.
+pub const fn strip_width(depth: usize) -> u32 {
+    WARP_SIZE * COLUMNS as u32 - 2 * depth as u32
 }
 
 /// `steps ≤ DEPTH` heat steps. A block is one warp, and stores `rows` rows of [`strip_width`] columns.
 ///
-/// Each lane holds `COLUMNS` cells of a row, and the chain has `DEPTH` stages; both are multiples of 4. A deeper chain
-/// needs less of memory, but spoils more of each strip and takes more registers, of which there must be enough for
-/// `WARPS` warps on a multiprocessor. A turn of the loop takes `TURN` rows, which share the cost of its bookkeeping.
+/// `DEPTH` is a multiple of 4. A deeper chain asks less of memory, but spoils more of each strip and takes more
+/// registers. A turn of the loop takes `TURN` rows, which share the cost of its bookkeeping.
 ///
 /// The padding of `from`'s rows must hold 0, as that of `to` then will.
-#[kernel(instances(<f32, 4, 16, 8, 4>, <f32, 4, 16, 12, 2>, <f32, 4, 16, 8, 2>, <f32, 4, 12, 12, 4>, <f32, 8, 12, 8, 2>, <f64, 4, 8, 8, 2>), max_threads = WARP_SIZE, min_blocks = WARPS)]
-pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS: u32, const TURN: usize>(
+#[kernel(instances(<f32, 16, 4>, <f64, 8, 2>), max_threads = WARP_SIZE, min_blocks = WARPS)]
+pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize>(
     from: Grid<T>,
     to: GridMut<T>,
     quarter_c: T,
@@ -36,15 +40,15 @@ pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS
     rows: u32,
 ) {
     let (lane, depth) = (thread::thread_idx_x(), DEPTH as u32);
-    let left = (thread::block_idx_x() * strip_width(COLUMNS, DEPTH)).wrapping_sub(depth);
+    let left = (thread::block_idx_x() * strip_width(DEPTH)).wrapping_sub(depth);
     let x = left.wrapping_add(lane * COLUMNS as u32);
     let top = thread::block_idx_y() * rows;
-    let strip = Strip::<T, COLUMNS, DEPTH, TURN> {
+    let strip = Strip::<T, DEPTH, TURN> {
         from: from.cast(),
         to: to.cast().rows(top, rows.min(to.height() - top)),
         quarter_c: [quarter_c; COLUMNS],
-        first_quad: (x as i32 >> 2) as u32,
-        lane,
+        quad: (x as i32 >> 2) as u32,
+        unspoilt: (lane * COLUMNS as u32).wrapping_sub(depth) < strip_width(DEPTH),
         steps,
     };
     // The walk is compiled twice. Away from the sides every column has the same coefficient, which an instruction can
@@ -57,26 +61,27 @@ pub fn heat_tuned<T: Real, const COLUMNS: usize, const DEPTH: usize, const WARPS
 }
 
 /// A lane's part of the rows of one turn.
-type Rows<T, const COLUMNS: usize, const TURN: usize> = [[T; COLUMNS]; TURN];
+type Rows<T, const TURN: usize> = [[T; COLUMNS]; TURN];
 
 /// What a lane knows of its strip.
-struct Strip<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> {
+struct Strip<T: Real, const DEPTH: usize, const TURN: usize> {
     from: Grid<Quad<T>>,
     /// Only the rows that this strip stores.
     to: GridMut<Quad<T>>,
     quarter_c: [T; COLUMNS],
-    first_quad: u32,
-    lane: u32,
+    quad: u32,
+    /// Whether the lane is far enough from the strip's edges to store.
+    unspoilt: bool,
     steps: u32,
 }
 
-impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip<T, COLUMNS, DEPTH, TURN> {
+impl<T: Real, const DEPTH: usize, const TURN: usize> Strip<T, DEPTH, TURN> {
     /// Walks down the strip, whose first stored row is row `top` of the grid.
     #[inline(always)]
     fn walk(&self, top: u32) {
         let depth = DEPTH as u32;
         let mut stages = [Stage::new([T::ZERO; COLUMNS]); DEPTH];
-        // The number of rows, from row `depth` on, that start a turn in which every stage is wanted and works inside the grid.
+        // A turn that starts in this many rows from row `depth` on has every stage wanted and inside the grid.
         let easy = if self.steps == depth { self.from.height().saturating_sub(depth + TURN as u32 - 2) } else { 0 };
         let mut y = top.wrapping_sub(depth);
         let mut rows = self.load(y);
@@ -95,27 +100,19 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip
 
     /// A turn's rows from row `y` on, with 0 outside the grid.
     #[inline(always)]
-    fn load(&self, y: u32) -> Rows<T, COLUMNS, TURN> {
+    fn load(&self, y: u32) -> Rows<T, TURN> {
         let mut rows = [[T::ZERO; COLUMNS]; TURN];
         for row in 0..TURN {
-            for quad in 0..COLUMNS / 4 {
-                let at = Xy::new(self.first_quad, y).offset(quad as i32, row as i32);
-                rows[row].as_chunks_mut().0[quad] = self.from.load_or(at, Quad([T::ZERO; 4])).0;
-            }
+            rows[row] = self.from.load_or(Xy::new(self.quad, y).offset(0, row as i32), Quad([T::ZERO; 4])).0;
         }
         rows
     }
 
     /// Stores what is unspoilt of a turn's rows, from row `y` of the strip on.
     #[inline(always)]
-    fn store(&self, y: u32, rows: Rows<T, COLUMNS, TURN>) {
+    fn store(&self, y: u32, rows: Rows<T, TURN>) {
         for row in 0..TURN {
-            for quad in 0..COLUMNS / 4 {
-                let column = self.lane * COLUMNS as u32 + 4 * quad as u32;
-                let unspoilt = column.wrapping_sub(DEPTH as u32) < strip_width(COLUMNS, DEPTH);
-                let at = Xy::new(self.first_quad, y).offset(quad as i32, row as i32);
-                self.to.store_if(unspoilt, at, Quad(rows[row].as_chunks().0[quad]));
-            }
+            self.to.store_if(self.unspoilt, Xy::new(self.quad, y).offset(0, row as i32), Quad(rows[row]));
         }
     }
 
@@ -127,9 +124,9 @@ impl<T: Real, const COLUMNS: usize, const DEPTH: usize, const TURN: usize> Strip
     fn advance<const CAREFUL: bool>(
         &self,
         stages: &mut [Stage<T, COLUMNS>; DEPTH],
-        mut rows: Rows<T, COLUMNS, TURN>,
+        mut rows: Rows<T, TURN>,
         y: u32,
-    ) -> Rows<T, COLUMNS, TURN> {
+    ) -> Rows<T, TURN> {
         for wave in 0..DEPTH + TURN - 1 {
             for row in 0..TURN {
                 if wave >= row && wave - row < DEPTH {

@@ -10,6 +10,7 @@ use super::failure::{Failure, Outcome, usage};
 use super::options::{KernelChoice, Options, Target};
 use super::profile;
 use super::report::Timing;
+use crate::formats::image::Image;
 use crate::formats::{Animation, Format, Output};
 use crate::{Check, Engine, Error, Progress, Result};
 
@@ -45,6 +46,17 @@ impl Sink {
             (Some((path, _)), None) => Self::Numbers(Output::create(path)?),
             (None, None) => return Ok(None),
         }))
+    }
+}
+
+/// Reads an image whose result goes to `output`. That may be the same file, unless reading has lost some of it.
+pub fn read_image(input: &Path, output: Option<&Path>) -> Result<Image> {
+    let image = Image::read(input)?;
+    match image.notes().first().filter(|_| same_file(Some(input), output)) {
+        Some(loss) => {
+            Err(Error::Parameter(format!("the result may not replace its input: {loss}; give -o another file")))
+        }
+        None => Ok(image),
     }
 }
 

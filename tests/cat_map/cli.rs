@@ -119,3 +119,15 @@ fn bench_has_every_kernel_and_a_copy() {
         assert!(table.contains(part), "{table}");
     }
 }
+
+#[test]
+fn a_stack_warns_of_its_lost_pages_and_is_never_replaced_by_its_first() {
+    let stack = b"P5 1 1 255 aP5 1 1 255 b";
+    let folder = Folder::with("stack.pgm", stack);
+    folder.run("warplab cat-map 1 stack.pgm -q --device cpu -o ./stack.pgm").exits(2).says("may not replace its input");
+    assert_eq!(folder.read("stack.pgm"), stack);
+    folder
+        .run("warplab cat-map 1 stack.pgm -q --device cpu -o first.pgm")
+        .succeeds()
+        .says("warning: the file has several");
+}

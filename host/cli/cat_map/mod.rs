@@ -14,9 +14,10 @@ use clap::value_parser;
 
 use self::destination::Destination;
 use super::Exercise;
+use super::console;
 use super::failure::{Failure, Outcome, usage};
 use super::options::{Options, Target};
-use super::session::{Session, same_file, steps_between_frames};
+use super::session::{Session, read_image, same_file, steps_between_frames};
 use crate::cat_map::{self, Kernel, MAX_PERIOD_SIDE, Matrix, Torus};
 use crate::formats::image::Image;
 use crate::picture::terminal;
@@ -127,10 +128,11 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
     if same_file(options.report.as_deref(), file.as_deref()) {
         return usage("--report names the input file; give it its own");
     }
+    let output = options.output.clone();
     let mut destination = Destination::open(&mut options)?;
     let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("-")));
-    let (mut session, (image, pixels)) = Session::start(options, || load(input, size, crop))?;
-    image.notes().iter().for_each(|note| session.console.note(format_args!("note: {note}")));
+    let (mut session, (image, pixels)) = Session::start(options, || load(input, output.as_deref(), size, crop))?;
+    image.notes().iter().for_each(console::warn);
     let restore =
         |pixels: &Raster<u8>| pixels::samples(pixels, &image.samples).map(|samples| image.with_samples(samples));
     destination.admit(&restore(&pixels)?)?;
@@ -171,9 +173,9 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
 }
 
 /// The file at `input` or else the example, and the pixels of its square.
-fn load(input: Option<&Path>, size: Option<u32>, crop: bool) -> Outcome<(Image, Raster<u8>)> {
+fn load(input: Option<&Path>, output: Option<&Path>, size: Option<u32>, crop: bool) -> Outcome<(Image, Raster<u8>)> {
     let image = match input {
-        Some(path) => Image::read(path)?,
+        Some(path) => read_image(path, output)?,
         None => Image::new(cat_map::example(size.unwrap_or(EXAMPLE_SIDE))?),
     };
     let (width, height) = (image.width(), image.height());

@@ -16,11 +16,11 @@ use rayon::prelude::*;
 use super::console;
 use super::failure::{Outcome, usage};
 use super::options::Options;
-use super::session::{Session, Sink, same_file};
+use super::session::{Session, Sink, read_image, same_file};
 use crate::formats::image::{Image, Working};
 use crate::formats::{Format, Output};
 use crate::picture::terminal;
-use crate::{Check, Engine, Error, Progress, Raster, Result, Variant, diffuse, memory};
+use crate::{Check, Engine, Progress, Raster, Result, Variant, diffuse, memory};
 
 /// An exercise that turns an image into another of the same shape.
 pub trait Filter {
@@ -96,14 +96,7 @@ impl Loaded {
             let pixels = Image::new(diffuse::example()).to_working(gray)?.pixels;
             return Ok(Self { image: Working::from_pixels(pixels), notes: Vec::new() });
         };
-        let image = Image::read(path)?;
-        if let Some(loss) = image.notes().first()
-            && same_file(Some(path), job.output.as_deref())
-        {
-            return Err(Error::Parameter(format!(
-                "the result may not replace its input: {loss}; give -o another file"
-            )));
-        }
+        let image = read_image(path, job.output.as_deref())?;
         Ok(Self { notes: image.notes().to_vec(), image: image.to_working(gray)? })
     }
 }

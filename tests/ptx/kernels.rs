@@ -176,6 +176,15 @@ fn a_barrier_or_shuffle_between_two_like_branches_is_not_duplicated() {
     for_each(|name| name.starts_with("lesson_guarded_shuffle"), |_, module| assert_eq!(count(module, is_shuffle), 1));
 }
 
+/// A call after the barrier whose argument the branch decides tempts the compiler to copy both into each arm. A GPU
+/// then hangs.
+#[test]
+fn a_barrier_after_one_threads_branch_is_not_duplicated() {
+    for_each(|name| name == "lesson_early_total", |_, module| assert_eq!(count(module, is_barrier), 1));
+    let with_two = |name: &str| name == "lesson_early_total_fixed" || name.starts_with("probe_atomic");
+    for_each(with_two, |kernel, module| assert_eq!(count(module, is_barrier), 2, "{}", kernel.name()));
+}
+
 #[test]
 #[ignore = "needs ptxas"]
 fn tools_every_kernel_assembles_on_its_own() {

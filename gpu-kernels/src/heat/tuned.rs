@@ -43,11 +43,13 @@ pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize>(
     let left = (thread::block_idx_x() * strip_width(DEPTH)).wrapping_sub(depth);
     let x = left.wrapping_add(lane * COLUMNS as u32);
     let top = thread::block_idx_y() * rows;
+    assert!(from.width() > 0 && from.height() > 0, "the grid is empty");
     let strip = Strip::<T, DEPTH, TURN> {
         from: from.cast(),
         to: to.cast().rows(top, rows.min(to.height() - top)),
         quarter_c: [quarter_c; COLUMNS],
         quad: (x as i32 >> 2) as u32,
+        inside: true,
         unspoilt: (lane * COLUMNS as u32).wrapping_sub(depth) < strip_width(DEPTH),
         steps,
     };
@@ -56,7 +58,7 @@ pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize>(
     if left < from.width() && left + WARP_SIZE * COLUMNS as u32 <= from.width() {
         strip.walk(top);
     } else {
-        Strip { quarter_c: coefficients(quarter_c, x, from.width()), ..strip }.walk(top);
+        Strip { quarter_c: coefficients(quarter_c, x, from.width()), inside: x < from.width(), ..strip }.walk(top);
     }
 }
 
@@ -70,6 +72,8 @@ struct Strip<T: Real, const DEPTH: usize, const TURN: usize> {
     to: GridMut<Quad<T>>,
     quarter_c: [T; COLUMNS],
     quad: u32,
+    /// Whether the lane has any column in the grid.
+    inside: bool,
     /// Whether the lane is far enough from the strip's edges to store.
     unspoilt: bool,
     steps: u32,
@@ -82,7 +86,7 @@ impl<T: Real, const DEPTH: usize, const TURN: usize> Strip<T, DEPTH, TURN> {
         let depth = DEPTH as u32;
         let mut stages = [Stage::new([T::ZERO; COLUMNS]); DEPTH];
         // A turn that starts in this many rows from row `depth` on has every stage wanted and inside the grid.
-        let easy = if self.steps == depth { self.from.height().saturating_sub(depth + TURN as u32 - 2) } else { 0 };
+        let easy = if self.steps == depth { self.from.height().saturating_sub(depth + TURN as u32 - 1) } else { 0 };
         let mut y = top.wrapping_sub(depth);
         let mut rows = self.load(y);
         for _ in 0..(self.to.height() + 2 * depth).div_ceil(TURN as u32) {
@@ -98,12 +102,15 @@ impl<T: Real, const DEPTH: usize, const TURN: usize> Strip<T, DEPTH, TURN> {
         }
     }
 
-    /// A turn's rows from row `y` on, with 0 outside the grid.
+    /// A turn's rows from row `y` on. Outside the grid it loads from the edge, and leaves [`Self::advance`] to put 0
+    /// there: choosing here would make the warp wait for memory at once, not a turn later.
     #[inline(always)]
     fn load(&self, y: u32) -> Rows<T, TURN> {
         let mut rows = [[T::ZERO; COLUMNS]; TURN];
         for row in 0..TURN {
-            rows[row] = self.from.load_or(Xy::new(self.quad, y).offset(0, row as i32), Quad([T::ZERO; 4])).0;
+            let y = y.wrapping_add(row as u32).min(self.from.height() - 1);
+            // SAFETY: the grid is not empty, and both coordinates are clamped to it.
+            rows[row] = unsafe { self.from.row(y).load_unchecked(self.quad.min(self.from.width() - 1) as usize) }.0;
         }
         rows
     }
@@ -127,6 +134,11 @@ impl<T: Real, const DEPTH: usize, const TURN: usize> Strip<T, DEPTH, TURN> {
         mut rows: Rows<T, TURN>,
         y: u32,
     ) -> Rows<T, TURN> {
+        for row in 0..TURN {
+            if !self.inside || CAREFUL && y.wrapping_add(row as u32) >= self.from.height() {
+                rows[row] = [T::ZERO; COLUMNS];
+            }
+        }
         for wave in 0..DEPTH + TURN - 1 {
             for row in 0..TURN {
                 if wave >= row && wave - row < DEPTH {

@@ -16,8 +16,10 @@ const FLAGS: &[&str] = &[
     "-Cpanic=immediate-abort",
     // This pass copies a barrier or shuffle into two branches, where threads never meet: rust-lang/rust#137086.
     "-Zmir-enable-passes=-JumpThreading",
-    // LLVM's SimplifyCFG does the same to a call that it has not yet inlined, and so cannot know to synchronise.
+    // Three of LLVM's passes do the same to a call that it has not yet inlined, and so cannot know to synchronise.
     "-Cllvm-args=-simplifycfg-max-small-block-size=-1",
+    "-Cllvm-args=-callsite-splitting-duplication-threshold=0",
+    "-Cllvm-args=-jump-threading-threshold=0",
 ];
 
 /// Flags for the kernel crate, where the code is generated.

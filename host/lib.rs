@@ -24,6 +24,8 @@ mod error;
 #[cfg(feature = "exercises")]
 pub mod formats;
 #[cfg(feature = "exercises")]
+pub mod fractal;
+#[cfg(feature = "exercises")]
 pub mod gaussian;
 #[cfg(feature = "exercises")]
 pub mod heat;
@@ -37,6 +39,8 @@ pub mod picture;
 mod progress;
 #[cfg(feature = "exercises")]
 mod raster;
+#[cfg(feature = "exercises")]
+pub mod raytrace;
 #[cfg(feature = "exercises")]
 mod simd;
 #[cfg(feature = "exercises")]

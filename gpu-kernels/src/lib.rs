@@ -12,11 +12,17 @@
 pub mod cat_map;
 #[cfg(any(not(gpu_module), gpu_module = "diffuse"))]
 pub mod diffuse;
+#[cfg(any(not(gpu_module), gpu_module = "fractal"))]
+pub mod fractal;
 #[cfg(any(not(gpu_module), gpu_module = "gaussian"))]
 pub mod gaussian;
 #[cfg(any(not(gpu_module), gpu_module = "heat"))]
 pub mod heat;
 #[cfg(any(not(gpu_module), gpu_module = "lessons"))]
 pub mod lessons;
+#[cfg(any(not(gpu_module), gpu_module = "fractal", gpu_module = "raytrace"))]
+pub mod math;
 #[cfg(any(not(gpu_module), gpu_module = "probes"))]
 pub mod probes;
+#[cfg(any(not(gpu_module), gpu_module = "raytrace"))]
+pub mod raytrace;

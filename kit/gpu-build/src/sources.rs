@@ -13,14 +13,28 @@ const RECIPE: [&str; 2] = [include_str!("compile.rs"), include_str!("finish.rs")
 
 /// Each `NAME` for which the crate's root says `gpu_module = "NAME"`.
 pub fn module_names(folder: &Path) -> Result<Vec<String>, Error> {
-    let root = folder.join("src/lib.rs");
-    let text = fs::read_to_string(&root).map_err(io_error(&root))?;
-    let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-    let mentions = code.flat_map(|line| line.split("gpu_module = \"").skip(1));
-    let mut names: Vec<_> = mentions.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())).collect();
+    let mut names: Vec<_> = gates(&root(folder)?).map(str::to_owned).collect();
     names.sort();
     names.dedup();
     Ok(names)
+}
+
+/// The crate's root, without its comment lines.
+fn root(folder: &Path) -> Result<String, Error> {
+    let root = folder.join("src/lib.rs");
+    let text = fs::read_to_string(&root).map_err(io_error(&root))?;
+    Ok(text.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n"))
+}
+
+fn gates(code: &str) -> impl Iterator<Item = &str> {
+    code.split("gpu_module = \"").skip(1).filter_map(|rest| Some(rest.split_once('"')?.0))
+}
+
+/// Each `mod` of the root that is gated for other PTX modules only.
+fn left_out(root: &str, module: Option<&str>) -> Vec<String> {
+    let for_others = |item: &&str| gates(item).next().is_some() && gates(item).all(|name| Some(name) != module);
+    let items = root.split([';', '}']).filter(for_others);
+    items.filter_map(|item| Some(item.rsplit_once("mod ")?.1.trim().to_owned())).collect()
 }
 
 /// A hash of the crate but for its other modules, of the `dependencies`, and of the recipe.
@@ -28,8 +42,7 @@ pub fn module_names(folder: &Path) -> Result<Vec<String>, Error> {
 /// It leaves out the compiler's version, where the files lie, and their line ends, so that shipped PTX stays valid in
 /// any checkout.
 pub fn fingerprint(folder: &Path, module: Option<&str>, dependencies: &[PathBuf]) -> Result<u128, Error> {
-    let mut others = module_names(folder)?;
-    others.retain(|name| Some(name.as_str()) != module);
+    let others = left_out(&root(folder)?, module);
     let mut hash = XxHash3_128::new();
     let mut add = |bytes: &[u8]| {
         hash.write(&bytes.iter().copied().filter(|&byte| byte != b'\r').chain([0]).collect::<Vec<u8>>());
@@ -87,6 +100,12 @@ mod tests {
         for name in ["k/src/a/mod.rs", "k/src/a/new.rs", "k/src/math.rs", "k/Cargo.toml", "std/src/lib.rs"] {
             assert_ne!(after(&[(name, "edited")]), after(&[]), "{name}");
         }
+    }
+
+    #[test]
+    fn a_mod_that_several_modules_share_counts_for_each_of_them() {
+        let root = "#[cfg(any(gpu_module = \"a\", gpu_module = \"b\"))]\npub mod math;\nmod plain;";
+        assert_eq!([Some("a"), Some("b"), Some("c")].map(|module| left_out(root, module)), [&[][..], &[], &["math"]]);
     }
 
     #[test]

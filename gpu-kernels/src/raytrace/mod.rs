@@ -1,0 +1,1 @@
+//! A ray tracer whose first reflections scatter into 16×16 child rays.

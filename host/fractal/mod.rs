@@ -1,0 +1,1 @@
+//! The Mandelbrot and Julia sets.

@@ -17,6 +17,7 @@ mod profile;
 mod ptx;
 mod report;
 mod session;
+mod values;
 
 use std::process::ExitCode;
 

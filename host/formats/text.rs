@@ -65,10 +65,17 @@ impl Reader {
 
     /// The next line that says something: trimmed, without its `#` comment, every kind of space a plain one.
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+        self.next_line_sparing(|_| false)
+    }
+
+    /// Like `next_line`, but a line that `verbatim` picks is only trimmed: it may hold a name with a `#` in it.
+    pub(super) fn next_line_sparing(&mut self, verbatim: impl Fn(&str) -> bool) -> Result<Option<Line<'_>>> {
         while self.advance()? {
-            self.text.truncate(comment_start(&self.text));
-            if !self.text.is_ascii() {
-                self.text = self.text.chars().filter_map(plain).collect();
+            if !verbatim(self.text.trim_start()) {
+                self.text.truncate(comment_start(&self.text));
+                if !self.text.is_ascii() {
+                    self.text = self.text.chars().filter_map(plain).collect();
+                }
             }
             if !self.text.trim().is_empty() {
                 return Ok(Some(Line { text: self.text.trim(), ..self.line() }));

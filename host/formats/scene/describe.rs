@@ -1,0 +1,137 @@
+//! The TOML description of a scene.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use toml::de::DeTable;
+
+use super::table::{ANY, Document, NOT_NEGATIVE, Table, Value, suggest};
+use super::{Loaded, meshes};
+use crate::Result;
+use crate::formats::text::quote;
+use crate::raytrace::{Camera, Light, Material, Plane, Scene, Sphere, Vec3};
+
+const KEYS: [&str; 8] = ["background", "ambient", "camera", "light", "material", "plane", "sphere", "mesh"];
+const DEFAULT_FOV: f64 = 40.0;
+
+pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
+    let entries = DeTable::parse(document.text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let advice = match error.message() {
+            message if message.contains("escape") || message.contains("unicode") => "; write a path with / for \\",
+            message if message.contains("duplicate") => {
+                "; give each key once, and a list's tables two brackets: [[sphere]]"
+            }
+            _ => "",
+        };
+        document.error(offset, format!("this is not valid TOML: {}{advice}", error.message()))
+    })?;
+    let root = Table::root(document, entries.get_ref(), &KEYS)?;
+    let missing = || root.error("a scene needs a [camera], with `position` and `look_at`");
+    let mut scene = Scene::new(camera(root.get("camera").ok_or_else(missing)?)?);
+    scene.background = root.or("background", Vec3::ZERO, color)?;
+    scene.ambient = root.or("ambient", Vec3::ZERO, color)?;
+
+    let mut names = Names::default();
+    for value in root.or("material", Vec::new(), Value::members)? {
+        names.places.insert(value.key, scene.materials.len() as u32);
+        scene.materials.push(material(value)?);
+    }
+    for table in root.list("light", "a light", &["position", "color"])? {
+        let (position, color) = (point(table.need("position")?)?, table.or("color", Vec3::ZERO, color)?);
+        scene.lights.push(Light { position, color });
+    }
+    for table in root.list("plane", "a plane", &["point", "normal", "material"])? {
+        let (point, normal) = (point(table.need("point")?)?, direction(table.need("normal")?)?);
+        scene.planes.push(Plane { point, normal, material: names.or_clay(&table, &mut scene.materials)? });
+    }
+    for table in root.list("sphere", "a sphere", &["center", "radius", "material"])? {
+        let (center, radius) = (point(table.need("center")?)?, positive(table.need("radius")?)?);
+        scene.spheres.push(Sphere { center, radius, material: names.or_clay(&table, &mut scene.materials)? });
+    }
+    let mut loaded = Loaded { scene, files: Vec::new(), warnings: Vec::new() };
+    meshes::add(&root, &names, folder, &mut loaded)?;
+
+    let Scene { lights, ambient, background, materials, .. } = &loaded.scene;
+    let sources = lights.iter().map(|light| light.color).chain(materials.iter().map(|material| material.emission));
+    if sources.chain([*ambient, *background]).all(|color| color == Vec3::ZERO) {
+        let file = document.file.display();
+        loaded.warnings.push(format!("{file}: the scene is dark; add a [[light]] with a `color`, or `ambient`"));
+    }
+    Ok(loaded)
+}
+
+/// Where each material is in the scene's list.
+#[derive(Default)]
+pub struct Names<'a> {
+    places: BTreeMap<&'a str, u32>,
+    clay: Option<u32>,
+}
+
+impl Names<'_> {
+    /// The material that `shape` names, if any.
+    pub fn of(&self, shape: &Table) -> Result<Option<u32>> {
+        let Some(value) = shape.get("material") else { return Ok(None) };
+        let name = value.text()?;
+        self.places.get(name).copied().map(Some).ok_or_else(|| {
+            let known: Vec<_> = self.places.keys().copied().collect();
+            let advice = if known.is_empty() { "define it as [material.NAME]".into() } else { suggest(name, &known) };
+            value.error(format!("there is no material {}; {advice}", quote(name)))
+        })
+    }
+
+    fn or_clay(&mut self, shape: &Table, materials: &mut Vec<Material>) -> Result<u32> {
+        Ok(self.of(shape)?.unwrap_or_else(|| {
+            *self.clay.get_or_insert_with(|| {
+                materials.push(Material::CLAY);
+                materials.len() as u32 - 1
+            })
+        }))
+    }
+}
+
+fn camera(value: Value) -> Result<Camera> {
+    let table = value.table("the camera", &["position", "look_at", "up", "fov"])?;
+    let camera = Camera {
+        position: point(table.need("position")?)?,
+        look_at: point(table.need("look_at")?)?,
+        up: table.or("up", Vec3::new(0.0, 1.0, 0.0), direction)?,
+        fov: table.or("fov", DEFAULT_FOV, |fov| fov.number(ANY))? as f32,
+    };
+    if camera.position == camera.look_at {
+        return Err(table.need("look_at")?.error("the camera looks at itself; move `look_at` away from `position`"));
+    }
+    Ok(camera)
+}
+
+fn material(value: Value) -> Result<Material> {
+    let keys = ["color", "emission", "specular", "shininess", "reflectivity", "scatter"];
+    let (table, default) = (value.table("a material", &keys)?, Material::default());
+    let share = |value: Value| Ok(value.number(0.0..=1.0)? as f32);
+    Ok(Material {
+        color: table.or("color", default.color, color)?,
+        emission: table.or("emission", default.emission, color)?,
+        specular: table.or("specular", default.specular, color)?,
+        shininess: table.or("shininess", default.shininess, |value| Ok(value.number(NOT_NEGATIVE)? as f32))?,
+        reflectivity: table.or("reflectivity", default.reflectivity, share)?,
+        scatter: table.or("scatter", default.scatter, share)?,
+    })
+}
+
+fn point(value: Value) -> Result<Vec3> {
+    Ok(value.triple(ANY)?.map(|part| part as f32).into())
+}
+
+fn color(value: Value) -> Result<Vec3> {
+    Ok(value.triple(NOT_NEGATIVE)?.map(|part| part as f32).into())
+}
+
+fn direction(value: Value) -> Result<Vec3> {
+    let direction = Some(point(value)?).filter(|direction| direction.dot(*direction).is_normal());
+    direction.ok_or_else(|| value.error(format!("{} has no length; give a direction such as [0, 1, 0]", value.key)))
+}
+
+fn positive(value: Value) -> Result<f32> {
+    let number = Some(value.number(ANY)? as f32).filter(|&number| number > 0.0);
+    number.ok_or_else(|| value.error(format!("{} must be more than 0", value.key)))
+}

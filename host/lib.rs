@@ -5,6 +5,7 @@
 //!
 //! With `default-features = false` only [`device`] and [`inspect`] are left, which is all that kernels of your own need.
 
+mod columns;
 pub mod device;
 pub mod inspect;
 

@@ -6,7 +6,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::console::{self, Console};
 use super::failure::{Failure, Outcome, usage};
 use super::options::Target;
-use super::profile;
 use crate::Engine;
 use crate::device::Device;
 use crate::lessons::{LESSONS, Lesson, Version};
@@ -71,7 +70,7 @@ fn teach(lesson: &Lesson, device: &Device, arguments: &Arguments) -> Outcome {
     }
     let (found, expected) = (lesson.run(device, version)?, lesson.expected());
     if let Some(counts) = device.take_profile() {
-        console::tell(profile::table(&counts));
+        console::tell(crate::inspect::profile_table(&counts, crate::PTX));
     }
 
     let wrong: Vec<_> = (0..expected.len()).filter(|&index| found[index] != expected[index]).collect();

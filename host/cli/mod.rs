@@ -12,8 +12,9 @@ mod gaussian;
 mod heat;
 mod interrupt;
 mod lesson;
+mod manual;
+mod new;
 mod options;
-mod profile;
 mod ptx;
 mod report;
 mod session;
@@ -64,6 +65,12 @@ enum Command {
     Ptx(ptx::Arguments),
     /// Check the driver, the devices and the optional tools, and say how to get what is missing
     Doctor,
+    /// Start a project for a kernel of your own
+    New(new::Arguments),
+    /// Print a shell's completions
+    Completions(manual::Completions),
+    /// Write the man pages into a folder
+    ManPages(manual::ManPages),
 }
 
 impl Command {
@@ -78,6 +85,9 @@ impl Command {
             Self::Lesson(arguments) => lesson::run(arguments),
             Self::Ptx(arguments) => ptx::run(arguments),
             Self::Doctor => doctor::run(),
+            Self::New(arguments) => new::run(arguments),
+            Self::Completions(arguments) => manual::completions(arguments),
+            Self::ManPages(arguments) => manual::man_pages(arguments),
         }
     }
 }

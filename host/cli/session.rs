@@ -8,7 +8,6 @@ use std::{fs, io, thread};
 use super::console::{self, Console};
 use super::failure::{Failure, Outcome, usage};
 use super::options::{KernelChoice, Options, Target};
-use super::profile;
 use super::report::Timing;
 use crate::formats::image::Image;
 use crate::formats::{Animation, Format, Output};
@@ -157,7 +156,7 @@ impl<K: KernelChoice> Session<K> {
     /// `run` does the whole job again, transfers included, and returns the time of the device's part.
     pub fn finish(self, exercise: &str, mut run: impl FnMut(&Engine, K) -> Result<Duration>) -> Outcome {
         if let Some(counts) = self.engine.device().and_then(|device| device.take_profile()) {
-            console::tell(profile::table(&counts));
+            console::tell(crate::inspect::profile_table(&counts, crate::PTX));
         }
         let (runs, mut written) = (self.timed_runs(), Ok(()));
         if runs > 0 {

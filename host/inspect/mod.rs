@@ -1,4 +1,4 @@
-//! Looks inside compiled kernels, with no GPU: their PTX, their figures and their machine code.
+//! Looks inside compiled kernels, with no GPU: their PTX, their figures, their machine code and their profile.
 //!
 //! ```
 //! use warplab::inspect::Catalog;
@@ -16,6 +16,7 @@ mod assembly;
 mod catalog;
 mod kernel;
 mod occupancy;
+mod profile;
 mod source;
 mod stats;
 mod tool;
@@ -26,6 +27,7 @@ pub use assembly::{Assembly, Resources};
 pub use catalog::Catalog;
 pub use kernel::Kernel;
 pub use occupancy::{Architecture, Limit, Occupancy};
+pub use profile::profile_table;
 pub use stats::Stats;
 pub use tool::Tool;
 

@@ -1,6 +1,8 @@
 //! The options that every exercise takes, and the commands that run them all. Heat stands in for any exercise.
 
 mod devices;
+mod manual;
+mod new;
 mod outputs;
 #[cfg(unix)]
 mod signals;

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::console;
-use crate::PTX;
-use crate::device::{LineProfile, Operation, Profile};
+use crate::columns;
+use crate::device::{LineProfile, Module, Operation, Profile};
 
 /// A line gets advice when it costs this many times the ideal. A row that merely starts inside a sector stays below.
 const COSTLY: f64 = 1.5;
@@ -50,30 +49,49 @@ impl Waste {
     }
 }
 
-pub fn table(profile: &Profile) -> String {
+/// The simulator's counts as a table for each kernel, with advice on the lines that waste most. Each line is shown with
+/// its code, if one of `modules` was compiled from it.
+///
+/// ```
+/// use warplab::device::{Buffer, Device, Shape};
+///
+/// #[gpu_std::kernel]
+/// fn every_eighth(values: gpu_std::SliceMut<f32>) {
+///     values.store(8 * gpu_std::thread::index_1d(), 1.0);
+/// }
+///
+/// let device = Device::simulator();
+/// device.start_profile();
+/// device.launch(Shape::new([1], [32]), every_eighth(&mut Buffer::<f32>::zeroed(&device, 256)?))?;
+/// let table = warplab::inspect::profile_table(&device.take_profile().unwrap(), &[]);
+/// assert!(table.contains("scattered"));
+/// # Ok::<(), warplab::device::Error>(())
+/// ```
+pub fn profile_table(profile: &Profile, modules: &[Module]) -> String {
     if profile.lines.is_empty() {
         return "profile: no kernel touched memory".into();
     }
-    let kernels: Vec<_> = profile.lines.chunk_by(|a, b| a.kernel == b.kernel).map(kernel_table).collect();
+    let kernels: Vec<_> =
+        profile.lines.chunk_by(|a, b| a.kernel == b.kernel).map(|lines| kernel_table(lines, modules)).collect();
     let key = "Costs are per request, which is one access by one warp: 32-byte sectors of global memory, or passes\n\
                over the banks of shared memory.";
     format!("{}\n\n{key}", kernels.join("\n\n"))
 }
 
-fn kernel_table(lines: &[LineProfile]) -> String {
+fn kernel_table(lines: &[LineProfile], modules: &[Module]) -> String {
     let requests = lines.iter().map(|line| line.requests).sum();
     let header = ["line", "access", "requests", "sectors", "passes", "ideal", "idle lanes"].map(String::from).to_vec();
-    let figures = console::table(&[header].into_iter().chain(lines.iter().map(figures)).collect::<Vec<_>>(), 2);
+    let figures = columns::table(&[header].into_iter().chain(lines.iter().map(figures)).collect::<Vec<_>>(), 2);
     let mut wastes: Vec<_> = lines.iter().map(|line| Waste::of(line, requests)).collect();
 
     // Text columns that align left follow the figures, so the figures make the first column of a second table.
     let remarks = lines.iter().zip(&wastes).map(|(line, waste)| {
-        [waste.map_or("", |waste| waste.label_and_advice().0).to_owned(), source(line).unwrap_or_default()]
+        [waste.map_or("", |waste| waste.label_and_advice().0).to_owned(), source(line, modules).unwrap_or_default()]
     });
     let remarks = [["hint", "source"].map(String::from)].into_iter().chain(remarks);
     let rows: Vec<_> = figures.lines().zip(remarks).map(|(row, [hint, text])| vec![row.into(), hint, text]).collect();
 
-    let mut text = vec![format!("profile of {}", lines[0].kernel), console::table(&rows, 3)];
+    let mut text = vec![format!("profile of {}", lines[0].kernel), columns::table(&rows, 3)];
     text.extend(totals(lines));
     wastes.sort_unstable();
     wastes.dedup();
@@ -124,9 +142,9 @@ fn name(operation: Operation) -> &'static str {
     }
 }
 
-/// The line's code, if its file is built into the program.
-fn source(line: &LineProfile) -> Option<String> {
-    let mut files = PTX.iter().flat_map(|module| module.sources);
+/// The line's code, if its file is among the sources of `modules`.
+fn source(line: &LineProfile, modules: &[Module]) -> Option<String> {
+    let mut files = modules.iter().flat_map(|module| module.sources);
     let (_, text) = files.find(|(name, _)| Path::new(line.file).ends_with(name))?;
     let code = text.lines().nth(line.line as usize - 1)?.split(" // ").next()?.trim();
     Some(match code.char_indices().nth(SOURCE_WIDTH) {

@@ -1,5 +1,93 @@
 //! The Mandelbrot and Julia sets: how many times `z ← z² + c` runs before `z` leaves a disc.
 
+pub mod colour;
 mod escape;
+pub mod progressive;
+pub mod textbook;
+pub mod tuned;
 
+use bytemuck::{Pod, Zeroable};
 pub use escape::Escape;
+use gpu_std::{Real, Xy};
+
+use crate::math::Complex;
+
+/// Which set is drawn, and where the pixels lie in it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct View {
+    /// The point in the middle of the picture.
+    pub center: Complex<f64>,
+    /// The side of a pixel.
+    pub pixel: f64,
+    /// From the middle of the picture to the sample in pixel (0, 0), in pixels, right and down.
+    pub corner: [f64; 2],
+    /// A Julia set's `c`.
+    pub c: Complex<f64>,
+    /// The square of the disc's radius.
+    pub bound: f64,
+    /// 1 for a Julia set, 0 for the Mandelbrot set.
+    pub julia: u32,
+    /// The most iterations.
+    pub limit: u32,
+}
+
+impl View {
+    /// The orbit of the pixel `at`, before its first iteration. The point is found in f64, and then rounded.
+    #[inline(always)]
+    pub fn orbit<T: Real>(&self, at: Xy) -> Orbit<T> {
+        let (right, down) = (f64::from(at.x) + self.corner[0], f64::from(at.y) + self.corner[1]);
+        let z = Complex::new(right.fma(self.pixel, self.center.re), (-down).fma(self.pixel, self.center.im)).cast();
+        Orbit { z, c: if self.julia == 1 { self.c.cast() } else { z }, bound: T::from_f64(self.bound), count: 0 }
+    }
+}
+
+/// A pixel's orbit, so far.
+#[derive(Clone, Copy, Debug)]
+pub struct Orbit<T> {
+    /// Where it is.
+    pub z: Complex<T>,
+    /// What each iteration adds.
+    pub c: Complex<T>,
+    /// The square of the disc's radius.
+    pub bound: T,
+    /// The iterations done.
+    pub count: u32,
+}
+
+impl<T: Real> Orbit<T> {
+    /// Whether it is in the disc. One that has overflowed is not.
+    #[inline(always)]
+    pub fn is_inside(&self) -> bool {
+        self.z.magnitude_squared() < self.bound
+    }
+
+    /// Iterates until it leaves the disc or its count reaches `stop`.
+    #[inline(always)]
+    pub fn run_to(&mut self, stop: u32) {
+        while self.is_inside() && self.count < stop {
+            self.z = self.z.square_add(self.c);
+            self.count += 1;
+        }
+    }
+
+    /// The result of an orbit that has left the disc or reached `limit`.
+    #[inline(always)]
+    pub fn escape(&self, limit: u32) -> Escape {
+        if self.count < limit { Escape::at(self.count, self.z, self.c) } else { Escape::never(limit) }
+    }
+}
+
+/// Whether `c` lies so far inside the Mandelbrot set's cardioid or main bulb that rounding cannot drive its orbit out.
+///
+/// At a distance δ from their edges an orbit withstands noise of about δ^1.5, so the margins are well over the
+/// precision's ε^(2/3).
+#[inline(always)]
+pub fn is_in_main_body<T: Real>(c: Complex<T>) -> bool {
+    let number = T::from_f64;
+    let margin = if size_of::<T>() == 4 { 5e-4 } else { 1e-8 };
+    let (from_cusp, from_bulb) = (Complex::new(c.re - number(0.25), c.im), Complex::new(c.re + number(1.0), c.im));
+    let q = from_cusp.magnitude_squared();
+    (q * (q + from_cusp.re) < (c.im * c.im).fma(number(0.25), number(-margin)))
+        | (from_bulb.magnitude_squared() < number(0.0625 - margin))
+}

@@ -1,0 +1,168 @@
+//! Which part of which set to draw, and what precision that takes.
+
+use std::f64::consts::LOG2_10;
+use std::fmt;
+
+use gpu_kernels::fractal::View;
+
+use super::{Complex, Decimal};
+use crate::{Error, Real, Result};
+
+/// The most iterations.
+pub const MAX_ITERATIONS: u32 = 4_000_000_000;
+/// The most pixels on a side.
+pub const MAX_SIDE: u32 = 1 << 24;
+/// The largest radius and coordinate. Their squares must fit an f32.
+const MAX_MAGNITUDE: f64 = 1e9;
+/// The radius of the full view.
+const FULL_RADIUS: f64 = 1.5;
+/// The bits that a precision must have below a pixel to be chosen.
+const SPARE_BITS: f64 = 10.0;
+
+/// A set of points whose orbits stay bounded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Set {
+    /// `z` starts at `c`, which is the pixel.
+    Mandelbrot,
+    /// `z` starts at the pixel, and `c` is this.
+    Julia(Complex<f64>),
+}
+
+/// The numbers that orbits are followed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Single precision.
+    F32,
+    /// Double precision.
+    F64,
+    /// Differences from one orbit of arbitrary precision. The Mandelbrot set only.
+    Deep,
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::Deep => "deep",
+        })
+    }
+}
+
+/// A picture to be counted.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The set.
+    pub set: Set,
+    /// The real and imaginary parts of the point in the middle.
+    pub center: [Decimal; 2],
+    /// Half the shorter side.
+    pub radius: Decimal,
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// The count at which an orbit is taken never to escape.
+    pub iterations: u32,
+}
+
+impl Problem {
+    /// The whole of `set` in 640×480 pixels, to 256 iterations.
+    pub fn new(set: Set) -> Self {
+        let (half, zero) = (Decimal::exp2(-1.0), Decimal::from(0));
+        let center = [if set == Set::Mandelbrot { half.negated() } else { zero.clone() }, zero];
+        Self { set, center, radius: half.times(&3.into()), size: [640, 480], iterations: 256 }
+    }
+
+    /// An iteration limit for the radius: `256·(1 + d)^1.5`, at `d` powers of ten below the full view.
+    pub fn usual_iterations(&self) -> u32 {
+        let decades = ((FULL_RADIUS.log2() - self.radius.log2()) / LOG2_10).max(0.0);
+        (256.0 * (1.0 + decades).powf(1.5)).round().min(MAX_ITERATIONS.into()) as u32
+    }
+
+    /// The cheapest precision that [resolves](Self::is_resolved_by) the picture, or else the best that the set has.
+    pub fn precision(&self) -> Precision {
+        let best = if self.set == Set::Mandelbrot { Precision::Deep } else { Precision::F64 };
+        [Precision::F32, Precision::F64].into_iter().find(|&it| self.is_resolved_by(it)).unwrap_or(best)
+    }
+
+    /// Whether `precision` leaves ten bits to spare below a pixel.
+    pub fn is_resolved_by(&self, precision: Precision) -> bool {
+        self.spare_bits(precision) >= SPARE_BITS
+    }
+
+    /// The bits that `precision` has below a pixel. With none, neighbours are the same point and the picture is blocks.
+    pub fn spare_bits(&self, precision: Precision) -> f64 {
+        let epsilon = match precision {
+            Precision::F32 => f32::EPSILON.into(),
+            Precision::F64 => f64::EPSILON,
+            Precision::Deep => return f64::INFINITY,
+        };
+        // An orbit passes through numbers near 1, wherever it starts.
+        let magnitude = self.center.iter().map(Decimal::log2).fold(0.0, f64::max);
+        self.radius.log2() + (2.0 / self.shorter_side()).log2() - magnitude - epsilon.log2()
+    }
+
+    /// Moves the centre by `right` and `down` pixels, keeping a few digits more than the pixels can show.
+    pub fn pan(&mut self, [right, down]: [f64; 2]) -> Result<()> {
+        self.validate()?;
+        for (axis, pixels) in [right, -down].into_iter().enumerate().filter(|&(_, pixels)| pixels != 0.0) {
+            let step = self.radius.times(&Decimal::from_f64(2.0 * pixels / self.shorter_side())?);
+            let moved = self.center[axis].plus(&step);
+            let digits = (moved.log2() - self.radius.log2() + self.shorter_side().log2()) / LOG2_10;
+            self.center[axis] = moved.rounded(digits.max(0.0) as usize + 5);
+        }
+        Ok(())
+    }
+
+    /// Refuses what cannot be drawn.
+    pub fn validate(&self) -> Result<()> {
+        let Self { set, center, radius, size: [width, height], iterations } = self;
+        let c = if let Set::Julia(c) = set { *c } else { Complex::ZERO };
+        let numbers = [center[0].to_f64(), center[1].to_f64(), radius.to_f64(), c.re, c.im];
+        let cause = if !radius.is_positive() {
+            format!("the radius must be above 0, not {}", radius.rounded(6))
+        } else if !numbers.iter().all(|number| number.abs() <= MAX_MAGNITUDE) {
+            format!("the centre, the radius and c must lie within ±{MAX_MAGNITUDE:e}")
+        } else if !self.size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+            format!("a picture has 1 to {MAX_SIDE} pixels on each side, not {width}×{height}")
+        } else if !(1..=MAX_ITERATIONS).contains(iterations) {
+            format!("the iterations must number 1 to {MAX_ITERATIONS}, not {iterations}")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Parameter(cause))
+    }
+
+    pub(crate) fn shorter_side(&self) -> f64 {
+        self.size[0].min(self.size[1]).into()
+    }
+
+    pub(crate) fn pixels(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    /// What a message calls the picture.
+    pub(crate) fn subject(&self) -> String {
+        format!("a {}×{} picture", self.size[0], self.size[1])
+    }
+
+    /// From the middle of the picture to the point at `offset` from the centre of pixel (0, 0), in pixels.
+    pub(crate) fn corner(&self, offset: [f32; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| 0.5 - f64::from(self.size[axis]) / 2.0 + f64::from(offset[axis]))
+    }
+
+    pub(super) fn view<T: Real>(&self, offset: [f32; 2]) -> View {
+        let c = if let Set::Julia(c) = self.set { c } else { Complex::ZERO };
+        View {
+            center: Complex::new(self.center[0].to_f64(), self.center[1].to_f64()),
+            pixel: 2.0 * self.radius.to_f64() / self.shorter_side(),
+            corner: self.corner(offset),
+            c,
+            bound: f64::max(4.0, c.cast::<T>().magnitude_squared().into()),
+            julia: (self.set != Set::Mandelbrot).into(),
+            limit: self.iterations,
+        }
+    }
+}

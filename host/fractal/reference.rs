@@ -1,0 +1,61 @@
+//! The definition, pixel by pixel and with no shortcut. It shares no code with the kernels.
+
+use rayon::prelude::*;
+
+use super::{Precision, Problem, Render, Set};
+use crate::{Check, Error, Progress, Raster, Real, Result, memory, simd};
+
+/// Iterations between two chances to stop.
+const STRETCH: u32 = 1 << 22;
+
+/// Compares `counts` with the definition in the same precision. They must be equal.
+///
+/// It makes [`Render::WORK`] units of `progress`.
+pub fn check(problem: &Problem, precision: Precision, counts: &Raster<u32>, progress: Progress) -> Result<Check> {
+    problem.validate()?;
+    if counts.shape() != [problem.size[0] as usize, problem.size[1] as usize, 1] {
+        return Err(Error::Parameter(format!("these are not the counts of {}", problem.subject())));
+    }
+    let expected = match precision {
+        Precision::F32 => reference::<f32>(problem, progress)?,
+        Precision::F64 => reference::<f64>(problem, progress)?,
+        Precision::Deep => return Err(Error::Parameter("there is no deep zoom".into())),
+    };
+    Ok(Check::compare(counts, &expected, 0.0))
+}
+
+fn reference<T: Real>(problem: &Problem, progress: Progress) -> Result<Raster<u32>> {
+    let [width, height] = problem.size.map(f64::from);
+    let (center, pixel) =
+        (problem.center.each_ref().map(|part| part.to_f64()), 2.0 * problem.radius.to_f64() / width.min(height));
+    let mut counts = memory::zeroed(problem.pixels() as usize, "the reference")?;
+    counts.par_chunks_mut(width as usize).enumerate().try_for_each(|(j, row)| {
+        for (i, count) in row.iter_mut().enumerate() {
+            let re = (i as f64 + 0.5 - width / 2.0).mul_add(pixel, center[0]);
+            let im = (-(j as f64 + 0.5 - height / 2.0)).mul_add(pixel, center[1]);
+            let c = if let Set::Julia(c) = problem.set { [c.re, c.im] } else { [re, im] };
+            *count = simd::dispatch(
+                #[inline(always)]
+                || iterations([re, im].map(T::from_f64), c.map(T::from_f64), problem, progress),
+            )?;
+        }
+        let work = |rows: usize| rows as u64 * Render::WORK / height as u64;
+        progress.add(work(j + 1) - work(j))
+    })?;
+    Raster::new(width as usize, height as usize, 1, counts)
+}
+
+#[inline(always)]
+fn iterations<T: Real>([mut x, mut y]: [T; 2], [a, b]: [T; 2], problem: &Problem, progress: Progress) -> Result<u32> {
+    let (four, c_squared) = (T::from_f64(4.0), a.fma(a, b * b));
+    let bound = if problem.set != Set::Mandelbrot && c_squared > four { c_squared } else { four };
+    let mut n = 0;
+    while x.fma(x, y * y) < bound && n < problem.iterations {
+        (x, y) = (x.fma(x, (-y).fma(y, a)), (x + x).fma(y, b));
+        n += 1;
+        if n % STRETCH == 0 {
+            progress.add(0)?;
+        }
+    }
+    Ok(n)
+}

@@ -9,6 +9,7 @@ mod cat_map;
 mod cli;
 mod device;
 mod diffuse;
+mod fractal;
 mod gaussian;
 mod heat;
 mod images;

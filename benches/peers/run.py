@@ -11,6 +11,7 @@ import cat_map
 import diffuse
 import gaussian
 import heat
+import mandelbrot
 import records
 import tables
 import throughput
@@ -22,6 +23,7 @@ EXERCISES = [
     diffuse.EXERCISE,
     gaussian.EXERCISE,
     cat_map.EXERCISE,
+    mandelbrot.EXERCISE,
 ]
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -22,7 +22,7 @@ def render(table: Table) -> str:
 
 
 def throughput_cells(table: Table) -> list[list[str]]:
-    """Each row is compared with the tuned kernel on the same case, and with that kernel's limit."""
+    """Each row is compared with the tuned kernel on the same case, and with a limit if it has one."""
     tuned = {row.case: row for row in table.rows if row.implementation == TUNED}
     unit = "ms" if table.in_ms else table.unit
     cells = [["Implementation", "Work", unit, "Tuned is faster by", "Share of the limit"]]
@@ -34,11 +34,11 @@ def throughput_cells(table: Table) -> list[list[str]]:
         ratio = share = ""
         if ours and ours.throughput and ours is not row:
             ratio = f"{figure(ours.throughput / row.throughput)}×"
-        if ours and ours.limit:
-            share = f"{row.throughput / ours.limit:.1%} of {ours.limit_name}"
+        if bound := next((it for it in (ours, row) if it and it.limit), None):
+            share = f"{row.throughput / (bound.limit or 1):.1%} of {bound.limit_name}"
         value = statistics.median(row.times_ms) if table.in_ms else row.throughput
         cells.append([row.label, f"{row.case}, {row.work}", figure(value), ratio, share])
-    if not any(row.limit for row in tuned.values()):
+    if not any(row.limit for row in table.rows):
         return [line[:-1] if len(line) == len(cells[0]) else line for line in cells]
     return cells
 

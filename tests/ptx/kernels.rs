@@ -37,6 +37,9 @@ const TUNED: &[Tuned] = &[
     },
     // One barrier follows the starts of the runs, and one the tile.
     Tuned { prefix: "cat_map_tuned", global_bytes: None, shuffles: |_| 0, barriers: 2 },
+    // A warp's place in the list is handed round once.
+    Tuned { prefix: "fractal_tuned", global_bytes: None, shuffles: |_| 1, barriers: 0 },
+    Tuned { prefix: "fractal_resume", global_bytes: None, shuffles: |_| 1, barriers: 0 },
 ];
 
 /// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.

@@ -1,16 +1,23 @@
 //! Maintenance commands: `cargo xtask`.
 
 mod kernels;
+mod package;
+mod shell;
+mod tutorial;
 
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
 
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
 const USAGE: &str = "\
 usage: cargo xtask ptx [MODULE]   compile the kernels and refresh gpu-kernels/ptx
        cargo xtask check-ptx      fail if gpu-kernels/ptx is not what the compiler gives
-       cargo xtask clippy-ptx     run clippy on the kernels as the GPU sees them";
+       cargo xtask clippy-ptx     run clippy on the kernels as the GPU sees them
+       cargo xtask package        make a tarball and a .deb in target/package; --programs DIR takes built ones
+       cargo xtask tutorial DIR   follow docs/tutorial.md in the folder DIR, with the warplab on the PATH";
 
 fn main() -> ExitCode {
     match run(&env::args().skip(1).collect::<Vec<_>>()) {
@@ -22,7 +29,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
+fn run(arguments: &[String]) -> Result {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().ok_or("xtask lies in the checkout")?;
     let (kernels, scratch) = (kernels::kernels(root), root.join("target/nvptx"));
     let mut modules = kernels.modules()?;
@@ -46,6 +53,9 @@ fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
             }
         }
         ["clippy-ptx"] => kernels.lint(&scratch)?,
+        ["package"] => package::package(root, None)?,
+        ["package", "--programs", folder] => package::package(root, Some(folder.as_ref()))?,
+        ["tutorial", folder] => tutorial::follow(root, folder.as_ref())?,
         _ => return Err(USAGE.into()),
     }
     Ok(())

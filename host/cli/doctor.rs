@@ -2,18 +2,21 @@
 
 use std::fmt::Display;
 
+use gpu_kernels::probes::nested;
+use gpu_std::nested::Refusal;
+
 use super::console;
 use super::failure::{Failure, Outcome};
-use crate::device::{self, ByteCount};
+use crate::device::{self, Buffer, ByteCount, Shape};
 use crate::heat::{self, Initial, Simulation, Spot};
 use crate::inspect::Tool;
-use crate::{Check, Engine, Progress, Result, Variant};
+use crate::{Check, Engine, Error, Progress, Raster, Result, Variant};
 
 /// Runs kernels on an engine, and compares their result with a reference.
 type Trial = fn(&Engine) -> Result<Check>;
 
 /// What every GPU and the simulator must pass.
-const TRIALS: &[(&str, Trial)] = &[("test launch", heat_run)];
+const TRIALS: &[(&str, Trial)] = &[("test launch", heat_run), ("device-side launch", nested_run)];
 
 /// Each optional tool, and what it is needed for.
 const TOOLS: [(Tool, &str); 4] = [
@@ -78,6 +81,11 @@ impl Report {
         TRIALS.iter().try_for_each(|(name, trial)| match trial(engine) {
             Ok(check) if check.passed() => ok(subject, format_args!("{name} agrees with the reference")),
             Ok(check) => self.failed(subject, format_args!("{name} gave a wrong result: {check}")),
+            Err(Error::Device(error @ device::Error::NoDeviceRuntime { .. })) => missing(
+                subject,
+                format_args!("{name}, needed only for `raytrace --kernel textbook`"),
+                &error.to_string(),
+            ),
             Err(error) => self.failed(subject, format_args!("{name}: {error}")),
         })
     }
@@ -123,4 +131,23 @@ fn heat_run(engine: &Engine) -> Result<Check> {
     let mut simulation = Simulation::<f32>::new(engine, Variant::Textbook, &initial, c)?;
     simulation.advance(steps, Progress::NONE)?;
     heat::check(&simulation.grid()?, &initial, steps, c, Progress::NONE)
+}
+
+/// Blocks that allocate and launch children, and a tail launch that gathers their results.
+fn nested_run(engine: &Engine) -> Result<Check> {
+    const BLOCKS: usize = 3;
+    const THREADS: usize = 64;
+    let device = engine.device().expect("trials run on devices");
+    let values: Vec<u32> = (0..(BLOCKS * THREADS) as u32).collect();
+    let (input, mut lists) = (Buffer::from_slice(device, &values)?, Buffer::uninitialized(device, BLOCKS)?);
+    let (mut sums, mut status) = (Buffer::zeroed(device, BLOCKS)?, Buffer::zeroed(device, 1)?);
+    let shape = Shape::cover([values.len()], [THREADS as u32]).with_shared_bytes(nested::shared_bytes(THREADS));
+    device.launch(shape, nested::probe_parent(&input, &mut lists, &mut sums, &mut status))?;
+    match status.to_vec()?[0] {
+        nested::HEAP_FULL => return Err(Error::Memory("the device's heap is full".into())),
+        code => Refusal::from_code(code).map_or(Ok(()), |refusal| Err(device::Error::Refused(refusal)))?,
+    }
+    let expected = values.chunks(THREADS).map(|block| block.iter().map(|value| value % 2 * 3 * value).sum::<u32>());
+    let raster = |sums| Raster::new(BLOCKS, 1, 1, sums);
+    Ok(Check::compare(&raster(sums.to_vec()?)?, &raster(expected.collect())?, 0.0))
 }

@@ -3,7 +3,7 @@
 use std::panic::Location;
 use std::time::Duration;
 
-use gpu_sim::{Launch, Profile};
+use gpu_sim::{Launch, Profile, Reserve};
 use gpu_std::call::Call;
 
 use super::{Info, Result};
@@ -39,6 +39,7 @@ pub trait Backend {
     fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<()>;
     fn upload(&self, from: &[u8], to: Rows) -> Result<()>;
     fn download(&self, from: Rows, to: &mut [u8], caller: &'static Location<'static>) -> Result<()>;
+    fn reserve(&self, wanted: Reserve) -> Result<Reserve>;
     /// `launch` is within the device's limits.
     fn launch(&self, launch: Launch, call: &Call) -> Result<()>;
     fn synchronize(&self) -> Result<()>;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use gpu_sim::Fault;
+use gpu_std::nested::Refusal;
 
 /// A result whose error is the device layer's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -58,6 +59,19 @@ pub enum Error {
         /// What is the matter with it.
         problem: &'static str,
     },
+    /// A kernel launches kernels, and NVIDIA's library for that is missing.
+    #[error(
+        "kernels that launch kernels need NVIDIA's libcudadevrt.a, and {cause}; run `conda install -c conda-forge \
+         cuda-cudart-static_linux-64` or install a CUDA toolkit (12 or later), and set CUDA_PATH to it or \
+         WARPLAB_CUDADEVRT to the file"
+    )]
+    NoDeviceRuntime {
+        /// Where it was looked for.
+        cause: String,
+    },
+    /// A kernel could not launch another, and has told the host.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     /// A call to the driver failed.
     #[error("the GPU could not {action}: {message} (CUDA error {code})")]
     Driver {

@@ -38,6 +38,7 @@ mod grid_buffer;
 mod info;
 mod module;
 mod sim;
+pub(crate) mod toolkit;
 
 use std::panic::Location;
 use std::rc::Rc;
@@ -46,12 +47,13 @@ use std::time::Duration;
 pub use buffer::Buffer;
 pub use error::{ByteCount, Error, Result};
 use gpu_sim::Launch;
-pub use gpu_sim::{Fault, FaultKind, Limits, LineProfile, Operation, Profile, Witness};
+pub use gpu_sim::{Fault, FaultKind, Limits, LineProfile, Operation, Profile, Reserve, Witness};
 pub use gpu_std::Shape;
 use gpu_std::call::Call;
 pub use grid_buffer::GridBuffer;
 pub use info::{Hardware, Info};
 pub use module::Module;
+pub use toolkit::device_runtime;
 
 use backend::Backend;
 
@@ -74,7 +76,8 @@ impl Device {
         Self::simulator_with(Limits::default())
     }
 
-    /// The simulator with other limits. Low ones let a small test reach the splitting of tall launches.
+    /// The simulator with other limits. Low ones let a small test reach the splitting of tall launches, a full
+    /// heap or a refused launch.
     pub fn simulator_with(limits: Limits) -> Self {
         Self { backend: Rc::new(sim::Sim::new(limits)) }
     }
@@ -89,15 +92,30 @@ impl Device {
         self.backend.free_memory()
     }
 
+    /// Makes room for kernels that allocate or launch, and returns how much there is now. It never shrinks.
+    ///
+    /// That may be less than `wanted`, so size the work by the answer. In particular a GPU's heap cannot grow once a
+    /// kernel of this process has used it.
+    ///
+    /// ```
+    /// use warplab::device::{Device, Reserve};
+    ///
+    /// let room = Device::simulator().reserve(Reserve { heap_bytes: 64 << 20, ..Reserve::default() })?;
+    /// assert_eq!((room.heap_bytes, room.pending_launches), (64 << 20, 2048));
+    /// # Ok::<(), warplab::device::Error>(())
+    /// ```
+    pub fn reserve(&self, wanted: Reserve) -> Result<Reserve> {
+        self.backend.reserve(wanted)
+    }
+
     /// Starts a kernel.
     ///
     /// A grid with more rows of blocks than the device takes becomes several launches, which the kernel cannot tell
-    /// from one.
+    /// from one. Such a grid cannot launch kernels.
     #[track_caller]
     pub fn launch(&self, shape: Shape, call: Call<'_>) -> Result<()> {
         let Shape { grid: [columns, rows, layers], block, shared_bytes } = shape;
-        let limits = self.info().limits;
-        let limits = Limits { threads: call.max_threads().unwrap_or(u32::MAX).min(limits.threads), ..limits };
+        let limits = self.info().limits.for_kernel(call.max_threads());
         let most_rows = limits.grid[1].max(1);
         let part = |first: u32| Launch {
             kernel: call.name(),

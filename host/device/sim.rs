@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic::Location;
 use std::time::Instant;
 
-use gpu_sim::{Launch, Limits, Profile, Simulator};
+use gpu_sim::{Launch, Limits, Profile, Reserve, Simulator};
 use gpu_std::call::Call;
 
 use super::backend::{Backend, Rows, Timer};
@@ -19,7 +19,18 @@ impl Sim {
     pub fn new(limits: Limits) -> Self {
         // Plans that fill the device make few blocks for one multiprocessor, and so little overlap to simulate.
         let info = Info { name: "simulator".into(), multiprocessors: 1, limits, hardware: None };
-        Self { info, simulator: RefCell::default() }
+        let sim = Self { info, simulator: RefCell::default() };
+        sim.raise(Reserve::default());
+        sim
+    }
+
+    /// Raises the reserve to `wanted`, and holds it to the limits.
+    fn raise(&self, wanted: Reserve) -> Reserve {
+        let (mut simulator, most) = (self.simulator.borrow_mut(), self.info.limits.reserve);
+        let reserve = simulator.reserve();
+        reserve.heap_bytes = reserve.heap_bytes.max(wanted.heap_bytes).min(most.heap_bytes);
+        reserve.pending_launches = reserve.pending_launches.max(wanted.pending_launches).min(most.pending_launches);
+        *reserve
     }
 }
 
@@ -68,12 +79,16 @@ impl Backend for Sim {
         Ok(())
     }
 
+    fn reserve(&self, wanted: Reserve) -> Result<Reserve> {
+        Ok(self.raise(wanted))
+    }
+
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
         Ok(self.simulator.borrow_mut().launch(launch, call.body())?)
     }
 
     fn synchronize(&self) -> Result<()> {
-        Ok(())
+        Ok(self.simulator.borrow_mut().check_leaks()?)
     }
 
     fn start_timer(&self) -> Result<Timer<'_>> {

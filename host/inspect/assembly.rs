@@ -24,8 +24,12 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Reads what `ptxas -v` says of a module with one kernel.
-    fn parse(report: &str) -> Option<Self> {
+    /// Reads what `ptxas -v` says of `kernel`, in a module that may also hold the kernels that it launches.
+    fn parse(report: &str, kernel: &str) -> Option<Self> {
+        let mut parts = report.split("Compiling entry function '");
+        let own = |part: &&str| part.split_once('\'').is_some_and(|(name, _)| name == kernel);
+        let report = [parts.next()?, parts.find(own).unwrap_or("")].concat();
+        let report = report.as_str();
         let all = |unit: &'static str| {
             report.split([',', '\n']).filter_map(move |part| {
                 part.trim_end().strip_suffix(unit)?.split_whitespace().next_back()?.parse::<u32>().ok()
@@ -66,7 +70,7 @@ impl<'a> Assembly<'a> {
             }
             report => report?,
         };
-        let resources = Resources::parse(&report).ok_or_else(|| Error::Tool {
+        let resources = Resources::parse(&report, kernel.name()).ok_or_else(|| Error::Tool {
             tool: Tool::Ptxas,
             message: format!("its report does not give the registers and spills:\n{}", report.trim_end()),
         })?;
@@ -105,7 +109,10 @@ mod tests {
             shared_bytes: 512,
             barriers: 1,
         };
-        assert_eq!(Resources::parse(report), Some(expected));
-        assert_eq!(Resources::parse("something else"), None);
+        assert_eq!(Resources::parse(report, "k"), Some(expected));
+        let family =
+            format!("Compiling entry function 'kid'\nUsed 99 registers\nCompiling entry function 'k'\n{report}");
+        assert_eq!(Resources::parse(&family, "k"), Some(expected));
+        assert_eq!(Resources::parse("something else", "k"), None);
     }
 }

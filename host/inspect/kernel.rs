@@ -58,9 +58,11 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    /// What its PTX alone tells.
+    /// What its PTX alone tells. The kernels that it launches are not counted.
     pub fn stats(&self) -> Stats {
-        Stats::new(self.name, &self.extract())
+        let mut module = self.extract();
+        module.items.retain(|item| item.kind != Kind::Entry || item.name == self.name);
+        Stats::new(self.name, &module.extract(self.name).unwrap_or(module))
     }
 
     /// Runs `ptxas` on it.

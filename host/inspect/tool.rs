@@ -2,11 +2,11 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::{Error, Result};
+use crate::device::toolkit;
 
 /// A program of the CUDA toolkit. Kernels build and run without any of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,9 +47,7 @@ impl Tool {
     /// Looks on `PATH`; in `CUDA_PATH`, `CUDA_HOME` and `CONDA_PREFIX`; and where toolkits are usually installed.
     pub fn find(self) -> Result<PathBuf> {
         let path = env::var_os("PATH").unwrap_or_default();
-        let named = ["CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX"].into_iter().filter_map(env::var_os);
-        let roots = named.filter(|root| !root.is_empty()).map(PathBuf::from).chain(usual_roots());
-        let folders = roots.flat_map(|root| [root.join("bin"), root.join("Library/bin"), root]);
+        let folders = toolkit::roots().flat_map(|root| [root.join("bin"), root.join("Library/bin"), root]);
         let file = OsString::from(format!("{}{}", self.name(), env::consts::EXE_SUFFIX));
         let mut files = env::split_paths(&path).chain(folders).map(|folder| folder.join(&file));
         files.find(|file| is_program(file)).and_then(|file| path::absolute(file).ok()).ok_or(Error::NoTool(self))
@@ -68,25 +66,6 @@ impl Tool {
         let status = format!("{} ended with {}", program.display(), output.status);
         Err(failure(said.lines().take(10).chain([status.as_str()]).collect::<Vec<_>>().join("\n")))
     }
-}
-
-/// The default toolkits, then those with a version in their folder's name, newest first.
-fn usual_roots() -> Vec<PathBuf> {
-    let versioned = [("/usr/local", "cuda-"), (r"C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA", "v")];
-    let mut found = Vec::new();
-    for (parent, prefix) in versioned {
-        for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-            if let Some(version) = entry.file_name().to_string_lossy().strip_prefix(prefix) {
-                found.push((
-                    version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>(),
-                    entry.path(),
-                ));
-            }
-        }
-    }
-    found.sort();
-    let defaults = ["/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"].map(PathBuf::from);
-    defaults.into_iter().chain(found.into_iter().rev().map(|(_, root)| root)).collect()
 }
 
 #[cfg(unix)]

@@ -87,11 +87,15 @@ fn count(module: &Module, is: fn(&Instruction) -> bool) -> usize {
     instructions(module).into_iter().filter(is).count()
 }
 
+/// Only the addresses of heap memory and of a child's parameters are generic, as they are in CUDA C++.
 #[test]
 fn every_memory_access_names_its_space() {
     for_each(
         |_| true,
         |kernel, module| {
+            if module.imports().any(|name| name != "vprintf") {
+                return;
+            }
             let generic = instructions(module).into_iter().find(|i| i.accesses_memory() && i.space().is_none());
             assert_eq!(generic, None, "{}", kernel.name());
         },
@@ -186,6 +190,23 @@ fn a_barrier_after_one_threads_branch_is_not_duplicated() {
     for_each(|name| name == "lesson_early_total", |_, module| assert_eq!(count(module, is_barrier), 1));
     let with_two = |name: &str| name == "lesson_early_total_fixed" || name.starts_with("probe_atomic");
     for_each(with_two, |kernel, module| assert_eq!(count(module, is_barrier), 2, "{}", kernel.name()));
+}
+
+#[test]
+fn a_parent_brings_its_children_and_no_other_kernel_needs_the_device_runtime() {
+    for_each(
+        |_| true,
+        |kernel, module| assert_eq!(module.needs_device_runtime(), module.entries().count() > 1, "{}", kernel.name()),
+    );
+    for_each(
+        |name| name == "probe_parent",
+        |kernel, module| {
+            assert!(module.entries().map(|entry| entry.name).eq(["probe_child", "probe_parent", "probe_tail"]));
+            // The scan has three barriers.
+            assert_eq!(count(module, is_barrier), 3 + 2);
+            assert_eq!(kernel.stats().instructions(), module.entry(kernel.name()).unwrap().instructions().count());
+        },
+    );
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod checks;
 mod lessons;
+mod nested;
+mod nested_faults;
 mod primitives;
 mod profile;
 mod races;

@@ -9,35 +9,58 @@ use cust::stream::Stream;
 use gpu_sim::Launch;
 use gpu_std::call::Call;
 
+use super::runtime;
 use super::status::Status;
-use crate::device::{Error, Module, Result};
+use crate::device::{Error, Fault, FaultKind, Limits, Module, Result};
 
 pub struct Kernel {
     module: cust::module::Module,
     /// Whether it ever asks where in the grid its block is.
     reads_part: bool,
+    /// Whether it launches kernels.
+    launches: bool,
+    /// Whether it does that or uses the heap.
+    uses_reserve: bool,
     /// What the module's `launch_part` holds.
     part: [u32; 2],
 }
 
 impl Kernel {
-    /// Hands the driver the PTX of this kernel alone: compiling a whole module can take a second.
+    /// Hands the driver the PTX of this kernel and its children alone: compiling a whole module can take a second.
     pub fn load(call: &Call, modules: &[Module]) -> Result<Self> {
         let kernel = call.name();
         let ptx = modules.iter().find_map(|module| module.kernel_ptx(kernel));
         let ptx = ptx.ok_or(Error::NoPtx { kernel, problem: "has no PTX" })?;
         let sizes: Vec<_> = call.arguments().parameters().iter().map(Vec::len).collect();
-        if gpu_ptx::Module::parse(&ptx).entry(kernel).is_none_or(|entry| entry.parameter_sizes() != sizes) {
+        let parsed = gpu_ptx::Module::parse(&ptx);
+        if parsed.entry(kernel).is_none_or(|entry| entry.parameter_sizes() != sizes) {
             return Err(Error::NoPtx { kernel, problem: "has other parameters in its PTX" });
         }
+        let launches = parsed.needs_device_runtime();
+        let uses_reserve = launches || parsed.imports().any(|name| ["malloc", "free"].contains(&name));
+        let _turn = uses_reserve.then(runtime::take_turn);
         // Line numbers are for NVIDIA's sanitizer and profiler.
-        let options = Vec::from_iter(env::var_os("WARPLAB_LINE_INFO").map(|_| ModuleJitOption::GenerateLineInfo(true)));
-        let module = cust::module::Module::from_ptx(&ptx, &options).or_fail(&format!("compile kernel {kernel}"))?;
-        Ok(Self { module, reads_part: ptx.contains("launch_part"), part: [0; 2] })
+        let line_info = env::var_os("WARPLAB_LINE_INFO").is_some();
+        let module = if launches {
+            cust::module::Module::from_cubin(runtime::link(kernel, &ptx, line_info)?, &[])
+        } else {
+            cust::module::Module::from_ptx(
+                &ptx,
+                line_info.then_some(ModuleJitOption::GenerateLineInfo(true)).as_slice(),
+            )
+        };
+        let module = module.or_fail(&format!("compile kernel {kernel}"))?;
+        Ok(Self { module, reads_part: ptx.contains("launch_part"), launches, uses_reserve, part: [0; 2] })
     }
 
     pub fn launch(&mut self, launch: Launch, call: &Call, stream: &Stream) -> Result<()> {
         let action = format!("launch kernel {}", launch.kernel);
+        if self.launches && launch.part_of.is_some() {
+            return Err(
+                Fault::new(FaultKind::BadLaunch, Some(launch.kernel), Limits::SPLIT_PARENT.into(), Vec::new()).into()
+            );
+        }
+        let turn = self.uses_reserve.then(runtime::take_turn);
         let part = launch.part_of.unwrap_or_default();
         if self.reads_part && self.part != part {
             // The copy waits for the launches before it, which read the old value.
@@ -52,6 +75,8 @@ impl Kernel {
         // SAFETY: `#[kernel]` made the entry and the call from one signature, `load` compared their sizes, and the
         // views in the call are of live buffers on this device.
         unsafe { stream.launch(&function, (gx, gy, gz), (bx, by, bz), launch.shared_bytes, &parameters) }
-            .or_fail(&action)
+            .or_fail(&action)?;
+        // The turn lasts until the kernel and its children have ended.
+        if turn.is_some() { stream.synchronize().or_fail("finish a kernel") } else { Ok(()) }
     }
 }

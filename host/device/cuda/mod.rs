@@ -3,6 +3,7 @@
 mod driver;
 mod kernel;
 mod probe;
+mod runtime;
 mod status;
 
 use std::cell::RefCell;
@@ -19,7 +20,7 @@ use gpu_sim::Launch;
 use gpu_std::call::Call;
 
 use super::backend::{Backend, Rows, Timer};
-use super::{Error, Info, Module, Result};
+use super::{Error, Info, Module, Reserve, Result};
 use kernel::Kernel;
 use status::Status;
 
@@ -141,6 +142,11 @@ impl Backend for Gpu {
             // SAFETY: as above.
             unsafe { sys::cuMemcpyDtoH_v2(bytes.as_mut_ptr().cast(), address, bytes.len()) }.or_fail("give a download")
         })
+    }
+
+    fn reserve(&self, wanted: Reserve) -> Result<Reserve> {
+        self.enter()?;
+        runtime::reserve(wanted)
     }
 
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {

@@ -2,11 +2,12 @@
 //!
 //! - What Rust cannot say, `gpu-std` leaves as comments: launch bounds and static shared arrays. They become
 //!   directives.
+//! - A kernel that another launches is declared before all kernels.
 //! - A `.loc` names the innermost inlined function, usually deep in `core`. It is moved out to the kernel crate.
 //! - Whatever depends on where the sources lie (paths, hashes in symbols, the order of functions) is removed, so that
 //!   the text can be compared between machines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use gpu_ptx::{Item, Kind, Module};
@@ -26,11 +27,23 @@ pub fn finish(assembly: &str, source: Source) -> String {
     for (number, (bytes, _)) in finisher.arrays.iter().enumerate() {
         let _ = writeln!(ptx, ".shared .align 16 .b8 shared_array_{number}[{bytes}];");
     }
+    for child in launched(&items) {
+        let (signature, _) = child.text.split_once(')').unwrap_or_default();
+        let lines = signature.lines().map(|line| line.split("//").next().unwrap_or("").trim_end());
+        let _ = writeln!(ptx, "{}\n);", lines.collect::<Vec<_>>().join("\n").trim_end());
+    }
     ptx.extend(texts[preamble..].iter().map(|(_, text)| text.as_str()));
     for (number, file) in (1..).zip(&finisher.files) {
         let _ = writeln!(ptx, ".file {number} \"{file}\"");
     }
     ptx
+}
+
+/// The kernels whose address some code takes.
+fn launched<'i, 'm>(items: &'i [Item<'m>]) -> impl Iterator<Item = &'i Item<'m>> {
+    let moves = items.iter().flat_map(Item::instructions).filter(|instruction| instruction.opcode == "mov.u64");
+    let moved: BTreeSet<_> = moves.flat_map(|instruction| gpu_ptx::words(instruction.operands)).collect();
+    items.iter().filter(move |item| item.kind == Kind::Entry && item.is_definition() && moved.contains(item.name))
 }
 
 struct Finisher<'a> {

@@ -1,4 +1,4 @@
-//! Writes a kernel's PTX entries and its function for the host.
+//! Writes a kernel's PTX entries and the functions through which the host and other kernels call it.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -24,10 +24,12 @@ struct Instance<'a> {
 
 pub fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
     let kernel = Kernel::new(options, function)?;
-    let (device, host) = (kernel.device(), kernel.host());
+    let (device, child, host) = (kernel.device(), kernel.child(), kernel.host());
     Ok(quote! {
         #[cfg(target_arch = "nvptx64")]
         #device
+        #[cfg(target_arch = "nvptx64")]
+        #child
         #[cfg(not(target_arch = "nvptx64"))]
         #host
     })
@@ -116,6 +118,36 @@ impl<'a> Kernel<'a> {
         }
     }
 
+    /// The function that another kernel calls on the device.
+    fn child(&self) -> TokenStream {
+        let Self { names, types, .. } = self;
+        let ItemFn { attrs, vis, sig, .. } = self.function;
+        let (name, unsafety) = (&sig.ident, &sig.unsafety);
+        let docs = attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+        let (parameters, conditions) = (&sig.generics.params, &sig.generics.where_clause);
+        let list_type = types.iter().rfold(quote!(()), |later, kind| quote!((#kind, #later)));
+        let list = names.iter().rfold(quote!(()), |later, name| quote!((#name.argument(), #later)));
+        let entry = self.select(|entry| {
+            let instruction = format!("mov.u64 {{}}, {entry};");
+            quote! {
+                let __address: u64;
+                ::core::arch::asm!(#instruction, out(reg64) __address, options(pure, nomem, nostack));
+                __address
+            }
+        });
+        quote! {
+            #(#docs)*
+            #[inline(always)]
+            #[allow(dead_code, clippy::too_many_arguments, clippy::type_complexity)]
+            #vis #unsafety fn #name<#parameters>(
+                #(#names: impl ::gpu_std::sys::Pass<#types>),*
+            ) -> ::gpu_std::sys::Call<#list_type> #conditions {
+                // SAFETY: the instruction takes the address of an entry that was made from the same signature.
+                unsafe { ::gpu_std::sys::Call::new(#entry, #list) }
+            }
+        }
+    }
+
     fn host(&self) -> TokenStream {
         let Self { names, types, generics, .. } = self;
         let ItemFn { attrs, vis, sig, .. } = self.function;
@@ -123,7 +155,7 @@ impl<'a> Kernel<'a> {
         let docs = attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
         let (parameters, conditions) = (&sig.generics.params, &sig.generics.where_clause);
         let max_threads = self.options.max_threads.as_ref().map_or(quote!(None), |threads| quote!(Some(#threads)));
-        let entry = self.entry_name();
+        let entry = self.select(|entry| quote!(stringify!(#entry)));
         quote! {
             #(#docs)*
             #vis #unsafety fn #name<'buffers, #parameters>(
@@ -143,15 +175,16 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    /// An expression for the name of the instance that the generic parameters select.
-    fn entry_name(&self) -> TokenStream {
+    /// An expression for the `value` of the entry that the generic parameters select.
+    fn select(&self, value: impl Fn(&Ident) -> TokenStream) -> TokenStream {
         let choices = self.instances.iter().map(|Instance { name, arguments }| {
             let parameters = self.function.sig.generics.params.iter().zip(&self.generics).zip(arguments);
             let matches = parameters.map(|((parameter, name), value)| match parameter {
                 GenericParam::Const(_) => quote!(#name == #value),
                 _ => quote!(::core::any::TypeId::of::<#name>() == ::core::any::TypeId::of::<#value>()),
             });
-            quote!(if true #(&& #matches)* { stringify!(#name) } else)
+            let value = value(name);
+            quote!(if true #(&& #matches)* { #value } else)
         });
         let name = &self.function.sig.ident;
         quote! {

@@ -1,14 +1,16 @@
-//! The `#[kernel]` attribute, which `gpu-std` re-exports.
+//! The `#[kernel]` attribute and `println!`, which `gpu-std` re-exports.
 
 mod expand;
 mod options;
+mod print;
 
 use proc_macro::TokenStream;
 
 /// Makes a function a kernel.
 ///
 /// For `nvptx64` it becomes a PTX entry of the same name. On the host it becomes a function that takes buffers where
-/// the kernel takes views, and returns a `Call` for `Device::launch`.
+/// the kernel takes views, and returns a `Call` for `Device::launch`. Another kernel calls it with views, for
+/// `nested::launch`.
 ///
 /// - `instances(<f32>, <f64>)` lists the generic arguments to compile a generic kernel with. Each is an entry, named
 ///   `name_f32`, `name_f64`.
@@ -21,4 +23,14 @@ pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     syn::parse_macro_input!(attribute with parser);
     let function = syn::parse_macro_input!(item as syn::ItemFn);
     expand::kernel(&options, &function).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Prints a line from a kernel to stdout: `println!("thread {i} has {:.2}", value)`.
+///
+/// It takes up to 32 integers, floats and `bool`s, as `{}` or `{name}`, each with an optional width and decimals, as in
+/// `{:8.3}`. A float has six decimals unless it says otherwise. A GPU's lines appear when the host next waits for it,
+/// in any order among threads, and only the last megabyte or so is kept.
+#[proc_macro]
+pub fn println(input: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(input with print::println).into()
 }

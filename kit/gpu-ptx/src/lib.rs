@@ -105,6 +105,17 @@ impl<'a> Module<'a> {
         self.items.iter().filter(|item| item.is_definition())
     }
 
+    /// The functions that it calls and leaves to the driver or a library to define.
+    pub fn imports(&self) -> impl Iterator<Item = &'a str> {
+        let imported = |item: &&Item| item.kind == Kind::Function && item.text.trim_start().starts_with(".extern");
+        self.items.iter().filter(imported).map(|item| item.name)
+    }
+
+    /// Whether it must be linked with NVIDIA's device runtime library, as a kernel that launches kernels must.
+    pub fn needs_device_runtime(&self) -> bool {
+        self.imports().any(|name| name.starts_with("__cudaCDP"))
+    }
+
     /// The architecture that the `.target` line names.
     pub fn target(&self) -> Option<&'a str> {
         let line = self.items.iter().find_map(|item| code_of(item.text).strip_prefix(".target"))?;
@@ -234,6 +245,7 @@ mod tests {
         let module = Module::parse(SAMPLE);
         assert_eq!(names(&module), ["malloc", "table", "tile", "helper", "first", "second"]);
         assert_eq!(module.files(), BTreeMap::from([(1, "src/{odd}.rs")]));
+        assert!(module.imports().eq(["malloc"]) && !module.needs_device_runtime());
     }
 
     #[test]

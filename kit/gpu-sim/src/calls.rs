@@ -8,6 +8,7 @@ use std::panic::Location;
 
 use crate::fault::FaultKind;
 use crate::machine::with;
+pub use crate::nested::{Child, Refusal};
 use crate::profile::Operation;
 use crate::request::Part;
 use crate::schedule::{Wait, wait};
@@ -117,4 +118,25 @@ pub fn shuffle(value: u32, source: u32) -> u32 {
 #[track_caller]
 pub fn ballot(vote: bool) -> u32 {
     wait(Wait::Ballot(vote), Location::caller())
+}
+
+/// The address of `bytes` new bytes on the heap, or 0 if it is full.
+#[track_caller]
+pub fn malloc(bytes: usize) -> u64 {
+    let place = Location::caller();
+    with(|machine| machine.malloc(bytes, place))
+}
+
+/// Frees what [`malloc`] returned.
+#[track_caller]
+pub fn free(address: u64) {
+    let place = Location::caller();
+    with(|machine| machine.free(address, place));
+}
+
+/// Queues a launch, to run once this grid has ended.
+#[track_caller]
+pub fn launch(child: Child) -> Result<(), Refusal> {
+    let place = Location::caller();
+    with(|machine| machine.queue(child, place))
 }

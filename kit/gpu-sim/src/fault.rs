@@ -23,6 +23,16 @@ pub enum FaultKind {
     BadLaunch,
     /// The kernel panicked. On a GPU it would trap.
     Panic,
+    /// A race between grids of one launch, such as a parent that reads its child's result.
+    NestedRace,
+    /// A child is handed a pointer to shared or local memory.
+    PrivateMemory,
+    /// Heap memory is used after it was freed, or nothing orders the use before the free.
+    UseAfterFree,
+    /// Heap memory is freed twice, or other memory is freed.
+    BadFree,
+    /// Heap memory was not freed, and its address is lost.
+    Leak,
 }
 
 impl FaultKind {
@@ -48,6 +58,18 @@ impl FaultKind {
             }
             Self::BadLaunch => ("bad launch", "change the launch's `Shape`, or the kernel's shared arrays"),
             Self::Panic => ("panic", "on a GPU this ends the launch with a trap, and no message"),
+            Self::NestedRace => (
+                "race between grids",
+                "a parent cannot wait for a child, so read its results in a `nested::tail_launch`; write its input \
+                 before a `thread::sync_threads()` that precedes the launch",
+            ),
+            Self::PrivateMemory => ("private memory handed to a child", "copy it to a buffer or to the heap first"),
+            Self::UseAfterFree => (
+                "use after free",
+                "free it after a `thread::sync_threads()`, or, if a child uses it, in a `nested::tail_launch`",
+            ),
+            Self::BadFree => ("bad free", "let one thread free each allocation, once"),
+            Self::Leak => ("leak", "free it, or store its `Allocation` in a buffer for a later kernel to free"),
         }
     }
 }

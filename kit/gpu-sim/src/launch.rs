@@ -33,6 +33,11 @@ impl Launch {
         [x, y + self.part_of.map_or(0, |[first, _]| first), z]
     }
 
+    pub(crate) fn name_thread(&self, thread: u16, [bx, by, bz]: [u32; 3]) -> String {
+        let [x, y, z] = self.thread_idx(thread);
+        format!("thread ({x}, {y}, {z}) of block ({bx}, {by}, {bz})")
+    }
+
     /// Whether this is a later part of a grid that was split.
     pub(crate) fn continues(&self) -> bool {
         self.part_of.is_some_and(|[first, _]| first > 0)
@@ -49,6 +54,21 @@ fn coordinates(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
     [number % width, number / width % height, number / width / height].map(|coordinate| coordinate as u32)
 }
 
+/// What a device sets aside for kernels that allocate and launch. The default is what it starts with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reserve {
+    /// Bytes of the heap. A GPU's allocator uses some of them itself.
+    pub heap_bytes: usize,
+    /// Launches from kernels that may wait at one time.
+    pub pending_launches: usize,
+}
+
+impl Default for Reserve {
+    fn default() -> Self {
+        Self { heap_bytes: 8 << 20, pending_launches: 2048 }
+    }
+}
+
 /// The largest launch that a device takes. The default is what every supported card takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -60,15 +80,32 @@ pub struct Limits {
     pub threads: u32,
     /// Bytes of shared memory for a block, static and dynamic together.
     pub shared_bytes: u32,
+    /// The most that the simulator lets the host reserve. A GPU has no limit but its memory.
+    pub reserve: Reserve,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { grid: [i32::MAX as u32, 65_535, 65_535], block: [1024, 1024, 64], threads: 1024, shared_bytes: 48 << 10 }
+        Self {
+            grid: [i32::MAX as u32, 65_535, 65_535],
+            block: [1024, 1024, 64],
+            threads: 1024,
+            shared_bytes: 48 << 10,
+            reserve: Reserve { heap_bytes: usize::MAX, pending_launches: usize::MAX },
+        }
     }
 }
 
 impl Limits {
+    /// Why a grid that had to be split may not launch kernels: they would take its parts for their own.
+    #[doc(hidden)]
+    pub const SPLIT_PARENT: &str = "a grid that launches kernels must fit the device's limit on blocks in y";
+
+    /// The limits for a kernel that is compiled for blocks of at most `max_threads`, if it says so.
+    pub fn for_kernel(self, max_threads: Option<u32>) -> Self {
+        Self { threads: max_threads.unwrap_or(u32::MAX).min(self.threads), ..self }
+    }
+
     /// Why the device would refuse `launch`, if it would.
     pub fn refusal(&self, launch: &Launch) -> Option<String> {
         let sides = [("grid", "blocks", launch.grid, self.grid), ("block", "threads", launch.block, self.block)];

@@ -10,9 +10,11 @@ mod address;
 pub mod calls;
 mod clock;
 mod fault;
+mod heap;
 mod launch;
 mod machine;
 mod memory;
+mod nested;
 mod profile;
 mod request;
 mod schedule;
@@ -23,7 +25,7 @@ use std::panic::Location;
 use std::rc::Rc;
 
 pub use fault::{Fault, FaultKind, Witness};
-pub use launch::{Launch, Limits};
+pub use launch::{Launch, Limits, Reserve};
 pub use profile::{LineProfile, Operation, Profile};
 
 use machine::Machine;
@@ -69,9 +71,21 @@ impl Simulator {
         self.machine.memory.host_read(address, len, reader)
     }
 
-    /// Runs `body` once for each thread of `launch`, stopping at the first fault.
+    /// Runs `body` once for each thread of `launch`, and then what they launch, stopping at the first fault.
     pub fn launch(&mut self, launch: Launch, body: Rc<dyn Fn()>) -> Result<(), Fault> {
-        machine::lend(&mut self.machine, || schedule::run(launch, &body, &mut self.stacks))
+        let outcome = machine::lend(&mut self.machine, || schedule::run(launch, &body, &mut self.stacks));
+        outcome.inspect_err(|_| self.machine.clear_heap())?;
+        self.check_leaks()
+    }
+
+    /// Reports heap memory that no kernel can free any more, because no buffer holds its address.
+    pub fn check_leaks(&mut self) -> Result<(), Fault> {
+        self.machine.check_leaks()
+    }
+
+    /// The size of the heap and the room for pending launches, to read or change.
+    pub fn reserve(&mut self) -> &mut Reserve {
+        &mut self.machine.reserve
     }
 
     /// Counts, from now on, what each line of a kernel costs.

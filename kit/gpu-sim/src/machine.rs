@@ -5,8 +5,10 @@ use std::cell::RefCell;
 use crate::address::Address;
 use crate::clock::{Clock, LONG_AGO, Stamp};
 use crate::fault::{Fault, FaultKind, Witness};
-use crate::launch::{Launch, Limits};
+use crate::heap::Heap;
+use crate::launch::{Launch, Limits, Reserve};
 use crate::memory::{Memory, Space};
+use crate::nested::Queue;
 use crate::profile::{Operation, Profiler};
 use crate::request::Part;
 use crate::shadow::Hazard;
@@ -15,6 +17,9 @@ use crate::site::{Action, Place, Sites};
 #[derive(Default)]
 pub struct Machine {
     pub memory: Memory,
+    pub heap: Heap,
+    pub queue: Queue,
+    pub reserve: Reserve,
     pub clock: Clock,
     pub profiler: Option<Profiler>,
     pub launch: Launch,
@@ -24,8 +29,9 @@ pub struct Machine {
     pub thread: u16,
     /// Each thread's coordinates, which kernels ask for too often to divide each time.
     pub thread_indices: Vec<[u32; 3]>,
-    /// The parts of a split grid so far, which race with each other as the blocks of one launch do.
-    parts: Vec<Launch>,
+    /// The grids of this launch so far, each with the number of its first block: the parts of a split grid, which race
+    /// with each other as its blocks do, and those that kernels launched.
+    grids: Vec<(u64, Launch)>,
     sites: Sites,
     /// The launch's shared memory: each array by the place that declares it (`None` if dynamic) and its size.
     shared: Vec<((Option<Place>, usize), u64)>,
@@ -67,16 +73,20 @@ impl Machine {
                 self.clock = Clock::default();
             }
             self.clock.start_launch();
-            self.parts.clear();
+            self.grids.clear();
         }
+        self.queue = Queue::default();
+    }
+
+    pub fn start_grid(&mut self, launch: Launch) {
         if launch.block != self.launch.block {
             self.thread_indices = (0..launch.threads()).map(|thread| launch.thread_idx(thread as u16)).collect();
         }
-        self.parts.push(launch);
+        self.grids.push((self.clock.blocks_started(), launch));
         self.launch = launch;
     }
 
-    pub fn end_launch(&mut self) {
+    pub fn end_grid(&mut self) {
         for (_, address) in self.shared.drain(..) {
             self.memory.free(address);
         }
@@ -118,8 +128,9 @@ impl Machine {
     pub fn access(&mut self, bits: u64, len: usize, align: usize, action: Action, place: Place) -> &mut [u8] {
         let address = Address::unpack(bits);
         let range = address.offset..address.offset + len;
-        let now = self.clock.stamp(self.thread, self.sites.site(place, action));
+        let now = self.stamp(place, action);
         let Some(allocation) = self.memory.find(address) else {
+            self.stop_if_freed(bits, FaultKind::UseAfterFree, self.witness_of(now));
             self.refuse(FaultKind::OutOfBounds, "the address is null, freed or wild".into(), now)
         };
         let (space, size) = (allocation.space, allocation.bytes.len());
@@ -136,11 +147,18 @@ impl Machine {
             Err(Hazard::Uninitialised) => self.refuse(FaultKind::Uninitialised, spot(), now),
             Err(Hazard::Race(earlier)) => {
                 let witnesses = vec![self.witness_of(earlier), self.witness_of(now)];
-                stop(Fault::new(FaultKind::Race, Some(self.launch.kernel), spot(), witnesses))
+                let kind = if self.clock.in_other_grid(earlier) { FaultKind::NestedRace } else { FaultKind::Race };
+                stop(Fault::new(kind, Some(self.launch.kernel), spot(), witnesses))
             }
         }
         self.count(place, Operation::access(space, action), Part::new(bits, len, align));
         &mut self.memory.find(address).expect("it was found above").bytes[range]
+    }
+
+    /// An access by the running thread, now.
+    #[inline]
+    pub fn stamp(&mut self, place: Place, action: Action) -> Stamp {
+        self.clock.stamp(self.thread, self.sites.site(place, action))
     }
 
     /// Tells the profiler that the running thread sits out an access which others of its warp may make.
@@ -162,8 +180,12 @@ impl Machine {
     /// Stops the launch at something that the running thread does at `place`.
     #[cold]
     pub fn fail(&self, kind: FaultKind, what: String, place: Place, deed: &str) -> ! {
-        let witness = Witness::new(place, format!("{} {deed}", self.running_thread()));
-        stop(Fault::new(kind, Some(self.launch.kernel), what, vec![witness]))
+        stop(Fault::new(kind, Some(self.launch.kernel), what, vec![self.witness(place, deed)]))
+    }
+
+    /// Something that the running thread does at `place`.
+    pub fn witness(&self, place: Place, deed: &str) -> Witness {
+        Witness::new(place, format!("{} {deed}", self.running_thread()))
     }
 
     #[cold]
@@ -171,23 +193,17 @@ impl Machine {
         stop(Fault::new(kind, Some(self.launch.kernel), what, vec![self.witness_of(access)]))
     }
 
-    fn witness_of(&self, access: Stamp) -> Witness {
-        let thread = self.name_thread(access.thread, self.block_of(access));
+    pub fn witness_of(&self, access: Stamp) -> Witness {
+        let block = self.clock.block_of(access);
+        let (first, grid) = self.grids[self.grids.partition_point(|&(first, _)| first <= block) - 1];
+        let mut thread = grid.name_thread(access.thread, grid.block_idx(block - first));
+        if self.clock.in_other_grid(access) {
+            thread += &format!(" in {}", grid.kernel);
+        }
         Witness::new(self.sites.place(access.site), format!("{thread} {} it", access.site.action().verb()))
     }
 
-    fn block_of(&self, access: Stamp) -> [u32; 3] {
-        // Only the last part can be smaller than the first.
-        let (number, blocks) = (self.clock.block_of(access), self.parts[0].blocks());
-        self.parts[(number / blocks) as usize].block_idx(number % blocks)
-    }
-
     pub fn running_thread(&self) -> String {
-        self.name_thread(self.thread, self.block_idx)
-    }
-
-    pub fn name_thread(&self, thread: u16, [bx, by, bz]: [u32; 3]) -> String {
-        let [x, y, z] = self.launch.thread_idx(thread);
-        format!("thread ({x}, {y}, {z}) of block ({bx}, {by}, {bz})")
+        self.launch.name_thread(self.thread, self.block_idx)
     }
 }

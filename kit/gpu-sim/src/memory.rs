@@ -72,6 +72,12 @@ impl Memory {
         self.slots.get_mut(address.slot).filter(|slot| slot.generation == address.generation)?.allocation.as_mut()
     }
 
+    /// The address of every live allocation.
+    pub fn addresses(&self) -> impl Iterator<Item = u64> {
+        let live = self.slots.iter().enumerate().filter(|(_, slot)| slot.allocation.is_some());
+        live.map(|(slot, &Slot { generation, .. })| Address { slot, generation, offset: 0 }.pack())
+    }
+
     pub fn forget_times(&mut self) {
         self.slots.iter_mut().flat_map(|slot| &mut slot.allocation).for_each(|live| live.shadow.forget_times());
     }

@@ -64,12 +64,25 @@ pub fn wait(wait: Wait, place: Place) -> u32 {
     answer
 }
 
-/// Runs every block of `launch` on the machine that this thread has been lent.
+/// Runs `launch`, and the grids that it launches, on the machine that this thread has been lent.
 pub fn run(launch: Launch, body: &Rc<dyn Fn()>, stacks: &mut Stacks) -> Result<(), Fault> {
     note_panics();
+    attempt(|| machine::with(|machine| machine.start_launch(launch)))?;
+    let outcome = run_grid(launch, body, stacks).and_then(|()| run_queue(stacks));
+    outcome.map_err(|fault| late_child(&fault, stacks).unwrap_or(fault))
+}
+
+fn run_queue(stacks: &mut Stacks) -> Result<(), Fault> {
+    while let Some(child) = machine::with(|machine| machine.next_grid()) {
+        run_grid(child.launch, &child.body, stacks)?;
+    }
+    Ok(())
+}
+
+fn run_grid(launch: Launch, body: &Rc<dyn Fn()>, stacks: &mut Stacks) -> Result<(), Fault> {
     let mut threads: Vec<Thread> = (0..launch.threads()).map(|_| Thread::default()).collect();
     let outcome = attempt(|| {
-        machine::with(|machine| machine.start_launch(launch));
+        machine::with(|machine| machine.start_grid(launch));
         for block in 0..launch.blocks() {
             machine::with(|machine| {
                 machine.block_idx = launch.block_idx(block);
@@ -79,7 +92,7 @@ pub fn run(launch: Launch, body: &Rc<dyn Fn()>, stacks: &mut Stacks) -> Result<(
         }
     });
     let outcome = outcome.map_err(|fault| late_writer(&fault, &mut threads, body, stacks).unwrap_or(fault));
-    machine::with(|machine| machine.end_launch());
+    machine::with(|machine| machine.end_grid());
     outcome
 }
 
@@ -112,6 +125,14 @@ fn late_writer(fault: &Fault, threads: &mut [Thread], body: &Rc<dyn Fn()>, stack
         let later = attempt(|| resume(thread, body, stacks)).err()?;
         (later.kind == FaultKind::Race && later.witnesses.first() == fault.witnesses.first()).then_some(later)
     })
+}
+
+/// The race behind an uninitialised read, if a grid that is still queued writes the place.
+fn late_child(fault: &Fault, stacks: &mut Stacks) -> Option<Fault> {
+    let read = fault.witnesses.first().filter(|_| fault.kind == FaultKind::Uninitialised)?;
+    let later = run_queue(stacks).err().filter(|later| later.kind == FaultKind::NestedRace)?;
+    let first = &later.witnesses[0];
+    (first.file == read.file && first.line == read.line).then_some(later)
 }
 
 /// Keeps the message and place of a kernel's panic for the report, and leaves all other panics as they were.
@@ -218,7 +239,7 @@ fn insist_on_meeting(threads: &[Thread], first: usize, kind: FaultKind, who: &st
     let missed = groups.iter().find_map(|&(place, ..)| place).expect("some thread waits");
     machine::stop(machine::with(|machine| {
         let witness = |&(place, leader, count): &(Option<Place>, usize, usize)| {
-            let leader = machine.name_thread(leader as u16, machine.block_idx);
+            let leader = machine.launch.name_thread(leader as u16, machine.block_idx);
             let deed = match (place, count) {
                 (Some(_), 1) => "waits here",
                 (Some(_), _) => "wait here",

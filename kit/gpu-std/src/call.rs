@@ -4,41 +4,19 @@ use core::marker::PhantomData;
 use std::rc::Rc;
 use std::vec::Vec;
 
-use bytemuck::Pod;
+use gpu_sim::{Launch, calls};
 
-use crate::KernelArg;
-
-/// What the host can pass where a kernel takes a `P`: plain data as it is, a borrowed buffer as a view of it.
-///
-/// # Safety
-/// A view must stay valid for as long as `Self` is borrowed, on the device that `owner` names, and a writable one
-/// needs an exclusive borrow.
-#[diagnostic::on_unimplemented(
-    message = "the kernel takes `{P}` here, and `{Self}` cannot be passed as that",
-    note = "pass `&buffer` for a `Slice` or `Grid`, and `&mut buffer` for a `SliceMut` or `GridMut`"
-)]
-pub unsafe trait Pass<P> {
-    /// The kernel's argument.
-    fn argument(&self) -> P;
-
-    /// A number for the device whose memory the argument points to, if it points to any.
-    fn owner(&self) -> Option<usize> {
-        None
-    }
-}
-
-// SAFETY: plain data points to nothing.
-unsafe impl<T: Pod> Pass<T> for T {
-    fn argument(&self) -> T {
-        *self
-    }
-}
+use crate::nested::{Child, Refusal};
+pub use crate::pass::Pass;
+use crate::{KernelArg, Shape};
 
 /// The arguments of a call, as the parameters of a PTX entry.
 #[derive(Default)]
 pub struct Arguments {
     parameters: Vec<Vec<u8>>,
     owners: Vec<usize>,
+    /// The addresses of the views that a kernel hands on.
+    views: Vec<u64>,
 }
 
 impl Arguments {
@@ -50,6 +28,7 @@ impl Arguments {
         let parts = unsafe { [bytes_of(&head), bytes_of(&rest)] };
         self.parameters.extend(parts.into_iter().filter(|bytes| !bytes.is_empty()).map(<[u8]>::to_vec));
         self.owners.extend(passed.owner());
+        self.views.extend(passed.view_address().map(|address| address.0));
         argument
     }
 
@@ -72,7 +51,7 @@ unsafe fn bytes_of<T>(value: &T) -> &[u8] {
 }
 
 /// A kernel and its arguments, which borrows its buffers until it is launched.
-#[must_use = "a kernel runs only when its call is passed to `Device::launch`"]
+#[must_use = "a kernel runs only when its call is passed to `Device::launch` or `nested::launch`"]
 pub struct Call<'buffers> {
     name: &'static str,
     max_threads: Option<u32>,
@@ -114,5 +93,18 @@ impl Call<'_> {
     /// What each thread of the simulator runs.
     pub fn body(&self) -> Rc<dyn Fn()> {
         Rc::clone(&self.body)
+    }
+}
+
+impl Child for Call<'_> {
+    #[track_caller]
+    fn queue(self, Shape { grid, block, shared_bytes }: Shape, tail: bool) -> u32 {
+        let Self { name: kernel, max_threads, arguments: Arguments { views, .. }, body, .. } = self;
+        let launch = Launch { kernel, grid, block, shared_bytes, part_of: None };
+        match calls::launch(calls::Child { launch, max_threads, tail, views, body }) {
+            Ok(()) => 0,
+            Err(calls::Refusal::TooDeep) => Refusal::TOO_DEEP.code(),
+            Err(calls::Refusal::TooManyPending) => Refusal::TOO_MANY_PENDING.code(),
+        }
     }
 }

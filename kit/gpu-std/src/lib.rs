@@ -1,4 +1,5 @@
-//! What a Rust kernel calls: thread indices, barriers, shuffles, shared memory, and views of device memory.
+//! What a Rust kernel calls: thread indices, barriers, shuffles, shared memory, views of device memory, the heap, launches
+//! of other kernels, and printing.
 //!
 //! Compiled for `nvptx64` each call is an instruction or two. Compiled for the host it goes to the simulator, which
 //! checks it. So one source serves both:
@@ -36,10 +37,16 @@ pub mod access;
 pub mod approx;
 mod argument;
 mod atomic;
+pub mod block;
 #[cfg(not(target_arch = "nvptx64"))]
 pub mod call;
 mod grid;
+pub mod heap;
+pub mod nested;
 mod number;
+mod pass;
+#[doc(hidden)]
+pub mod print;
 mod shape;
 pub mod shared;
 mod slice;
@@ -53,7 +60,7 @@ pub mod sys;
 
 pub use argument::KernelArg;
 pub use atomic::{Atomic, AtomicInteger};
-pub use gpu_macros::kernel;
+pub use gpu_macros::{kernel, println};
 pub use grid::{Cell, Grid, GridMut, GridView, SharedGrid, Xy};
 pub use number::{Quad, Real, Scalar};
 pub use shape::Shape;

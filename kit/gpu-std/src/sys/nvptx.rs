@@ -8,8 +8,15 @@ use bytemuck::Pod;
 use crate::access::Access;
 use crate::warp::Shuffle;
 
+#[path = "nvptx_runtime.rs"]
+mod runtime;
 #[path = "nvptx_shared.rs"]
 mod shared;
+
+pub use runtime::{Call, printf};
+pub(crate) use runtime::{free, malloc};
+
+pub use crate::pass::Pass;
 
 // Bound as LLVM's own intrinsics, which its later passes know not to duplicate; they know no such thing of `asm!`.
 // `gpu-build` turns off the passes that would copy a call before it is inlined.

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 pub use gpu_sim::calls::static_shared;
 use gpu_sim::calls::{self, Action};
 pub(crate) use gpu_sim::calls::{
-    ballot, block_dim, block_idx, grid_dim, lane_id, mark, out_of_bounds, sync_threads, sync_warp, thread_idx,
+    ballot, block_dim, block_idx, grid_dim, lane_id, malloc, mark, out_of_bounds, sync_threads, sync_warp, thread_idx,
 };
 
 use crate::access::Access;
@@ -48,6 +48,11 @@ pub(crate) fn skip_load(address: Address) {
 #[track_caller]
 pub(crate) fn skip_store(address: Address) {
     calls::skip(address.0, Action::Write);
+}
+
+#[track_caller]
+pub(crate) unsafe fn free(address: u64) {
+    calls::free(address);
 }
 
 pub(crate) const CHECKS_EVERYTHING: bool = true;

@@ -1,6 +1,8 @@
 //! Kernels that do nothing but show what each primitive of `gpu-std` returns, so that tests can hold the simulator
 //! and a GPU to the same answers.
 
+pub mod nested;
+
 use bytemuck::Pod;
 use gpu_std::access::Writable;
 use gpu_std::{Atomic, AtomicInteger, Quad, Scalar, Slice, SliceMut, View, kernel, shared, shared_array, thread, warp};

@@ -33,6 +33,12 @@ impl Vec3 {
         self.x.fma(other.x, self.y.fma(other.y, self.z * other.z))
     }
 
+    /// The scalar product plus `term`, in three operations.
+    #[inline(always)]
+    pub fn dot_add(self, other: Self, term: f32) -> f32 {
+        self.x.fma(other.x, self.y.fma(other.y, self.z.fma(other.z, term)))
+    }
+
     /// The right-handed vector product.
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
@@ -57,6 +63,30 @@ impl Vec3 {
     #[inline(always)]
     pub fn mul_add(self, factor: f32, other: Self) -> Self {
         Self::new(self.x.fma(factor, other.x), self.y.fma(factor, other.y), self.z.fma(factor, other.z))
+    }
+
+    /// The same with a factor for each component.
+    #[inline(always)]
+    pub fn mul_add_each(self, factors: Self, other: Self) -> Self {
+        Self::new(self.x.fma(factors.x, other.x), self.y.fma(factors.y, other.y), self.z.fma(factors.z, other.z))
+    }
+
+    /// The magnitude of each component.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    /// The smallest component.
+    #[inline(always)]
+    pub fn smallest(self) -> f32 {
+        self.x.min(self.y).min(self.z)
+    }
+
+    /// The largest component.
+    #[inline(always)]
+    pub fn largest(self) -> f32 {
+        self.x.max(self.y).max(self.z)
     }
 }
 

@@ -1,0 +1,106 @@
+//! A scene as one array of quads, so that every load moves 16 bytes and a kernel needs one pointer.
+//!
+//! ```text
+//! | planes | spheres | triangles | nodes | the looks of the shapes | materials | lights |
+//! ```
+//!
+//! A record is known by the index of its first quad. A search reads only shapes and nodes. What is needed once a
+//! shape has been hit, its *look*, lies apart, a fixed distance further on.
+//!
+//! | Record | Quads | Its look |
+//! |---|---|---|
+//! | plane | (unit normal, its product with a point) | (0, material) |
+//! | sphere | (centre, radius) | (0, material) |
+//! | triangle | 3 × (corner, a component of the unit normal) | 3 × (the corner's normal, material) |
+//! | node | see [`bvh::node`](super::bvh::node) | |
+//! | material | (emission + colour·ambient, reflectivity), (colour, scatter), (specular, shininess) | |
+//! | light | (position, 0), (colour, 0) | |
+
+use bytemuck::{Pod, Zeroable};
+use gpu_std::{Quad, Slice};
+
+use super::bvh::Tree;
+use crate::math::Vec3;
+
+/// Quads in a triangle, and in its look.
+pub const TRIANGLE_QUADS: u32 = 3;
+/// Quads in a material.
+pub const MATERIAL_QUADS: u32 = 3;
+/// Quads in a light.
+pub const LIGHT_QUADS: u32 = 2;
+
+/// Where the parts of a scene lie among its quads.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Layout {
+    /// The planes end here.
+    pub first_sphere: u32,
+    /// The spheres end here.
+    pub first_triangle: u32,
+    /// From a shape to its look.
+    pub looks: u32,
+    /// The materials end here.
+    pub first_light: u32,
+    /// The lights end here.
+    pub end: u32,
+    /// The hierarchy over the spheres.
+    pub spheres: Tree,
+    /// The hierarchy over the triangles.
+    pub triangles: Tree,
+    /// The colour of a ray that hits nothing.
+    pub background: Vec3,
+}
+
+/// A vector and one more number, as they are stored.
+#[inline(always)]
+pub fn quad(Vec3 { x, y, z }: Vec3, w: f32) -> Quad<f32> {
+    Quad([x, y, z, w])
+}
+
+/// Memory that holds a scene's quads: a device's or the host's.
+pub trait Storage: Copy {
+    /// The quad at `index`.
+    fn quad(self, index: usize) -> Quad<f32>;
+
+    /// Quad number `part` of `record`.
+    #[inline(always)]
+    fn read(self, record: u32, part: usize) -> (Vec3, f32) {
+        let Quad([x, y, z, w]) = self.quad(record as usize + part);
+        (Vec3::new(x, y, z), w)
+    }
+}
+
+impl Storage for &[Quad<f32>] {
+    #[inline(always)]
+    fn quad(self, index: usize) -> Quad<f32> {
+        self[index]
+    }
+}
+
+impl Storage for Slice<Quad<f32>> {
+    #[inline(always)]
+    fn quad(self, index: usize) -> Quad<f32> {
+        self.load(index)
+    }
+}
+
+/// A device's quads, read with no bounds check on a GPU.
+#[derive(Clone, Copy)]
+pub(super) struct Trusted(Slice<Quad<f32>>);
+
+impl Trusted {
+    /// # Safety
+    /// Every record that the layout or another record names must lie within `quads`, and no other may be read.
+    #[inline(always)]
+    pub(super) unsafe fn new(quads: Slice<Quad<f32>>) -> Self {
+        Self(quads)
+    }
+}
+
+impl Storage for Trusted {
+    #[inline(always)]
+    fn quad(self, index: usize) -> Quad<f32> {
+        // SAFETY: the promise made to `new`.
+        unsafe { self.0.load_unchecked(index) }
+    }
+}

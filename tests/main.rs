@@ -14,4 +14,5 @@ mod gaussian;
 mod heat;
 mod images;
 mod ptx;
+mod raytrace;
 mod simulator;

@@ -40,6 +40,10 @@ const TUNED: &[Tuned] = &[
     // A warp's place in the list is handed round once.
     Tuned { prefix: "fractal_tuned", global_bytes: None, shuffles: |_| 1, barriers: 0 },
     Tuned { prefix: "fractal_resume", global_bytes: None, shuffles: |_| 1, barriers: 0 },
+    // One lane hands out the warp's places in the queue.
+    Tuned { prefix: "raytrace_tuned_first", global_bytes: None, shuffles: |_| 1, barriers: 0 },
+    // A warp meets after each child, and the block before its sums are added.
+    Tuned { prefix: "raytrace_tuned_children", global_bytes: None, shuffles: |_| 0, barriers: 2 },
 ];
 
 /// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.
@@ -124,9 +128,13 @@ fn every_kernel_has_a_summary_and_source_lines() {
 }
 
 #[test]
-fn tuned_kernels_use_no_local_memory() {
+fn tuned_kernels_use_no_local_memory_but_for_the_ray_tracers_stack() {
     for_each(is_tuned, |kernel, module| {
-        assert!(!gpu_ptx::words(&module.text()).any(|word| word == ".local"), "{}", kernel.name());
+        let text = module.text();
+        let arrays: Vec<_> = text.lines().filter(|line| gpu_ptx::words(line).any(|word| word == ".local")).collect();
+        let stack = format!("[{}];", size_of::<[u32; gpu_kernels::raytrace::bvh::MAX_DEPTH]>());
+        let is_stack = kernel.name().starts_with("raytrace") && matches!(arrays[..], [one] if one.ends_with(&stack));
+        assert!(arrays.is_empty() || is_stack, "{}: {arrays:?}", kernel.name());
     });
 }
 

@@ -16,6 +16,7 @@ mod manual;
 mod new;
 mod options;
 mod ptx;
+mod raytrace;
 mod report;
 mod session;
 mod values;
@@ -35,7 +36,8 @@ struct Exercise {
     bench: fn(&mut bench::Bench) -> Outcome,
 }
 
-const EXERCISES: &[Exercise] = &[heat::EXERCISE, diffuse::EXERCISE, gaussian::EXERCISE, cat_map::EXERCISE];
+const EXERCISES: &[Exercise] =
+    &[heat::EXERCISE, diffuse::EXERCISE, gaussian::EXERCISE, cat_map::EXERCISE, raytrace::EXERCISE];
 
 /// Classic GPU exercises with every kernel written in Rust
 #[derive(Parser)]
@@ -55,6 +57,8 @@ enum Command {
     Gaussian(gaussian::Arguments),
     /// Shuffle a square image by Arnold's cat map, until it returns
     CatMap(cat_map::Arguments),
+    /// Trace rays through a scene whose reflections scatter
+    Raytrace(raytrace::Arguments),
     /// Run every exercise on its built-in input, check it, and write the pictures
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
@@ -80,6 +84,7 @@ impl Command {
             Self::Diffuse(arguments) => diffuse::run(arguments),
             Self::Gaussian(arguments) => gaussian::run(arguments),
             Self::CatMap(arguments) => cat_map::run(arguments),
+            Self::Raytrace(arguments) => raytrace::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
             Self::Lesson(arguments) => lesson::run(arguments),

@@ -1,9 +1,12 @@
 //! The ray tracer.
 
 mod bvh;
+mod cli;
 mod kernels;
 mod laws;
 mod limits;
+mod models;
+mod scenes;
 
 use std::f32::consts::PI;
 

@@ -20,11 +20,9 @@ use self::polygon::{Cutter, MAX_CONCAVE};
 use self::statements::error_at;
 use self::vector::{Vector, area, unit};
 use super::Source;
-use crate::raytrace::{Material, Triangle};
+use crate::raytrace::{MAX_SHAPES, Material, Triangle};
 use crate::{Error, Result, memory};
 
-/// The most triangles in a model, and in all the meshes of a scene.
-pub const MAX_TRIANGLES: usize = 50_000_000;
 /// About what a triangle takes at the peak of loading, beyond the lists that were read.
 const BYTES_PER_TRIANGLE: u128 = 200;
 
@@ -83,8 +81,8 @@ impl Model {
 fn triangulate(lists: &mut Lists, file: &Path) -> Result<(Vec<Triangle>, Vec<u32>)> {
     let Lists { positions, colors, normals, corners, faces, paints, .. } = lists;
     let count = corners.len() - 2 * faces.len();
-    if count > MAX_TRIANGLES {
-        let cause = format!("the model has {count} triangles; the limit is {MAX_TRIANGLES}");
+    if count > MAX_SHAPES {
+        let cause = format!("the model has {count} triangles; the limit is {MAX_SHAPES}");
         return Err(Error::Input { place: file.display().to_string(), cause });
     }
     memory::ensure(count as u128 * BYTES_PER_TRIANGLE, &format!("a model of {count} triangles"))?;

@@ -9,7 +9,7 @@ use super::table::{ANY, Document, NOT_NEGATIVE, Table, Value, suggest};
 use super::{Loaded, meshes};
 use crate::Result;
 use crate::formats::text::quote;
-use crate::raytrace::{Camera, Light, Material, Plane, Scene, Sphere, Vec3};
+use crate::raytrace::{Camera, Light, MAX_LIGHTS, MAX_PLANES, MAX_SHAPES, Material, Plane, Scene, Sphere, Vec3};
 
 const KEYS: [&str; 8] = ["background", "ambient", "camera", "light", "material", "plane", "sphere", "mesh"];
 const DEFAULT_FOV: f64 = 40.0;
@@ -37,15 +37,15 @@ pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
         names.places.insert(value.key, scene.materials.len() as u32);
         scene.materials.push(material(value)?);
     }
-    for table in root.list("light", "a light", &["position", "color"])? {
+    for table in root.list("light", "a light", MAX_LIGHTS, &["position", "color"])? {
         let (position, color) = (point(table.need("position")?)?, table.or("color", Vec3::ZERO, color)?);
         scene.lights.push(Light { position, color });
     }
-    for table in root.list("plane", "a plane", &["point", "normal", "material"])? {
+    for table in root.list("plane", "a plane", MAX_PLANES, &["point", "normal", "material"])? {
         let (point, normal) = (point(table.need("point")?)?, direction(table.need("normal")?)?);
         scene.planes.push(Plane { point, normal, material: names.or_clay(&table, &mut scene.materials)? });
     }
-    for table in root.list("sphere", "a sphere", &["center", "radius", "material"])? {
+    for table in root.list("sphere", "a sphere", MAX_SHAPES, &["center", "radius", "material"])? {
         let (center, radius) = (point(table.need("center")?)?, positive(table.need("radius")?)?);
         scene.spheres.push(Sphere { center, radius, material: names.or_clay(&table, &mut scene.materials)? });
     }
@@ -98,23 +98,27 @@ fn camera(value: Value) -> Result<Camera> {
         up: table.or("up", Vec3::new(0.0, 1.0, 0.0), direction)?,
         fov: table.or("fov", DEFAULT_FOV, |fov| fov.number(ANY))? as f32,
     };
-    if camera.position == camera.look_at {
-        return Err(table.need("look_at")?.error("the camera looks at itself; move `look_at` away from `position`"));
-    }
+    // Mending one key at a time shows which is to blame.
+    let blamed = match (Camera { fov: DEFAULT_FOV as f32, ..camera }).validate() {
+        Ok(()) => "fov",
+        Err(_) if camera.position != camera.look_at && table.get("up").is_some() => "up",
+        Err(_) => "look_at",
+    };
+    camera.validate().map_err(|error| table.get(blamed).unwrap_or(value).error(error))?;
     Ok(camera)
 }
 
 fn material(value: Value) -> Result<Material> {
     let keys = ["color", "emission", "specular", "shininess", "reflectivity", "scatter"];
     let (table, default) = (value.table("a material", &keys)?, Material::default());
-    let share = |value: Value| Ok(value.number(0.0..=1.0)? as f32);
+    let amount = |value: Value| Ok(value.number(NOT_NEGATIVE)? as f32);
     Ok(Material {
         color: table.or("color", default.color, color)?,
         emission: table.or("emission", default.emission, color)?,
         specular: table.or("specular", default.specular, color)?,
-        shininess: table.or("shininess", default.shininess, |value| Ok(value.number(NOT_NEGATIVE)? as f32))?,
-        reflectivity: table.or("reflectivity", default.reflectivity, share)?,
-        scatter: table.or("scatter", default.scatter, share)?,
+        shininess: table.or("shininess", default.shininess, amount)?,
+        reflectivity: table.or("reflectivity", default.reflectivity, amount)?,
+        scatter: table.or("scatter", default.scatter, |value| Ok(value.number(0.0..=1.0)? as f32))?,
     })
 }
 

@@ -6,15 +6,16 @@ use std::path::Path;
 
 use super::Loaded;
 use super::describe::Names;
-use super::table::{ANY, MAX_NUMBER, Table, Value};
+use super::table::{ANY, Table, Value};
 use crate::formats::named;
-use crate::formats::obj::{MAX_TRIANGLES, Model, Placement};
+use crate::formats::obj::{Model, Placement};
 use crate::formats::text::quote;
+use crate::raytrace::{MAX_MAGNITUDE, MAX_SHAPES};
 use crate::{Result, memory};
 
 pub fn add(root: &Table, names: &Names, folder: Option<&Path>, loaded: &mut Loaded) -> Result<()> {
     let Loaded { scene, files, warnings } = loaded;
-    let tables = root.list("mesh", "a mesh", &["file", "material", "scale", "rotate", "translate"])?;
+    let tables = root.list("mesh", "a mesh", MAX_SHAPES, &["file", "material", "scale", "rotate", "translate"])?;
     let (mut places, mut models, mut copies) = (HashMap::new(), Vec::new(), Vec::new());
     let (mut triangles, mut bytes) = (0, 0);
     for table in &tables {
@@ -33,8 +34,8 @@ pub fn add(root: &Table, names: &Names, folder: Option<&Path>, loaded: &mut Load
         };
         triangles += models[model].triangle_count();
         bytes += models[model].placed_bytes() as u128;
-        if triangles > MAX_TRIANGLES {
-            return Err(table.error(format!("this mesh takes the scene past its limit of {MAX_TRIANGLES} triangles")));
+        if scene.spheres.len() + triangles > MAX_SHAPES {
+            return Err(table.error(format!("this mesh takes the scene past its limit of {MAX_SHAPES} shapes")));
         }
         copies.push((table, model, material, placement));
     }
@@ -50,7 +51,7 @@ pub fn add(root: &Table, names: &Names, folder: Option<&Path>, loaded: &mut Load
         }
         let mesh = model.place(placement, |own| material.unwrap_or(start.unwrap_or(0) + own));
         if mesh.positions.iter().flat_map(|&point| <[f32; 3]>::from(point)).any(|part| !ANY.contains(&part.into())) {
-            return Err(table.error(format!("the mesh reaches past {MAX_NUMBER:e}; give it a smaller `scale`")));
+            return Err(table.error(format!("the mesh reaches past {MAX_MAGNITUDE:e}; give it a smaller `scale`")));
         }
         scene.meshes.push(mesh);
     }

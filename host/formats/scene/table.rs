@@ -8,10 +8,11 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::formats::text::quote;
+use crate::raytrace::MAX_MAGNITUDE;
 use crate::{Error, Result};
 
-/// The largest number in a scene. The cube of a length must be finite in f32.
-pub const MAX_NUMBER: f64 = 1e12;
+/// The tracer's limit, with room for the digits that f32 rounds away.
+const MAX_NUMBER: f64 = MAX_MAGNITUDE as f64 * (1.0 + 1e-8);
 pub const ANY: RangeInclusive<f64> = -MAX_NUMBER..=MAX_NUMBER;
 pub const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=MAX_NUMBER;
 
@@ -81,10 +82,13 @@ impl<'a> Table<'a> {
         self.get(key).map_or(Ok(default), read)
     }
 
-    /// The tables `[[key]]`. One `[key]` counts as a list of one.
-    pub fn list(&self, key: &'a str, what: &'static str, keys: &[&str]) -> Result<Vec<Self>> {
+    /// The tables `[[key]]`, of which there may be `most`. One `[key]` counts as a list of one.
+    pub fn list(&self, key: &'a str, what: &'static str, most: usize, keys: &[&str]) -> Result<Vec<Self>> {
         let Some(list) = self.get(key) else { return Ok(Vec::new()) };
         let values = list.value.get_ref().as_array().map_or(std::slice::from_ref(list.value), |array| &array[..]);
+        if let Some(value) = values.get(most) {
+            return Err(Value { value, ..list }.error(format!("this {key} is one too many; a scene may have {most}")));
+        }
         values.iter().map(|value| Value { value, ..list }.table(what, keys)).collect()
     }
 }
@@ -134,7 +138,7 @@ impl<'a> Value<'a> {
         };
         number.filter(|number| range.contains(number)).ok_or_else(|| {
             let [low, high] = [range.start(), range.end()]
-                .map(|end| if end.abs() < 1e3 { end.to_string() } else { format!("{end:e}") });
+                .map(|end| if end.abs() < 1e3 { end.to_string() } else { format!("{end:.0e}") });
             self.error(format!("{} = {text:.40} is out of range; use a finite number in [{low}, {high}]", self.key))
         })
     }

@@ -1,0 +1,184 @@
+//! `warplab raytrace`.
+
+mod shots;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use self::shots::{Shot, View};
+use super::failure::{Outcome, usage};
+use super::options::Options;
+use super::session::{Session, Sink, same_file};
+use super::{Exercise, console, values};
+use crate::formats::{Format, scene};
+use crate::picture::{side_by_side, terminal};
+use crate::raytrace::{self, Scene, Settings, Tracer};
+use crate::{Engine, Error, Progress, Result, Variant, memory};
+
+pub const EXERCISE: Exercise = Exercise {
+    name: "raytrace",
+    gallery: &[
+        ("raytrace.png", "--example --size 640x360 --samples 4"),
+        ("raytrace-scatter.png", "--example --size 220x220 --look-at -2.2,0.5,0 --fov 20 --scatter 0,0.1,0.3,1"),
+    ],
+    bench: |_| Ok(()),
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A TOML scene, or an OBJ model, which gets a camera, lights and a floor [default: a built-in scene]
+    #[arg(value_name = "SCENE", conflicts_with = "example")]
+    file: Option<PathBuf>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    size: [u32; 2],
+    /// Rays through each pixel; more give smoother edges
+    #[arg(long, value_name = "N", default_value_t = Settings::default().samples, allow_negative_numbers = true)]
+    samples: u32,
+    /// The most reflections in a row; only the first scatters
+    #[arg(long, value_name = "N", default_value_t = Settings::default().depth, allow_negative_numbers = true)]
+    depth: u32,
+    /// Every material's scatter, from 0 (a mirror) to 1. Several values, between commas, give pictures side by side
+    #[arg(long, value_name = "S", value_delimiter = ',', action = clap::ArgAction::Set)]
+    #[arg(allow_hyphen_values = true, value_parser = share)]
+    scatter: Vec<f32>,
+    /// A first reflection is traced only if its reflectivity is above this
+    #[arg(long, value_name = "T", default_value_t = Settings::default().threshold, allow_negative_numbers = true)]
+    threshold: f32,
+    #[command(flatten)]
+    view: View,
+    #[command(flatten)]
+    options: Options<Kernel>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Kernel {
+    /// The fastest that we have
+    #[default]
+    Tuned,
+    /// With dynamic parallelism, as a course teaches it; also called `dynamic`
+    #[value(alias = "dynamic")]
+    Textbook,
+}
+
+impl Kernel {
+    fn variant(self) -> Variant {
+        match self {
+            Self::Tuned => Variant::Tuned,
+            Self::Textbook => Variant::Textbook,
+        }
+    }
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number in [0, 1]")
+}
+
+pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut options }: Arguments) -> Outcome {
+    let settings = Settings { size, samples, depth, threshold, scatter: None };
+    settings.validate()?;
+    if !options.show && options.frames.is_none() {
+        options.output.get_or_insert_with(|| "raytrace.png".into());
+    }
+    let mut sink = open_sink(&options, size, scatter.len())?;
+    let outputs = [("-o", options.output.clone()), ("--report", options.report.clone())];
+    let (mut session, scene) = Session::start(options, || load(file.as_deref(), &outputs))?;
+    let shots = shots::list(view.applied_to(scene.camera)?, settings, &scatter, session.options.frames);
+
+    // A pixel is held as f32 and as sRGB, and that of a panel twice more: alone, and in the row.
+    memory::ensure(u128::from(size[0]) * u128::from(size[1]) * (15 + 6 * scatter.len() as u128), "the picture")?;
+    let work = settings.work().saturating_mul(shots.len() as u64);
+    let mut tracer = Tracer::new(&session.engine, &scene)?;
+    let seconds = simulator_seconds(&scene, &shots[0].settings) * shots.len() as f64;
+    session.expect_on_simulator(seconds, "--device cpu is far quicker, and --size 32x18 checks the same kernels");
+
+    let (variant, mut counts, mut panels) = (session.kernel.variant(), [0; 3], Vec::new());
+    session.console.with_progress("raytrace", work, |progress| {
+        shots.iter().try_for_each(|Shot { camera, settings }| {
+            let rays = tracer.render(variant, camera, settings, progress)?;
+            counts = [counts[0] + rays.notable, counts[1] + rays.child_grids, counts[2] + rays.child_rays];
+            match (&mut sink, settings.scatter) {
+                (Some(Sink::Frames(animation, _)), _) => animation.push(&raytrace::picture(&tracer.image()?))?,
+                (_, Some(value)) if shots.len() > 1 => {
+                    panels.push((format!("scatter {value}"), raytrace::picture(&tracer.image()?)));
+                }
+                _ => {}
+            }
+            Result::<()>::Ok(())
+        })
+    })?;
+    let image = tracer.image()?;
+    drop(tracer);
+    if !image.samples().iter().all(|sample| sample.is_finite()) {
+        console::warn("the run diverged: some colours are no longer finite; use smaller numbers in the scene");
+    }
+
+    let picture = || if panels.is_empty() { raytrace::picture(&image) } else { side_by_side(&panels) };
+    let written = match sink {
+        Some(Sink::Numbers(output)) => output.save_numbers(&image),
+        Some(Sink::Picture(output)) => output.save_picture(&picture()),
+        Some(Sink::Frames(animation, _)) => animation.finish(),
+        None => Ok(()),
+    };
+    match written {
+        // The check and the report may still be wanted.
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {}
+        written => written?,
+    }
+    let [notable, grids, children] = counts;
+    session.print(format_args!("notable rays: {notable}\nchild grids: {grids}\nchild rays: {children}"))?;
+    if session.options.show {
+        session.print(terminal::render(&picture()).trim_end())?;
+    }
+    let last @ Shot { camera, settings } = &shots[shots.len() - 1];
+    if session.options.check {
+        let compare = |progress: Progress| raytrace::check(&scene, camera, settings, &image, progress);
+        let agreement = session.console.with_progress("reference", settings.work(), compare)?;
+        session.judge(agreement.passed(), agreement.to_string());
+    }
+    session.finish(EXERCISE.name, |engine, kernel| timed(engine, kernel.variant(), &scene, last))
+}
+
+/// Refuses now what could not be written after the run.
+fn open_sink(options: &Options<Kernel>, [width, height]: [u32; 2], panels: usize) -> Outcome<Option<Sink>> {
+    let format = options.output.as_ref().map(Format::of).transpose()?;
+    if format == Some(Format::Csv) {
+        return usage("CSV holds one channel, but a picture has three; use .npy");
+    }
+    if panels > 1 && (options.frames.is_some() || format == Some(Format::Npy)) {
+        return usage("several values of --scatter make one still picture; give one value, or use -o FILE.png");
+    }
+    format.map(|format| format.check_size(width.saturating_mul(panels.max(1) as u32), height)).transpose()?;
+    Sink::open(options.output.as_deref(), options.frames)
+}
+
+/// The scene in `file` or else the example, unless one of the `outputs` would replace a part of it.
+fn load(file: Option<&Path>, outputs: &[(&str, Option<PathBuf>)]) -> Outcome<Scene> {
+    let Some(file) = file else { return Ok(Scene::example()) };
+    let loaded = scene::read(file)?;
+    for input in loaded.files.iter().map(PathBuf::as_path).chain([file]) {
+        if let Some((option, _)) = outputs.iter().find(|(_, output)| same_file(output.as_deref(), Some(input))) {
+            return usage(format!("{option} would replace the input {}; give it another file", input.display()));
+        }
+    }
+    loaded.warnings.iter().for_each(console::warn);
+    Ok(loaded.scene)
+}
+
+/// Runs from the start, and gives the time of the rendering.
+fn timed(engine: &Engine, variant: Variant, scene: &Scene, Shot { camera, settings }: &Shot) -> Result<Duration> {
+    let mut tracer = Tracer::new(engine, scene)?;
+    let (_, time) = engine.time(|| tracer.render(variant, camera, settings, Progress::NONE))?;
+    tracer.image().map(|_| time)
+}
+
+/// From the simulator's speed on one core of a 2.6 GHz Xeon, with half of the picture glossy if anything is.
+fn simulator_seconds(scene: &Scene, settings: &Settings) -> f64 {
+    let is_glossy = settings.depth > 0 && scene.materials.iter().any(|paint| paint.reflectivity > settings.threshold);
+    let rays = settings.work() as f64 * if is_glossy { 128.0 } else { 1.0 };
+    let microseconds = if scene.meshes.is_empty() { 4.0 } else { 8.0 };
+    rays * microseconds / 1e6
+}

@@ -7,6 +7,7 @@ mod diffuse;
 mod doctor;
 mod failure;
 mod filter;
+mod fractal;
 mod gallery;
 mod gaussian;
 mod heat;
@@ -36,8 +37,15 @@ struct Exercise {
     bench: fn(&mut bench::Bench) -> Outcome,
 }
 
-const EXERCISES: &[Exercise] =
-    &[heat::EXERCISE, diffuse::EXERCISE, gaussian::EXERCISE, cat_map::EXERCISE, raytrace::EXERCISE];
+const EXERCISES: &[Exercise] = &[
+    heat::EXERCISE,
+    diffuse::EXERCISE,
+    gaussian::EXERCISE,
+    cat_map::EXERCISE,
+    fractal::MANDELBROT,
+    fractal::JULIA,
+    raytrace::EXERCISE,
+];
 
 /// Classic GPU exercises with every kernel written in Rust
 #[derive(Parser)]
@@ -57,6 +65,10 @@ enum Command {
     Gaussian(gaussian::Arguments),
     /// Shuffle a square image by Arnold's cat map, until it returns
     CatMap(cat_map::Arguments),
+    /// Draw the Mandelbrot set, at any depth
+    Mandelbrot(fractal::Arguments),
+    /// Draw a Julia set
+    Julia(fractal::Julia),
     /// Trace rays through a scene whose reflections scatter
     Raytrace(raytrace::Arguments),
     /// Run every exercise on its built-in input, check it, and write the pictures
@@ -84,6 +96,8 @@ impl Command {
             Self::Diffuse(arguments) => diffuse::run(arguments),
             Self::Gaussian(arguments) => gaussian::run(arguments),
             Self::CatMap(arguments) => cat_map::run(arguments),
+            Self::Mandelbrot(arguments) => fractal::mandelbrot(arguments),
+            Self::Julia(arguments) => fractal::julia(arguments),
             Self::Raytrace(arguments) => raytrace::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),

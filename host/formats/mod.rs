@@ -8,6 +8,7 @@ pub mod csv;
 mod format;
 pub mod image;
 pub mod init;
+pub mod location;
 mod named;
 pub mod npy;
 mod obj;

@@ -160,6 +160,12 @@ impl Render {
         Ok(self.painter.insert(painter))
     }
 
+    /// The painter that has drawn, or will draw, with these settings. Making it early keeps that out of a timing.
+    pub(crate) fn prepare(&mut self, colouring: &Colouring, samples: u32) -> Result<&Painter> {
+        let painter = self.painter(colouring, samples)?;
+        Ok(self.painter.insert(painter))
+    }
+
     fn painter(&mut self, colouring: &Colouring, samples: u32) -> Result<Painter> {
         colouring.validate()?;
         let kept = self.painter.take().filter(|painter| (painter.colouring, painter.samples) == (*colouring, samples));

@@ -1,0 +1,177 @@
+//! Where the pictures of a run go: a file, numbered files or a GIF, and the terminal.
+
+use std::path::{Path, PathBuf};
+
+use super::job::{Job, Results};
+use super::screen::Screen;
+use crate::Result;
+use crate::cli::failure::{Outcome, usage};
+use crate::cli::session::same_file;
+use crate::formats::location::Location;
+use crate::formats::{Animation, Format, Output};
+use crate::picture::Picture;
+
+/// The most frames that show a picture emerging, unless `--frames` says otherwise: six seconds.
+const FRAMES: u32 = 100;
+
+pub struct Outputs {
+    file: File,
+    screen: Option<Screen>,
+    reel: Reel,
+}
+
+enum File {
+    None,
+    One(Option<Output>),
+    /// The files still to come, the next of them last, and the first if it has not been written.
+    Numbered(Vec<PathBuf>, Option<Output>),
+    Gif(Box<Animation>),
+}
+
+/// Which drawings of a progressive run become frames. Most pixels escape early, so the gaps between them grow.
+struct Reel {
+    drawings: u32,
+    frames: u32,
+    taken: u32,
+    /// Whether there must be exactly `frames`.
+    exact: bool,
+}
+
+impl Reel {
+    /// How many frames are due once `drawing` is made. The last frame is kept for the finished picture.
+    fn take(&mut self, drawing: u32) -> u32 {
+        let (before, drawings) = (self.taken, f64::from(self.drawings));
+        let due = |frame: u32| {
+            let share = f64::from(frame) / f64::from(self.frames);
+            drawings.powf(share).max(share * drawings.min(self.frames.into())).round() as u32
+        };
+        while self.taken + 1 < self.frames && due(self.taken + 1) <= drawing {
+            self.taken += 1;
+        }
+        if self.exact { self.taken - before } else { (self.taken - before).min(1) }
+    }
+}
+
+impl Outputs {
+    /// Prepares `target` before the work starts, so that a bad name costs no time. It may not be one of `others`.
+    pub fn open(
+        job: &Job,
+        target: Option<(&Path, Format)>,
+        frames: Option<u32>,
+        show: bool,
+        others: &[(&str, Option<&Path>)],
+    ) -> Outcome<Self> {
+        let create =
+            |path: &Path| -> Outcome<_> { refuse_clash(path, others).and_then(|()| Ok(Output::create(path)?)) };
+        let file = match target {
+            Some((path, Format::Gif)) => File::Gif(Animation::new(create(path)?).into()),
+            None => File::None,
+            Some((path, _)) if job.zoom.is_some() => {
+                let paths: Vec<_> =
+                    (1..=job.frames()).rev().map(|number| numbered(path, number, job.frames())).collect();
+                paths.iter().try_for_each(|path| refuse_clash(path, others))?;
+                let first = paths.last().map(Output::create).transpose()?;
+                File::Numbered(paths, first)
+            }
+            Some(_) if frames.is_some() => {
+                return usage("--frames makes an animation; use -o FILE.gif, or add --zoom-to");
+            }
+            Some((path, _)) => File::One(Some(create(path)?)),
+        };
+        if let Some((_, format)) = target {
+            format.check_size(job.location.problem.size[0], job.location.problem.size[1])?;
+        }
+        let drawings = job.passes.map_or(1, |passes| job.location.problem.iterations.div_ceil(passes.stride()));
+        let frames = frames.filter(|_| job.passes.is_some());
+        let reel = Reel { drawings, frames: frames.unwrap_or(drawings.min(FRAMES)), taken: 0, exact: frames.is_some() };
+        Ok(Self { file, screen: show.then(Screen::new), reel })
+    }
+
+    /// Whether pictures replace each other in the terminal, where a progress bar would get in their way.
+    pub fn is_live(&self) -> bool {
+        self.screen.as_ref().is_some_and(Screen::is_live)
+    }
+
+    /// Takes drawing number `drawing` of a picture that is still emerging, if it is wanted.
+    pub fn emerging(&mut self, drawing: u32, picture: &dyn Fn() -> Result<Picture>) -> Result<()> {
+        let frames = self.reel.take(drawing);
+        let screen = self.screen.as_mut().filter(|screen| screen.is_live() && (frames > 0 || screen.is_stale()));
+        let animation = if let (File::Gif(animation), 1..) = (&mut self.file, frames) { Some(animation) } else { None };
+        if screen.is_none() && animation.is_none() {
+            return Ok(());
+        }
+        let picture = picture()?;
+        animation.map_or(Ok(()), |animation| (0..frames).try_for_each(|_| animation.push(&picture)))?;
+        screen.map_or(Ok(()), |screen| screen.show(&picture, &format!("drawing {drawing} of {}", self.reel.drawings)))
+    }
+
+    /// Takes a finished picture. Unless it is the last, `caption` says which it is.
+    pub fn finished(&mut self, location: &Location, results: &Results, caption: Option<String>) -> Result<()> {
+        let output = match (&mut self.file, &results.picture) {
+            (File::One(output), _) => output.take(),
+            (File::Numbered(paths, first), _) => {
+                paths.pop().map(|path| first.take().map_or_else(|| Output::create(path), Ok)).transpose()?
+            }
+            (File::Gif(animation), Some(picture)) => {
+                let frames = if self.reel.exact { self.reel.frames - self.reel.taken } else { 1 };
+                (0..frames).try_for_each(|_| animation.push(picture))?;
+                None
+            }
+            _ => None,
+        };
+        output.map_or(Ok(()), |output| save(output, location, results))?;
+        if caption.is_none()
+            && let File::Gif(animation) = std::mem::replace(&mut self.file, File::None)
+        {
+            animation.finish()?;
+        }
+        match (&mut self.screen, &results.picture, caption) {
+            (Some(screen), Some(picture), None) => screen.show(picture, ""),
+            (Some(screen), Some(picture), Some(caption)) if screen.is_live() => screen.show(picture, &caption),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn refuse_clash(path: &Path, others: &[(&str, Option<&Path>)]) -> Outcome {
+    match others.iter().find(|(_, other)| other.is_some() && same_file(Some(path), *other)) {
+        Some((option, _)) => {
+            usage(format!("the result would replace {}, which {option} names; give -o another file", path.display()))
+        }
+        None => Ok(()),
+    }
+}
+
+/// `zoom.png` becomes `zoom-0001.png`.
+fn numbered(path: &Path, number: u32, frames: u32) -> PathBuf {
+    let (mut name, digits) = (path.file_stem().unwrap_or_default().to_owned(), frames.to_string().len().max(4));
+    name.push(format!("-{number:0digits$}."));
+    name.push(path.extension().or(path.file_name()).unwrap_or_default());
+    path.with_file_name(name)
+}
+
+fn save(output: Output, location: &Location, results: &Results) -> Result<()> {
+    match (Format::of(output.path())?, results) {
+        (Format::Npy | Format::Csv, Results { counts: Some(counts), .. }) => output.save_numbers(counts),
+        (Format::Png, Results { picture: Some(picture), .. }) => location.save_png(output, picture),
+        (_, Results { picture: Some(picture), .. }) => output.save_picture(picture),
+        _ => unreachable!("a job makes what its file holds"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn frames_at(drawings: u32, frames: u32, exact: bool) -> Vec<u32> {
+        let mut reel = Reel { drawings, frames, taken: 0, exact };
+        (1..drawings).flat_map(|drawing| vec![drawing; reel.take(drawing) as usize]).collect()
+    }
+
+    #[test]
+    fn every_drawing_is_a_frame_until_there_are_too_many() {
+        assert_eq!(frames_at(8, 8, false), [1, 2, 3, 4, 5, 6, 7]);
+        assert_eq!(frames_at(10_000, 4, false), [10, 100, 1000]);
+        assert_eq!(frames_at(3, 6, true), [1, 1, 2, 2]);
+    }
+}

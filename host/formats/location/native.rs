@@ -1,0 +1,61 @@
+//! The text that warplab's own PNGs carry. Every later release must read format 1.
+
+use clap::ValueEnum;
+
+use super::Location;
+use super::fields::{Field, Fields};
+use crate::Result;
+use crate::fractal::{Colouring, Complex, MAX_ITERATIONS, MAX_SAMPLES, MAX_SIDE, Palette, Problem, Set};
+
+/// Keys may be added without changing it.
+const FORMAT: u32 = 1;
+
+pub fn write(Location { problem, colouring, samples, .. }: &Location) -> String {
+    let Problem { set, center: [re, im], radius, size: [width, height], iterations } = problem;
+    let Colouring { palette, density, shift, relief } = colouring;
+    let palette = palette.to_possible_value().unwrap_or_default();
+    let set = match set {
+        Set::Mandelbrot => "set = \"mandelbrot\"".into(),
+        Set::Julia(c) => format!("set = \"julia\"\nc = [{:?}, {:?}]", c.re, c.im),
+    };
+    format!(
+        "format = {FORMAT}\n{set}\ncenter = [\"{re}\", \"{im}\"]\nradius = \"{radius}\"\niterations = {iterations}\n\
+         size = [{width}, {height}]\nsamples = {samples}\n\
+         palette = \"{}\"\ndensity = {density:?}\nshift = {shift:?}\nrelief = {relief:?}\n",
+        palette.get_name()
+    )
+}
+
+pub fn is_native(fields: &Fields) -> bool {
+    fields.has("format")
+}
+
+pub fn read(fields: &Fields) -> Result<Location> {
+    let (format, set) = (fields.need("format")?, || fields.need("set"));
+    if format.count(u32::MAX)? > FORMAT {
+        return Err(format.error("is from a later warplab; upgrade this one"));
+    }
+    let mut problem = Problem::new(match set()?.text() {
+        "mandelbrot" => Set::Mandelbrot,
+        "julia" => Set::Julia(Complex::new(fields.need("c.0")?.number()?, fields.need("c.1")?.number()?)),
+        _ => return Err(set()?.error("is a formula that warplab lacks; it has \"mandelbrot\" and \"julia\"")),
+    });
+    problem.center = [fields.need("center.0")?.decimal()?, fields.need("center.1")?.decimal()?];
+    problem.radius = fields.need("radius")?.decimal()?;
+    problem.iterations = fields.need("iterations")?.count(MAX_ITERATIONS)?;
+    problem.size = [fields.need("size.0")?.count(MAX_SIDE)?, fields.need("size.1")?.count(MAX_SIDE)?];
+
+    let mut location = Location::new(problem);
+    location.samples = fields.or("samples", 1, |field| field.count(MAX_SAMPLES))?;
+    let Colouring { palette, density, shift, relief } = &mut location.colouring;
+    for (key, value) in [("density", density), ("shift", shift), ("relief", relief)] {
+        *value = fields.or(key, f64::from(*value), Field::number)? as f32;
+    }
+    if let Some(field) = fields.get("palette")? {
+        match Palette::from_str(field.text(), true) {
+            Ok(named) => *palette = named,
+            Err(_) => location.warnings.push(field.error("is unknown, so the default is used").to_string()),
+        }
+    }
+    Ok(location)
+}

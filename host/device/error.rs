@@ -70,7 +70,7 @@ pub enum Error {
         cause: String,
     },
     /// A kernel could not launch another, and has told the host.
-    #[error(transparent)]
+    #[error("{0}; launch fewer at a time, or use a kernel that launches none")]
     Refused(#[from] Refusal),
     /// A call to the driver failed.
     #[error("the GPU could not {action}: {message} (CUDA error {code})")]

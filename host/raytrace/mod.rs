@@ -22,6 +22,7 @@
 mod agreement;
 mod bvh;
 mod cpu;
+mod dynamic;
 mod example;
 mod pack;
 mod plan;

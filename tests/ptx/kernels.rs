@@ -201,6 +201,19 @@ fn a_barrier_after_one_threads_branch_is_not_duplicated() {
 }
 
 #[test]
+fn the_textbook_ray_tracer_has_the_barriers_of_its_source() {
+    for (name, barriers) in [("parent", 3 + 2), ("child", 1), ("gather", 1)] {
+        let name = format!("raytrace_textbook_{name}");
+        for_each(
+            |kernel| kernel == name,
+            |_, module| {
+                assert_eq!(module.entry(&name).unwrap().instructions().filter(is_barrier).count(), barriers, "{name}")
+            },
+        );
+    }
+}
+
+#[test]
 fn a_parent_brings_its_children_and_no_other_kernel_needs_the_device_runtime() {
     for_each(
         |_| true,

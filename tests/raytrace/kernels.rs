@@ -64,8 +64,7 @@ fn odd_sizes_match_the_reference(engine: &Engine) {
 
 fn a_picture_of_two_million_rows_matches_the_reference(engine: &Engine) {
     let (scene, settings) = (Scene::example(), with(sized(3, 2_100_000), |settings| settings.depth = 0));
-    let agreement = agreement(&scene, &settings, &render(engine, Variant::Tuned, &scene, &settings).0);
-    assert!(agreement.passed(), "{agreement}");
+    assert_matches_reference(engine, &scene, &settings);
 }
 
 fn a_scene_of_any_scale_matches_the_reference(engine: &Engine) {
@@ -124,9 +123,11 @@ fn batches_on_the_simulator_join_up() {
         ControlFlow::Continue(())
     };
     let mut tracer = Tracer::new(&Engine::simulator(), &scene).unwrap();
-    let rays = tracer.render(Variant::Tuned, &scene.camera, &settings, Progress::new(&count)).unwrap();
-    assert!(batches.into_inner() > 2);
-    assert_eq!((rays.notable, agreement(&scene, &settings, &tracer.image().unwrap()).differing), (35 * 14, 0));
+    for variant in [Variant::Tuned, Variant::Textbook] {
+        let rays = tracer.render(variant, &scene.camera, &settings, Progress::new(&count)).unwrap();
+        assert!(batches.swap(0, Ordering::Relaxed) > 2);
+        assert_eq!((rays.notable, agreement(&scene, &settings, &tracer.image().unwrap()).differing), (35 * 14, 0));
+    }
 }
 
 fn progress_counts_samples_and_can_stop_the_work(engine: &Engine) {

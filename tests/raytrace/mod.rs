@@ -2,6 +2,7 @@
 
 mod bvh;
 mod cli;
+mod dynamic;
 mod kernels;
 mod laws;
 mod limits;
@@ -13,13 +14,10 @@ use std::f32::consts::PI;
 use warplab::raytrace::{self, Agreement, Camera, Material, Mesh, Rays, Scene, Settings, Tracer, Triangle, Vec3};
 use warplab::{Engine, Progress, Raster, Variant};
 
+use crate::support::variants;
+
 const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 const WHITE: Vec3 = Vec3::new(1.0, 1.0, 1.0);
-
-/// The kernels that `engine` has.
-fn variants(_: &Engine) -> &'static [Variant] {
-    &[Variant::Tuned]
-}
 
 /// The default settings at another size.
 fn sized(width: u32, height: u32) -> Settings {

@@ -15,6 +15,7 @@ pub mod records;
 mod scatter;
 mod shading;
 mod shapes;
+pub mod textbook;
 pub mod tuned;
 
 use bytemuck::{Pod, Zeroable};

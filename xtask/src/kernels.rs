@@ -4,7 +4,5 @@ use std::path::Path;
 
 /// `gpu-kernels` in the checkout at `root`.
 pub fn kernels(root: &Path) -> gpu_build::Kernels {
-    gpu_build::Kernels::new(root.join("gpu-kernels"))
-        .depends_on(root.join("kit/gpu-std"))
-        .depends_on(root.join("kit/gpu-macros"))
+    gpu_build::Kernels::new(root.join("gpu-kernels")).kit_in(root.join("kit"))
 }

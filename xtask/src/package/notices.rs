@@ -16,8 +16,8 @@ warplab's programs contain the work below. Where a licence is offered as one of 
 - Glyphs of Noto Sans Mono, through the crate noto-sans-mono-bitmap: the SIL Open Font License, at the end.
 - This software is based in part on the work of the Independent JPEG Group, through the crate jpeg-encoder.
 
-A crate that is published without its licence's text is named with its authors. LICENSE-APACHE and LICENSE-MIT, beside
-this file, have the terms of those two.
+A crate that is published without its licence's text is listed with the authors that it names. LICENSE-APACHE and
+LICENSE-MIT, beside this file, have the terms of those two.
 ";
 
 /// The font's crate carries only the licence of its code.

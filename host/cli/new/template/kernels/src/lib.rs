@@ -3,7 +3,7 @@
 #![no_std]
 #![cfg_attr(target_arch = "nvptx64", feature(abi_ptx, asm_experimental_arch))]
 
-use gpu_std::{Grid, GridMut, Xy, kernel, thread};
+use gpu_std::{Grid, GridMut, Xy, kernel, println, thread};
 
 /// The side of a block of threads.
 pub const TILE: u32 = 32;
@@ -15,5 +15,9 @@ pub fn transpose(from: Grid<f32>, to: GridMut<f32>) {
     if from.contains(at) {
         let value = from.load(at);
         to.store(Xy::new(at.y, at.x), value);
+        // Every thread that comes to a `println!` prints, so pick one. Remove it before timing.
+        if at == Xy::new(200, 1) {
+            println!("thread ({}, {}) moves {value:.1}", at.x, at.y);
+        }
     }
 }

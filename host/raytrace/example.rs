@@ -2,49 +2,51 @@
 
 use super::{Camera, Light, Material, Plane, Scene, Sphere, Vec3};
 
+/// Each steel ball's x, scatter and shininess.
+const BALLS: [[f32; 3]; 3] = [[-2.2, 0.0, 1500.0], [0.0, 0.2, 150.0], [2.2, 0.6, 25.0]];
+/// The beads' colours, from left to right.
+const RAINBOW: [[f32; 3]; 7] = [
+    [0.85, 0.03, 0.04],
+    [0.95, 0.25, 0.02],
+    [0.95, 0.62, 0.04],
+    [0.2, 0.55, 0.05],
+    [0.01, 0.45, 0.45],
+    [0.03, 0.18, 0.75],
+    [0.4, 0.06, 0.6],
+];
+
 impl Scene {
-    /// Three steel balls, from a mirror to frosted, among lacquered beads and lamps on a glossy floor.
+    /// Three steel balls, from a mirror to frosted, behind a rainbow of beads on a polished floor.
     ///
     /// ```
     /// let scene = warplab::raytrace::Scene::example();
     /// assert!(scene.materials.iter().any(|material| material.scatter > 0.0));
     /// ```
     pub fn example() -> Self {
-        let [position, look_at, up] = [[0.0, 2.3, 9.5], [0.0, 0.55, 0.0], [0.0, 1.0, 0.0]].map(Vec3::from);
-        let mut scene = Self::new(Camera { position, look_at, up, fov: 27.0 });
-        scene.background = Vec3::new(0.05, 0.075, 0.13);
-        scene.ambient = Vec3::new(0.1, 0.12, 0.17);
-        let light = |position: [f32; 3], color: [f32; 3]| Light { position: position.into(), color: color.into() };
-        scene.lights = vec![light([-5.0, 8.0, 6.0], [1.0, 0.9, 0.76]), light([7.0, 5.0, -3.0], [0.25, 0.35, 0.55])];
+        let [position, look_at, up] = [[0.0, 3.1, 10.0], [0.0, 0.45, 0.0], [0.0, 1.0, 0.0]].map(Vec3::from);
+        let mut scene = Self::new(Camera { position, look_at, up, fov: 24.0 });
+        scene.background = Vec3::new(0.045, 0.075, 0.16);
+        scene.ambient = Vec3::new(0.03, 0.04, 0.08);
+        scene.lights.push(Light { position: Vec3::new(-3.0, 4.0, 5.0), color: Vec3::new(1.3, 1.1, 0.85) });
 
-        let glossy = |color: [f32; 3], reflectivity, scatter| Material {
-            color: color.into(),
-            specular: Vec3::new(0.8, 0.8, 0.8),
-            shininess: 200.0,
-            reflectivity,
-            scatter,
-            ..Material::default()
-        };
-        let steel = |scatter, shininess| Material { shininess, ..glossy([0.03, 0.03, 0.035], 0.85, scatter) };
-        let lacquer = |color| glossy(color, 0.1, 0.0);
-        let lamp = |emission: [f32; 3]| Material { emission: emission.into(), ..Material::default() };
-
-        scene.materials.push(Material { specular: Vec3::ZERO, ..glossy([0.16, 0.16, 0.17], 0.45, 0.12) });
+        // The floor fills the picture. With no scatter it costs one ray a pixel, which keeps a CPU quick.
+        let floor = Material { color: Vec3::new(0.02, 0.022, 0.03), reflectivity: 0.25, ..Material::default() };
+        scene.materials.push(floor);
         scene.planes.push(Plane { point: Vec3::ZERO, normal: up, material: 0 });
-        // Each ball rests on the floor at x and z.
-        for ([x, z], radius, material) in [
-            ([-2.35, 0.0], 1.0, steel(0.0, 1000.0)),
-            ([0.0, -0.5], 1.0, steel(0.2, 150.0)),
-            ([2.35, 0.0], 1.0, steel(0.6, 25.0)),
-            ([-1.15, 1.7], 0.42, lacquer([0.8, 0.03, 0.03])),
-            ([1.2, 1.6], 0.42, lacquer([0.02, 0.4, 0.45])),
-            ([-2.7, 2.1], 0.28, lacquer([0.9, 0.55, 0.04])),
-            ([0.05, 2.0], 0.26, lamp([3.0, 1.4, 0.4])),
-            ([2.75, 1.9], 0.28, lacquer([0.85, 0.82, 0.75])),
-        ] {
+
+        let shiny = Material { specular: Vec3::new(0.9, 0.9, 0.9), shininess: 120.0, ..Material::default() };
+        let mut rest_on_floor = |x, z, radius, material| {
             let center = Vec3::new(x, radius, z);
             scene.spheres.push(Sphere { center, radius, material: scene.materials.len() as u32 });
             scene.materials.push(material);
+        };
+        for [x, scatter, shininess] in BALLS {
+            let color = Vec3::new(0.06, 0.065, 0.075);
+            rest_on_floor(x, 0.0, 1.0, Material { color, shininess, reflectivity: 0.9, scatter, ..shiny });
+        }
+        for (place, color) in (-3..).zip(RAINBOW.map(Vec3::from)) {
+            let (x, z) = (0.92 * place as f32, 2.0 - 0.06 * (place * place) as f32);
+            rest_on_floor(x, z, 0.3, Material { color, emission: color * 0.3, ..shiny });
         }
         scene
     }

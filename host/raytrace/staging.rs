@@ -15,7 +15,7 @@ const COVER: f32 = 0.8;
 const LAMP_DROP: f32 = 0.25;
 
 const FLOOR: Material = Material {
-    color: Vec3::new(0.075, 0.085, 0.105),
+    color: Vec3::new(0.035, 0.042, 0.06),
     emission: Vec3::ZERO,
     specular: Vec3::ZERO,
     shininess: 32.0,
@@ -38,7 +38,7 @@ impl Material {
 impl Scene {
     /// Shows `mesh`, which stands on y = 0 above the origin and just fits in a sphere of radius 1.
     ///
-    /// An object is seen from the front, a little to the right and above. A room is seen from its open side.
+    /// An object is seen across its longer side, a little from the right and above. A room is seen from its open side.
     pub(crate) fn staged(mesh: Mesh, mut materials: Vec<Material>) -> Self {
         let reach = |axis: usize| mesh.positions.iter().map(|&point| parts(point)[axis]).fold(0.0, f32::max);
         let half = Vec3::new(reach(0), reach(1) / 2.0, reach(2));
@@ -59,11 +59,13 @@ impl Scene {
         } else {
             // The flatter it lies, the more it is seen from above.
             let rise = if half.y < 0.1 { 1.2 } else { 0.36 };
+            let [x, z] = if half.z > 1.25 * half.x { [1.0, -0.5] } else { [0.5, 1.0] };
+            let (towards, right) = (Vec3::new(x, 0.0, z), Vec3::new(z, 0.0, -x));
             let distance = MARGIN / (FOV / 2.0).to_radians().sin();
-            scene = Self::new(camera(centre + Vec3::new(0.5, rise, 1.0).normalized() * distance));
+            scene = Self::new(camera(centre + (towards + UP * rise).normalized() * distance));
             scene.lights = vec![
-                light(Vec3::new(-3.0, 6.0, 5.0), [0.95, 0.87, 0.76]),
-                light(Vec3::new(7.0, 3.0, -2.0), [0.22, 0.29, 0.42]),
+                light(towards * 3.0 - right * 4.0 + UP * 6.0, [0.95, 0.87, 0.76]),
+                light(towards + right * 6.0 + UP * 3.0, [0.22, 0.29, 0.42]),
             ];
         }
         scene.background = Vec3::new(0.035, 0.042, 0.06);

@@ -126,6 +126,7 @@ fn a_mistake_is_reported_with_its_line_and_its_fix() {
         ("[1, 1, 1]", "'white'", 9, "three numbers"),
         ("[1, 1, 1]", "[1, -1, 1]", 9, "out of range"),
         ("look_at = [0, 1, 0]", "look_at = [0, 1, 5]", 5, "itself"),
+        ("fov = 40", "fov =\u{A0}40", 6, "unusual space"),
         ("fov = 40", "fov = 180", 6, "180"),
         ("fov = 40", "up = [0, 0, 1]", 6, "up"),
         ("normal = [0, 1, 0]", "normal = [0, 0, 0]", 16, "no length"),
@@ -141,9 +142,11 @@ fn a_mistake_is_reported_with_its_line_and_its_fix() {
 }
 
 #[test]
-fn a_scene_with_no_light_at_all_gets_a_warning() {
+fn a_scene_with_no_light_and_a_shape_with_no_material_get_warnings() {
     let loaded = parse("s.toml", "camera = { position = [0, 0, 1], look_at = [0, 0, 0] }").unwrap();
     assert!(loaded.warnings[0].contains("the scene is dark"));
+    let loaded = parse("s.toml", format!("{SCENE}[[sphere]]\ncenter = [0, 0, 0]\nradius = 1")).unwrap();
+    assert_eq!(loaded.warnings, ["s.toml:22: a shape with no `material` is drawn as clay"]);
 }
 
 #[test]

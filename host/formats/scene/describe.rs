@@ -17,11 +17,14 @@ const DEFAULT_FOV: f64 = 40.0;
 pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
     let entries = DeTable::parse(document.text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
+        let line = document.text.lines().nth(document.line(offset) - 1).unwrap_or_default();
+        let is_odd_space = |character: char| character.is_whitespace() && !character.is_ascii();
         let advice = match error.message() {
             message if message.contains("escape") || message.contains("unicode") => "; write a path with / for \\",
             message if message.contains("duplicate") => {
                 "; give each key once, and a list's tables two brackets: [[sphere]]"
             }
+            _ if line.contains(is_odd_space) => "; this line has an unusual space, so type its spaces again",
             _ => "",
         };
         document.error(offset, format!("this is not valid TOML: {}{advice}", error.message()))
@@ -49,7 +52,7 @@ pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
         let (center, radius) = (point(table.need("center")?)?, positive(table.need("radius")?)?);
         scene.spheres.push(Sphere { center, radius, material: names.or_clay(&table, &mut scene.materials)? });
     }
-    let mut loaded = Loaded { scene, files: Vec::new(), warnings: Vec::new() };
+    let mut loaded = Loaded { scene, files: Vec::new(), warnings: names.clay.iter().map(|(_, warning)| warning.clone()).collect() };
     meshes::add(&root, &names, folder, &mut loaded)?;
 
     let Scene { lights, ambient, background, materials, .. } = &loaded.scene;
@@ -65,7 +68,8 @@ pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
 #[derive(Default)]
 pub struct Names<'a> {
     places: BTreeMap<&'a str, u32>,
-    clay: Option<u32>,
+    /// The material of shapes that name none, and a warning about the first of them.
+    clay: Option<(u32, String)>,
 }
 
 impl Names<'_> {
@@ -82,10 +86,11 @@ impl Names<'_> {
 
     fn or_clay(&mut self, shape: &Table, materials: &mut Vec<Material>) -> Result<u32> {
         Ok(self.of(shape)?.unwrap_or_else(|| {
-            *self.clay.get_or_insert_with(|| {
+            let add = || {
                 materials.push(Material::CLAY);
-                materials.len() as u32 - 1
-            })
+                (materials.len() as u32 - 1, shape.error("a shape with no `material` is drawn as clay").to_string())
+            };
+            self.clay.get_or_insert_with(add).0
         }))
     }
 }

@@ -24,10 +24,14 @@ pub struct Document<'a> {
 }
 
 impl Document<'_> {
-    /// An error at the line that holds byte `offset`.
-    pub fn error(self, offset: usize, cause: impl Display) -> Error {
+    /// The line that holds byte `offset`, from 1.
+    pub fn line(self, offset: usize) -> usize {
         let before = &self.text.as_bytes()[..offset.min(self.text.len().saturating_sub(1))];
-        let line = 1 + memchr::memchr_iter(b'\n', before).count();
+        1 + memchr::memchr_iter(b'\n', before).count()
+    }
+
+    pub fn error(self, offset: usize, cause: impl Display) -> Error {
+        let line = self.line(offset);
         Error::Input { place: format!("{}:{line}", self.file.display()), cause: cause.to_string() }
     }
 }

@@ -22,7 +22,10 @@ pub const EXERCISE: Exercise = Exercise {
     name: "raytrace",
     gallery: &[
         ("raytrace.png", "--example --size 720x405 --samples 4"),
-        ("raytrace-scatter.png", "--example --size 168x168 --samples 2 --look-at -2,0.4,0 --fov 22 --scatter 0,0.1,0.3,1"),
+        (
+            "raytrace-scatter.png",
+            "--example --size 168x168 --samples 2 --look-at -2,0.4,0 --fov 22 --scatter 0,0.1,0.3,1",
+        ),
     ],
     bench: |_| Ok(()),
 };

@@ -52,7 +52,8 @@ pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
         let (center, radius) = (point(table.need("center")?)?, positive(table.need("radius")?)?);
         scene.spheres.push(Sphere { center, radius, material: names.or_clay(&table, &mut scene.materials)? });
     }
-    let mut loaded = Loaded { scene, files: Vec::new(), warnings: names.clay.iter().map(|(_, warning)| warning.clone()).collect() };
+    let mut loaded =
+        Loaded { scene, files: Vec::new(), warnings: names.clay.iter().map(|(_, warning)| warning.clone()).collect() };
     meshes::add(&root, &names, folder, &mut loaded)?;
 
     let Scene { lights, ambient, background, materials, .. } = &loaded.scene;

@@ -14,6 +14,17 @@ pub struct Check {
     pub place: [usize; 3],
     /// The largest difference that passes.
     pub bound: f64,
+    /// If only some pixels were compared, what they showed. `error` then leaves out those whose reference is unstable.
+    pub(crate) sampled: Option<Sampled>,
+}
+
+/// How many of a deep zoom's sampled pixels differ, and by how many iterations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sampled {
+    pub samples: usize,
+    pub differing: usize,
+    pub median: u32,
+    pub largest: u32,
 }
 
 impl Check {
@@ -38,7 +49,12 @@ impl Check {
             }
         }
         let [width, _, channels] = result.shape();
-        Self { error, place: [index / channels % width, index / channels / width, index % channels], bound }
+        Self {
+            error,
+            place: [index / channels % width, index / channels / width, index % channels],
+            bound,
+            sampled: None,
+        }
     }
 
     /// Whether the result is finite and within the bound everywhere.
@@ -49,8 +65,20 @@ impl Check {
 
 impl fmt::Display for Check {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { error, place: [x, y, channel], bound } = *self;
+        let Self { error, place: [x, y, channel], bound, sampled } = *self;
         let place = if channel == 0 { format!("({x}, {y})") } else { format!("({x}, {y}), channel {channel}") };
+        if let Some(Sampled { samples, differing, median, largest }) = sampled {
+            write!(out, "{differing} of {samples} sampled pixels differ from direct iteration")?;
+            if differing == 0 {
+                return Ok(());
+            }
+            let share = 100.0 * differing as f64 / samples as f64;
+            write!(out, " ({share:.1}%), by a median of {median} and at most {largest} iterations; ")?;
+            return match error {
+                0.0 => write!(out, "at each, the exact count changes within a tiny part of the pixel"),
+                _ => write!(out, "{place} is off by {error}, where the exact count is stable"),
+            };
+        }
         match error {
             0.0 => write!(out, "largest error 0, everywhere"),
             _ if error.is_finite() => write!(out, "largest error {error:.3e} at {place}; the bound is {bound:.3e}"),
@@ -71,7 +99,7 @@ mod tests {
     #[test]
     fn the_worst_sample_decides() {
         let samples = [1.0, 1.25, 1.0, 1.0, 0.5, 1.0];
-        assert_eq!(compare(samples, 0.5), Check { error: 0.5, place: [1, 1, 0], bound: 0.5 });
+        assert_eq!(compare(samples, 0.5), Check { error: 0.5, place: [1, 1, 0], bound: 0.5, sampled: None });
         assert!(compare(samples, 0.5).passed());
         assert!(!compare(samples, 0.49).passed());
     }

@@ -34,13 +34,19 @@ pub fn zeroed<T: Zeroable>(count: usize, what: &str) -> Result<Vec<T>> {
 
 /// Appends to a list whose length the input decides, and fails where `Vec::push` would exhaust the memory.
 pub fn push<T>(list: &mut Vec<T>, item: T, what: &str) -> Result<()> {
-    if list.len() == list.capacity() {
-        let more = list.len().max(16);
+    reserve(list, 1, what)?;
+    list.push(item);
+    Ok(())
+}
+
+/// Makes room for `more` items, and fails where `Vec::reserve` would exhaust the memory.
+pub fn reserve<T>(list: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
+    if list.capacity() - list.len() < more {
+        let more = more.max(list.len()).max(16);
         let bytes = (list.len() + more) as u128 * size_of::<T>() as u128;
         ensure(bytes, what)?;
         list.try_reserve_exact(more).map_err(|_| refused(bytes, what))?;
     }
-    list.push(item);
     Ok(())
 }
 

@@ -79,7 +79,7 @@ fn allowing_for(disturbed: &[Vec<f64>], result: &Raster<f32>, expected: &Raster<
     let checks = result.samples().iter().zip(expected.samples()).enumerate().map(|(at, (&got, expected))| {
         let place @ [x, y, _] = place(at);
         let near = (0..9).map(|i| strays[(y / PATCH + i / 3) * across + x / PATCH + i % 3]).fold(0.0, f64::max);
-        Check { error: (f64::from(got) - expected).abs(), place, bound: plain.bound + MARGIN * near }
+        Check { error: (f64::from(got) - expected).abs(), place, bound: plain.bound + MARGIN * near, ..plain }
     });
     checks.max_by(|a, b| (a.error / a.bound).total_cmp(&(b.error / b.bound))).unwrap_or(plain)
 }

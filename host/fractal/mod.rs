@@ -17,6 +17,7 @@
 
 mod cpu;
 mod decimal;
+mod deep;
 mod painter;
 mod palette;
 mod plan;

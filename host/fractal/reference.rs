@@ -10,6 +10,9 @@ const STRETCH: u32 = 1 << 22;
 
 /// Compares `counts` with the definition in the same precision. They must be equal.
 ///
+/// A deep zoom is compared with arbitrary precision at up to 256 pixels. One of those may differ if the definition's own
+/// count changes within 2⁻²⁶ of the picture's longer side.
+///
 /// It makes [`Render::WORK`] units of `progress`.
 pub fn check(problem: &Problem, precision: Precision, counts: &Raster<u32>, progress: Progress) -> Result<Check> {
     problem.validate()?;
@@ -19,7 +22,7 @@ pub fn check(problem: &Problem, precision: Precision, counts: &Raster<u32>, prog
     let expected = match precision {
         Precision::F32 => reference::<f32>(problem, progress)?,
         Precision::F64 => reference::<f64>(problem, progress)?,
-        Precision::Deep => return Err(Error::Parameter("there is no deep zoom".into())),
+        Precision::Deep => return super::deep::check(problem, counts, progress),
     };
     Ok(Check::compare(counts, &expected, 0.0))
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU64;
 use gpu_kernels::fractal::Escape;
 use gpu_kernels::math::sample_offset;
 
+use super::deep::{self, Deep};
 use super::painter::{Painter, download};
 use super::solver::{Escapes, Meter, Solver};
 use super::{Colouring, Precision, Problem, cpu, plan};
@@ -16,6 +17,8 @@ use crate::{Engine, Error, Progress, Raster, Real, Result, Variant, memory};
 pub const MAX_SAMPLES: u32 = 4096;
 
 /// Which kernels count. In f32 and f64, all give the same counts. The CPU has one implementation, which can stop early.
+///
+/// In a deep zoom, on any engine, `Textbook` and `Exhaustive` are plain perturbation, and the others also leap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
@@ -68,7 +71,10 @@ impl Render {
         let solver = match precision {
             Precision::F32 => solver::<f32>(engine, problem, method)?,
             Precision::F64 => solver::<f64>(engine, problem, method)?,
-            Precision::Deep => return Err(Error::Parameter("there is no deep zoom".into())),
+            Precision::Deep => {
+                ensure_memory(engine, problem, Deep::bytes(engine, problem, method))?;
+                Box::new(Deep::new(engine, problem, method)?)
+            }
         };
         let (engine, problem, reported) = (engine.clone(), problem.clone(), AtomicU64::new(0));
         Ok(Self { engine, problem, precision, method, solver, painter: None, stage: Stage::Fresh, reported })
@@ -78,7 +84,11 @@ impl Render {
     pub fn restart(&mut self, problem: &Problem, precision: Precision, method: Method) -> Result<()> {
         let method = feasible(&self.engine, problem, precision, method)?;
         if (problem.size, precision, method) != (self.problem.size, self.precision, self.method) {
-            *self = Self::new(&self.engine, problem, precision, method)?;
+            let mut fresh = Self::new(&self.engine, problem, precision, method)?;
+            if let (Some(old), Some(new)) = (self.solver.guide(), fresh.solver.guide()) {
+                std::mem::swap(old, new);
+            }
+            *self = fresh;
         }
         self.problem = problem.clone();
         self.rewind([0.0; 2])
@@ -182,20 +192,26 @@ fn feasible(engine: &Engine, problem: &Problem, precision: Precision, method: Me
         }
         (Engine::Device(device), Precision::F32) => plan::feasible::<f32>(device, problem, method),
         (Engine::Device(device), Precision::F64) => plan::feasible::<f64>(device, problem, method),
+        (_, Precision::Deep) => deep::validate(problem).map(|()| method)?,
         _ => method,
     })
 }
 
-fn solver<T: Real>(engine: &Engine, problem: &Problem, method: Method) -> Result<Box<dyn Solver>> {
+/// Refuses a solver that takes `bytes` beside the results, if all that does not fit.
+fn ensure_memory(engine: &Engine, problem: &Problem, bytes: u128) -> Result<()> {
     let results = GridBuffer::<Escape>::bytes_for(problem.size[0], problem.size[1]) + Painter::bytes(problem, 1);
+    engine.ensure_memory(results + bytes, &problem.subject())
+}
+
+fn solver<T: Real>(engine: &Engine, problem: &Problem, method: Method) -> Result<Box<dyn Solver>> {
     match engine {
         Engine::Device(device) => {
-            engine.ensure_memory(results + plan::bytes::<T>(problem, method), &problem.subject())?;
+            ensure_memory(engine, problem, plan::bytes::<T>(problem, method))?;
             plan::solver::<T>(device, problem, method)
         }
         Engine::Cpu => {
             let stops_early = matches!(method, Method::Progressive { .. });
-            engine.ensure_memory(results + cpu::Runs::<T>::bytes(problem, stops_early), &problem.subject())?;
+            ensure_memory(engine, problem, cpu::Runs::<T>::bytes(problem, stops_early))?;
             Ok(Box::new(cpu::Runs::<T>::new(problem, stops_early)?))
         }
     }

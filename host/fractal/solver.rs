@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use gpu_kernels::fractal::Escape;
 
+use super::deep::Guide;
 use super::{Problem, Render};
 use crate::device::{Device, GridBuffer};
 use crate::{Progress, Real, Result};
@@ -18,6 +19,11 @@ pub trait Solver {
 
     /// The results, once it has advanced.
     fn escapes(&self) -> Escapes<'_>;
+
+    /// A deep zoom's reference orbit, which a solver of another size can take over.
+    fn guide(&mut self) -> Option<&mut Guide> {
+        None
+    }
 }
 
 /// The results of a picture's pixels, where they were made.

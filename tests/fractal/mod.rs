@@ -1,3 +1,4 @@
+mod deep;
 mod kernels;
 mod pictures;
 

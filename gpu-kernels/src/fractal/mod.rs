@@ -1,6 +1,7 @@
 //! The Mandelbrot and Julia sets: how many times `z ← z² + c` runs before `z` leaves a disc.
 
 pub mod colour;
+pub mod deep;
 mod escape;
 pub mod progressive;
 pub mod textbook;

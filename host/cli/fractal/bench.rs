@@ -24,7 +24,8 @@ pub fn mandelbrot(bench: &mut Bench) -> Outcome {
     let zoom = Problem { center: ["-0.773".parse()?, "0.1175".parse()?], radius: "0.005".parse()?, ..whole.clone() };
     measure(bench, "whole set", whole, Precision::F32)?;
     measure(bench, "zoom", zoom.clone(), Precision::F32)?;
-    measure(bench, "zoom, f64", zoom, Precision::F64)
+    measure(bench, "zoom, f64", zoom, Precision::F64)?;
+    super::bench_deep::run(bench)
 }
 
 pub fn julia(bench: &mut Bench) -> Outcome {

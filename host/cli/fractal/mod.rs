@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod bench_deep;
 mod job;
 mod notes;
 mod outputs;

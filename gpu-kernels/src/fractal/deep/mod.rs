@@ -1,0 +1,100 @@
+//! Deep zoom: the host follows one orbit `Z` in arbitrary precision, and each pixel only its difference `δ` from it.
+//!
+//! With `z = Z + δ` and `c = C + δc`, the iteration `z ← z² + c` becomes `δ ← (2Z + δ)·δ + δc`. The large parts have
+//! cancelled on paper, so 53 bits serve at any depth. `Z` starts at 0, one iteration before a count does.
+
+pub mod kernels;
+mod pixel;
+mod wide;
+
+use bytemuck::{Pod, Zeroable};
+use gpu_std::Xy;
+pub use pixel::{BURST, Pixel};
+pub use wide::Wide;
+
+use crate::math::Complex;
+
+/// The iterations of the shortest leap. Leaps start at points 1, 1 + `STRIDE`, 1 + 2·`STRIDE` and so on.
+pub const STRIDE: u32 = 8;
+
+/// A point of the reference orbit in `f64`, aligned so that one instruction loads it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct Point(pub Complex<f64>);
+
+/// What `f64` may be unable to say about a point of the reference orbit.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct Detail {
+    /// The point, however near 0.
+    pub z: Wide,
+    /// `|Z|² − 4`, however near the point is to the edge of the disc.
+    pub excess: Wide,
+}
+
+/// Many iterations as one: while `δ²` is negligible, they come to `δ ← a·δ + b·δc`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct Leap {
+    /// The factor of `δ`.
+    pub a: Wide,
+    /// The factor of `δc`.
+    pub b: Wide,
+}
+
+/// When a [`Leap`] holds, and how far it goes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(8))]
+pub struct Span {
+    /// The exponent of `δ` must be below this.
+    pub reach: i32,
+    /// The iterations that it stands for.
+    pub steps: u32,
+}
+
+/// The reference orbit and its leaps, wherever they are kept.
+///
+/// The leaps lie level after level. Each of a level joins two of the level before, or copies one that is left over.
+pub trait Tables {
+    /// Point `index` of the orbit.
+    fn point(&self, index: u32) -> Complex<f64>;
+    /// More about that point.
+    fn detail(&self, index: u32) -> Detail;
+    /// Leap number `index`.
+    fn leap(&self, index: u32) -> Leap;
+    /// The span of that leap.
+    fn span(&self, index: u32) -> Span;
+}
+
+/// Where the pixels lie around the reference, and the shape of its [`Tables`].
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Frame {
+    /// From the reference to the middle of the picture.
+    pub center: Wide,
+    /// The side of a pixel.
+    pub pixel: Wide,
+    /// From the middle of the picture to the sample in pixel (0, 0), in pixels, right and down.
+    pub corner: [f64; 2],
+    /// The most iterations.
+    pub limit: u32,
+    /// The index of the orbit's last point.
+    pub last: u32,
+    /// The index of an earlier point that equals the last, or 0 if there is none.
+    pub again: u32,
+    /// The leaps in the first level.
+    pub leaps: u32,
+    /// The highest reach of any leap.
+    pub reach: i32,
+    /// A `δ` with an exponent below this needs [`Wide`] arithmetic.
+    pub floor: i32,
+}
+
+impl Frame {
+    /// The `δc` of the pixel `at`.
+    #[inline(always)]
+    pub fn offset(&self, at: Xy) -> Wide {
+        let pixels = Complex::new(f64::from(at.x) + self.corner[0], -(f64::from(at.y) + self.corner[1]));
+        Wide::new(pixels, 0) * self.pixel + self.center
+    }
+}

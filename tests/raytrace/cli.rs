@@ -92,6 +92,19 @@ fn dynamic_names_the_textbook_kernel_and_the_simulator_profiles_and_reports() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
+fn both_kernels_render_the_example_and_a_model_on_the_gpu() {
+    let folder = Folder::with("knot.obj", include_str!("../../examples/scenes/knot.obj"));
+    for (input, kernel) in
+        ["--example", "knot.obj"].into_iter().flat_map(|input| [(input, "tuned"), (input, "dynamic")])
+    {
+        let line = format!("warplab raytrace {input} --device gpu --kernel {kernel} --size 320x180 --check");
+        let text = folder.run(&line).succeeds().says("check passed").text();
+        assert_eq!(text.contains("child grids: 0\n"), kernel == "tuned", "{text}");
+    }
+}
+
+#[test]
 fn wrong_usage_names_its_cause_and_writes_nothing() {
     let folder = Folder::new();
     for (arguments, says) in [

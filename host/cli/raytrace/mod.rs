@@ -21,10 +21,10 @@ use crate::{Engine, Error, Progress, Result, Variant, memory};
 pub const EXERCISE: Exercise = Exercise {
     name: "raytrace",
     gallery: &[
-        ("raytrace.png", "--example --size 720x405 --samples 4"),
+        ("raytrace.png", "--example --size 720x405 --samples 3"),
         (
             "raytrace-scatter.png",
-            "--example --size 168x168 --samples 2 --look-at -2,0.4,0 --fov 22 --scatter 0,0.1,0.3,1",
+            "--example --size 156x156 --samples 2 --look-at -2,0.4,0 --fov 22 --scatter 0,0.1,0.3,1",
         ),
     ],
     bench: |_| Ok(()),
@@ -95,7 +95,7 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
     memory::ensure(u128::from(size[0]) * u128::from(size[1]) * (15 + 6 * scatter.len() as u128), "the picture")?;
     let work = settings.work().saturating_mul(shots.len() as u64);
     let mut tracer = Tracer::new(&session.engine, &scene)?;
-    let seconds = simulator_seconds(&scene, &shots[0].settings) * shots.len() as f64;
+    let seconds = shots.iter().map(|shot| simulator_seconds(&scene, &shot.settings, session.kernel)).sum();
     session.expect_on_simulator(seconds, "--device cpu is far quicker, and --size 32x18 checks the same kernels");
 
     let (variant, mut counts, mut panels) = (session.kernel.variant(), [0; 3], Vec::new());
@@ -178,10 +178,14 @@ fn timed(engine: &Engine, variant: Variant, scene: &Scene, Shot { camera, settin
     tracer.image().map(|_| time)
 }
 
-/// From the simulator's speed on one core of a 2.6 GHz Xeon, with half of the picture glossy if anything is.
-fn simulator_seconds(scene: &Scene, settings: &Settings) -> f64 {
-    let is_glossy = settings.depth > 0 && scene.materials.iter().any(|paint| paint.reflectivity > settings.threshold);
-    let rays = settings.work() as f64 * if is_glossy { 128.0 } else { 1.0 };
-    let microseconds = if scene.meshes.is_empty() { 4.0 } else { 8.0 };
-    rays * microseconds / 1e6
+/// From the simulator's speed on the built-in scene, on one core of a 2.6 GHz Xeon.
+fn simulator_seconds(scene: &Scene, settings: &Settings, kernel: Kernel) -> f64 {
+    let mut reflecting =
+        scene.materials.iter().filter(|one| settings.depth > 0 && one.reflectivity > settings.threshold);
+    let microseconds = match kernel {
+        Kernel::Tuned if reflecting.any(|one| settings.scatter.unwrap_or(one.scatter) > 0.0) => 200.0,
+        Kernel::Textbook if reflecting.next().is_some() => 1000.0,
+        _ => 5.0,
+    };
+    settings.work() as f64 * microseconds / 1e6
 }

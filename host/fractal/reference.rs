@@ -10,8 +10,8 @@ const STRETCH: u32 = 1 << 22;
 
 /// Compares `counts` with the definition in the same precision. They must be equal.
 ///
-/// A deep zoom is compared with arbitrary precision at up to 256 pixels. One of those may differ if the definition's own
-/// count changes within 2⁻²⁶ of the picture's longer side.
+/// A deep zoom is compared with arbitrary precision at up to 256 pixels. One of those may differ if the definition's
+/// own count changes within 2⁻²⁶ of the picture's longer side.
 ///
 /// It makes [`Render::WORK`] units of `progress`.
 pub fn check(problem: &Problem, precision: Precision, counts: &Raster<u32>, progress: Progress) -> Result<Check> {

@@ -97,7 +97,7 @@ fn a_reference_that_escapes_before_the_pixels_is_enough(engine: &Engine) {
 /// There `|z|` differs from 2 by less than `f64` can tell, for most of the orbit.
 fn the_tip_of_the_needle_is_counted_exactly(engine: &Engine) {
     let inside = format!("-1.{}", "9".repeat(40));
-    for place in [["-2", "0", "1e-40"], ["-2", "4e-402", "1e-400"], [&inside, "0", "2e-40"]] {
+    for place in [["-2", "0", "1e-40"], ["-2", "4e-402", "1e-400"], [&inside, "0", "2.1e-40"]] {
         assert_both_methods_exact(engine, &problem(Set::Mandelbrot, place, [14, 10], 900));
     }
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::{Result, memory, simd};
 
 /// A leap holds while `|δ| < 2^TOLERANCE·|Z|`, which bounds the relative error of leaving `δ²` out of an iteration.
+/// At −32, twice as many pixels differ from plain perturbation; at −48, dense pictures take up to 2.5 times as long.
 const TOLERANCE: i32 = -40;
 /// Leaps of the first level between two chances to stop.
 const BATCH: usize = 1 << 15;
@@ -48,6 +49,8 @@ impl Leaps {
             table.leaps.extend(level.iter().map(|node| node.leap));
             table.spans.extend(level.iter().map(Node::span));
             if level.len() == 1 {
+                // A pixel at the orbit's last point may look one past the first level.
+                table.spans.push(Span { reach: i32::MIN, steps: 0 });
                 return Ok(table);
             }
             ask()?;
@@ -71,7 +74,7 @@ fn join<T>(parts: &[T], node: impl Fn(&T) -> Node, extent: Wide) -> Node {
 }
 
 impl Node {
-    /// The iteration that starts at a point. It must not pass over an escape, which a change of `4.1·|δ|` in `|z|²` could be.
+    /// The iteration that starts at a point. `δ` changes `|z|²` by about `4·|δ|`, which must not hide an escape.
     #[inline(always)]
     fn step(Detail { z, excess }: &Detail) -> Self {
         let linear = Wide::new(z.mantissa, z.exponent + TOLERANCE);

@@ -6,8 +6,8 @@ use super::fixed::Fixed;
 use crate::fractal::{Complex, Decimal};
 use crate::{Error, Result, memory};
 
-/// The most iterations of the reference orbit. It takes about 80 bytes for each.
-pub const MAX_ORBIT: u32 = 1 << 25;
+/// The most iterations of the reference orbit. It takes about 100 bytes for each.
+const MAX_ORBIT: u32 = 1 << 25;
 /// Bits below the radius: up to 23 down to a pixel, and the rest for the rounding errors to grow into.
 const SPARE_BITS: f64 = 80.0;
 /// A cycle is written out to this many iterations, so that leaps along it can be long.
@@ -61,7 +61,7 @@ impl Orbit {
         limbs_for(radius) <= self.limbs
     }
 
-    /// Goes on until it serves a picture of `radius` to `limit` iterations, and tells `report` what share of those it has.
+    /// Goes on until it serves a picture of `radius` to `limit` iterations, and tells `report` how far it is.
     pub fn extend(&mut self, radius: Wide, limit: u32, report: impl Fn(f64) -> Result<()>) -> Result<()> {
         let stretch = (STRETCH / (self.limbs * self.limbs + 200)).max(1);
         while self.last() <= limit as usize && !self.is_complete(radius) {

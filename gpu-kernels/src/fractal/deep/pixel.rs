@@ -2,12 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::wide::{exponent_of, size, size_of_power};
+use super::wide::{exponent_of, size};
 use super::{Frame, Leap, STRIDE, Tables, Wide};
 use crate::fractal::Escape;
 use crate::math::Complex;
 
-/// The most `f64` iterations in a turn. More of them spread the turn's own cost; fewer keep lanes that leap from waiting.
+/// The most `f64` iterations in a turn. More spread the turn's own cost; fewer keep lanes that leap from waiting.
 pub const BURST: u32 = 32;
 /// Where `|z|²` is within this of 4, `f64` cannot be trusted to say on which side.
 const DOUBT: f64 = 1e-9;
@@ -83,45 +83,43 @@ impl Pixel {
     #[inline(always)]
     fn burst<const SHORTCUTS: bool>(
         &mut self,
-        mut reference: Complex<f64>,
+        reference: Complex<f64>,
         dc: Complex<f64>,
         frame: &Frame,
         tables: &impl Tables,
     ) {
-        let small = size_of_power(if SHORTCUTS { frame.floor.max(frame.reach) } else { frame.floor });
         let (mut delta, stop) = (self.delta.narrow(), self.count + BURST.min(frame.limit - self.count));
-        let mut z = reference + delta;
+        let mut factor = reference * 2.0 + delta;
         loop {
-            delta = (reference + z).mul_add(delta, dc);
+            delta = factor.mul_add(delta, dc);
             (self.index, self.count) = (self.index + 1, self.count + 1);
-            reference = tables.point(self.index);
-            z = reference + delta;
-            if (z.magnitude_squared() > 4.0 - DOUBT) | (self.count == stop) | (self.index == frame.last) {
+            let (reference, exponent) = (tables.point(self.index), exponent_of(size(delta)));
+            let z = reference + delta;
+            let looks = SHORTCUTS && self.is_near_leap(exponent, frame);
+            let may_leap = looks && exponent < tables.span(self.index / STRIDE).reach;
+            let may_end = (z.magnitude_squared() > 4.0 - DOUBT) | (self.count == stop) | (self.index == frame.last);
+            if may_end | may_leap | (exponent < frame.floor) {
                 break;
             }
+            factor = reference + z;
             if size(z) < size(delta) {
                 // Rebasing: z is nearer to the start of the reference, 0, than to this point of it.
-                (delta, self.index, reference) = (z, 0, Complex::ZERO);
-            } else if size(delta) < small {
-                let exponent = exponent_of(size(delta));
-                if exponent < frame.floor || (SHORTCUTS && self.may_leap(exponent, tables)) {
-                    break;
-                }
+                (factor, delta, self.index) = (z, z, 0);
             }
         }
         self.delta = Wide::new(delta, 0);
     }
 
-    /// Whether a leap starts here that holds for a `δ` with this exponent.
+    /// Whether leaps start here, and a `δ` with this exponent is small enough to make them worth a look.
     #[inline(always)]
-    fn may_leap(&self, exponent: i32, tables: &impl Tables) -> bool {
-        self.index % STRIDE == 1 && exponent < tables.span(self.index / STRIDE).reach
+    fn is_near_leap(&self, exponent: i32, frame: &Frame) -> bool {
+        (self.index % STRIDE == 1) & (exponent < frame.reach)
     }
 
     /// Climbs the levels for as long as their leaps start here, hold, and stay within the limit.
     #[inline(always)]
     fn longest_leap(&self, frame: &Frame, tables: &impl Tables) -> Option<(Leap, u32)> {
-        if self.index % STRIDE != 1 || self.delta.exponent >= frame.reach {
+        if !self.is_near_leap(self.delta.exponent, frame) {
             return None;
         }
         let (mut level, mut width, mut place) = (0, frame.leaps, self.index / STRIDE);

@@ -95,21 +95,16 @@ pub fn size(z: Complex<f64>) -> u32 {
     leading(z.re).max(leading(z.im))
 }
 
-/// The [`size`] of `2^exponent`, or 0 if that is too small for an `f64`.
-#[inline(always)]
-pub fn size_of_power(exponent: i32) -> u32 {
-    ((exponent + BIAS).clamp(0, 2 * BIAS) as u32) << FRACTION
-}
-
 /// The exponent of a number with this [`size`].
 #[inline(always)]
 pub fn exponent_of(size: u32) -> i32 {
     (size >> FRACTION) as i32 - BIAS
 }
 
+/// `2^exponent`, or 0 if that is too small for an `f64`.
 #[inline(always)]
 fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(u64::from(size_of_power(exponent)) << 32)
+    f64::from_bits(((exponent + BIAS).clamp(0, 2 * BIAS) as u64) << (32 + FRACTION))
 }
 
 #[cfg(test)]

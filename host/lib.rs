@@ -46,6 +46,8 @@ pub mod raytrace;
 mod simd;
 #[cfg(feature = "exercises")]
 mod strips;
+#[cfg(feature = "exercises")]
+mod view;
 
 #[cfg(feature = "exercises")]
 pub use check::Check;

@@ -21,6 +21,7 @@ mod raytrace;
 mod report;
 mod session;
 mod values;
+mod view;
 
 use std::process::ExitCode;
 
@@ -71,6 +72,8 @@ enum Command {
     Julia(fractal::Julia),
     /// Trace rays through a scene whose reflections scatter
     Raytrace(raytrace::Arguments),
+    /// Serve a page on this machine, to try the exercises in a browser
+    View(view::Arguments),
     /// Run every exercise on its built-in input, check it, and write the pictures
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
@@ -99,6 +102,7 @@ impl Command {
             Self::Mandelbrot(arguments) => fractal::mandelbrot(arguments),
             Self::Julia(arguments) => fractal::julia(arguments),
             Self::Raytrace(arguments) => raytrace::run(arguments),
+            Self::View(arguments) => view::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
             Self::Lesson(arguments) => lesson::run(arguments),

@@ -35,13 +35,18 @@ impl HeatMap {
         Self { scale: Scale::fit(grid.samples()) }
     }
 
+    /// Where the cells of a grid of this size lie in its picture: left, top, width and height.
+    pub(crate) fn plot(width: usize, height: usize) -> [u32; 4] {
+        let [across, down] = Axis::pair(width, height);
+        [MARGIN + text_width(&(height - 1).to_string()) + 2 * TICK, MARGIN + LINE + 10, across.pixels, down.pixels]
+    }
+
     /// Draws the first channel of `grid`. The picture's size depends on the grid's size alone.
     ///
     /// Values beyond the scale get the colour of its end, and those that are not finite are bright green.
     pub fn draw<T: Copy + Into<f64> + Sync>(&self, grid: &Raster<T>) -> Picture {
         let [across, down] = Axis::pair(grid.width(), grid.height());
-        let left = MARGIN + text_width(&(down.cells - 1).to_string()) + 2 * TICK;
-        let top = MARGIN + LINE + 10;
+        let [left, top, ..] = Self::plot(grid.width(), grid.height());
         let bar = [left + across.pixels + 24, top];
         let bar_height = down.pixels.max(BAR_HEIGHT);
         let footer = top + bar_height + 2 * TICK + LINE + 6;

@@ -185,6 +185,6 @@ fn load(input: Option<&Path>, output: Option<&Path>, size: Option<u32>, crop: bo
             "the image is {width}×{height}, but the cat map needs a square one; --crop takes the {side}×{side} at its centre"
         )));
     }
-    let pixels = pixels::centre_square(&image.samples)?;
+    let pixels = image.samples.centre_square()?;
     Ok((image, pixels))
 }

@@ -1,7 +1,7 @@
 //! How large an image is, from its header alone.
 
 use std::fs::{self, File};
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::panic;
 use std::path::Path;
 
@@ -18,7 +18,12 @@ pub fn promised_samples(path: &Path) -> Option<usize> {
     panic::catch_unwind(|| from_header(BufReader::new(File::open(path).ok()?), length)).ok()?
 }
 
-fn from_header(mut file: BufReader<File>, length: u64) -> Option<usize> {
+/// The same for a file in memory.
+pub fn promised_samples_in(bytes: &[u8]) -> Option<usize> {
+    panic::catch_unwind(|| from_header(Cursor::new(bytes), bytes.len() as u64)).ok()?
+}
+
+fn from_header(mut file: impl BufRead + Seek, length: u64) -> Option<usize> {
     let mut head = [0; 6];
     file.read_exact(&mut head).and_then(|()| file.rewind()).ok()?;
     let ((width, height), channels) = match head {

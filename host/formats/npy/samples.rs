@@ -72,6 +72,19 @@ impl Samples {
         with_raster!(self, raster => [raster.height(), raster.width(), raster.channels()])
     }
 
+    /// The centre square, with each pixel as its bytes.
+    pub(crate) fn centre_square(&self) -> Result<Raster<u8>> {
+        let [height, width, _] = self.shape();
+        let all: &[u8] = with_raster!(self, raster => bytemuck::cast_slice(raster.samples()));
+        let (side, bytes) = (width.min(height), all.len() / (width * height));
+        let mut square = memory::zeroed(side * side * bytes, "a copy of the image")?;
+        let rows = all.chunks(width * bytes).skip((height - side) / 2);
+        for (to, from) in square.chunks_mut(side * bytes).zip(rows) {
+            to.copy_from_slice(&from[(width - side) / 2 * bytes..][..side * bytes]);
+        }
+        Raster::new(side, side, bytes, square)
+    }
+
     /// The same values as `f64`, unscaled. Integers beyond 2⁵³ are rounded.
     pub fn into_f64(self) -> Result<Raster<f64>> {
         let [height, width, channels] = self.shape();

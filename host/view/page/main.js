@@ -1,0 +1,104 @@
+// Opens the panel that the URL names, and keeps the URL in step with it.
+
+import { encode } from "./api.js";
+import { followKernels } from "./code.js";
+import { find, make, write } from "./dom.js";
+import { listen } from "./gestures.js";
+import { catMap } from "./panels/cat-map.js";
+import { diffuse } from "./panels/diffuse.js";
+import { fractal } from "./panels/fractal.js";
+import { heat } from "./panels/heat.js";
+import { raytrace } from "./panels/raytrace.js";
+import { clear, fit, overlay, sheet, stage } from "./stage.js";
+import { engineControls, followCommand } from "./status.js";
+import { View, complain } from "./view.js";
+
+/** @import { About } from "./api.js" */
+
+const PANELS = [fractal, diffuse, heat, catMap, raytrace];
+/** Browsers limit how often the URL may be replaced. */
+const URL_MS = 350;
+
+/** @type {About} */
+const about = await (await fetch("about")).json();
+write(find("device", HTMLElement), { gpu: about.name, cpu: `CPU, ${about.name}`, sim: "Simulator" }[about.kind]);
+
+// Each link keeps its panel's last state.
+const links = PANELS.map(({ name, title }) => make("a", { href: `#${name}` }, title));
+find("tabs", HTMLElement).append(...links);
+
+let timer = 0;
+let view = open();
+
+function open() {
+  const [name, query] = location.hash.slice(1).split("?");
+  const panel = PANELS.find((it) => it.name === name) ?? PANELS[0];
+  const defaults = { ...panel.defaults, kernel: "", ...(about.kind === "sim" && panel.onSimulator) };
+  const given = new URLSearchParams(query);
+  const state = Object.entries(defaults).map(([key, value]) => [key, given.get(key) || value]);
+  const opened = new View(panel, Object.fromEntries(state), about);
+
+  document.title = `${panel.title} · warplab`;
+  const link = links[PANELS.indexOf(panel)];
+  for (const other of links) other.ariaCurrent = other === link ? "page" : null;
+  find("controls", HTMLElement).replaceChildren(...opened.parts.controls);
+  find("engine", HTMLElement).replaceChildren(...engineControls(opened));
+  write(find("help", HTMLElement), panel.help);
+  overlay.replaceChildren(...(opened.parts.overlay ?? []));
+  sheet.ariaLabel = `${panel.title}: the picture`;
+  sheet.style.cursor = opened.parts.cursor;
+  clear();
+  complain();
+  followCommand(opened);
+  followKernels(opened);
+
+  const record = () => {
+    clearTimeout(timer);
+    timer = 0;
+    // The user may just have followed a link, whose event is still to come.
+    if (location.hash !== recorded || link.hash === recorded) return;
+    history.replaceState(null, "", link.hash);
+    recorded = location.hash;
+  };
+  let [recorded, recordedAt] = [location.hash, -Infinity];
+  opened.watch(() => {
+    const changes = encode(Object.fromEntries(Object.entries(opened.state).filter(([key, value]) => value !== Object(defaults)[key])));
+    link.hash = changes ? `${panel.name}?${changes}` : panel.name;
+    if (timer || link.hash === recorded) return;
+    recordedAt = Math.max(performance.now(), recordedAt + URL_MS);
+    timer = setTimeout(record, recordedAt - performance.now());
+  });
+  opened.set();
+  return opened;
+}
+
+addEventListener("hashchange", () => {
+  clearTimeout(timer);
+  timer = 0;
+  view.close();
+  view = open();
+});
+listen(() => view.parts.gestures);
+
+let size = String([stage.clientWidth, stage.clientHeight]);
+new ResizeObserver(() => {
+  const before = size;
+  size = String([stage.clientWidth, stage.clientHeight]);
+  fit();
+  if (size !== before && "size" in view.state) view.set();
+}).observe(stage);
+
+// A file that misses a panel which takes files must not replace the page.
+addEventListener("dragover", (event) => {
+  event.preventDefault();
+  stage.classList.toggle("is-target", Boolean(view.parts.open));
+});
+addEventListener("dragleave", () => stage.classList.remove("is-target"));
+addEventListener("drop", (event) => {
+  stage.classList.remove("is-target");
+  const file = event.dataTransfer?.files[0];
+  if (!file) return;
+  event.preventDefault();
+  if (view.parts.open) view.parts.open(file);
+  else complain(new Error("this panel takes no file; Diffusion and Cat map take pictures, and Heat takes init files"));
+});

@@ -1,0 +1,58 @@
+// Arnold's cat map, through its period.
+
+import { menu, player, remark, slider } from "../controls.js";
+import { clamp } from "../dom.js";
+import { fileInput } from "../inputs.js";
+import { sheet } from "../stage.js";
+
+/** @import { Point } from "../gestures.js" */
+/** @import { Panel } from "../view.js" */
+
+const SIDES = [101, 250, 377, 684, 1024, 1368].map((side) => [String(side), `${side} × ${side}`]);
+
+/** @type {Panel} */
+export const catMap = {
+  name: "cat-map",
+  title: "Cat map",
+  help: "Drag across the picture to scrub through the period, or drop a picture of your own. Keys: ← and → step, and Space plays.",
+  defaults: { file: "", side: "684", steps: "1" },
+  onSimulator: { side: "250" },
+  tickMs: 200,
+  mount(view) {
+    const input = fileInput(view, "Open a picture…", { steps: "1" });
+    /** @returns {number} */
+    const period = () => view.frame?.facts.period ?? 1;
+    /** @param {number} to */
+    const step = (to) => {
+      const steps = String(clamp(Math.round(to), 0, period()));
+      if (steps !== view.state.steps) view.set({ steps });
+    };
+    /** @param {Point} at */
+    const scrub = ([x]) => step((x / sheet.clientWidth) * period());
+    const sides = menu(view, "side", "The example's size", SIDES);
+    view.watch(() => (sides.hidden = Boolean(view.state.file)));
+
+    return {
+      cursor: "ew-resize",
+      controls: [
+        ...input.controls,
+        sides,
+        slider(view, { key: "steps", label: "K, the steps", range: () => [0, period(), 1], text: (k) => `${k} of ${period()}` }),
+        player(view),
+        remark(view, "note", () => {
+          const side = view.frame?.facts.side;
+          return side && `The pixel at (x, y) moves to (2x + y, x + y) mod ${side}. After ${period()} steps, all are back.`;
+        }),
+      ],
+      gestures: {
+        press: scrub,
+        drag: (_, at) => scrub(at),
+        arrow: ([x]) => step(+view.state.steps + x),
+        keys: { " ": () => view.play(!view.isPlaying), Home: () => step(0), End: () => step(period()) },
+      },
+      passes: () => view.lossyToExact(),
+      tick: () => ({ steps: String((+view.state.steps % period()) + 1) }),
+      open: input.open,
+    };
+  },
+};

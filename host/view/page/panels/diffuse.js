@@ -1,0 +1,112 @@
+// Diffusion of a picture, split against the picture itself or its Gaussian blur.
+
+import { menu, player, remark, segments, slider } from "../controls.js";
+import { clamp, make, paint, round, write } from "../dom.js";
+import { fileInput } from "../inputs.js";
+import { sheet } from "../stage.js";
+
+/** @import { Point } from "../gestures.js" */
+/** @import { Panel } from "../view.js" */
+
+const MOST_STEPS = 10_000;
+/** The state's `rate` is τ·g(0), which is stable up to this whatever ε is. */
+const STABLE = 0.25;
+const DIFFUSIVITIES = [
+  ["huber", "Huber: 1 / max(ε, s)"],
+  ["perona-malik", "Perona–Malik: 1 / (1 + s²/ε²)"],
+  ["exp", "Exponential: exp(−s²/ε) / ε"],
+  ["linear", "Linear: the Laplacian"],
+  ["one", "One: g = 1"],
+];
+
+/** @type {Panel} */
+export const diffuse = {
+  name: "diffuse",
+  title: "Diffusion",
+  help: "Drop a picture anywhere on the page, and drag over it to move the split. Keys: ← and → move the split, and Space plays.",
+  defaults: { file: "", diffusivity: "huber", epsilon: "0.01", rate: "0.2", steps: "100", against: "input", split: "50" },
+  onSimulator: { steps: "6" },
+  mount(view) {
+    const input = fileInput(view, "Open a picture…");
+    /** @param {number} rate */
+    const tau = (rate) => round(rate * (["huber", "exp"].includes(view.state.diffusivity) ? +view.state.epsilon : 1), 6);
+
+    const [other, divider] = [make("canvas", { class: "other" }), make("div", { class: "divider" })];
+    const [left, right] = ["left", "right"].map((side) => make("span", { class: `badge ${side}` }));
+    /** The input that `other` holds, which need not be sent again.
+     * @type {string | undefined} */
+    let held;
+    view.watch(() => {
+      const { against, split } = view.state;
+      for (const part of [other, divider, left]) part.hidden = against === "none" || !view.frame;
+      other.style.clipPath = `inset(0 ${100 - +split}% 0 0)`;
+      divider.style.left = `${split}%`;
+      write(left, against === "gaussian" ? `Gaussian, σ = ${round(view.frame?.facts.sigma ?? 0)}` : "Before");
+      write(right, `After ${view.frame?.asked.steps ?? view.state.steps} steps`);
+    });
+    /** @param {number} percent */
+    const split = (percent) => view.adjust({ split: String(Math.round(10 * clamp(percent, 0, 100)) / 10) });
+    /** @param {Point} at */
+    const splitAt = ([x]) => split((100 * x) / sheet.clientWidth);
+
+    return {
+      cursor: "col-resize",
+      overlay: [other, divider, left, right],
+      controls: [
+        ...input.controls,
+        menu(view, "diffusivity", "Diffusivity g(s)", DIFFUSIVITIES),
+        slider(view, {
+          key: "epsilon",
+          label: "ε, the edge's scale",
+          range: () => [0.001, 1],
+          scale: "log",
+          isIdle: () => ["linear", "one"].includes(view.state.diffusivity),
+        }),
+        slider(view, {
+          key: "rate",
+          label: "τ, the length of a step",
+          range: () => [0.01, 0.4, 0.005],
+          text: (rate) => String(tau(rate)),
+          bound: { at: STABLE, text: () => `unstable above ${tau(STABLE)}` },
+        }),
+        slider(view, { key: "steps", label: "Steps", range: () => [0, MOST_STEPS], scale: "count" }),
+        player(view),
+        remark(view, "warning", () => view.frame?.facts.diverged && "The run diverged. Green pixels are no longer finite."),
+        segments(
+          view,
+          "Compare with",
+          [["input", "Before"], ["gaussian", "Gaussian"], ["none", "Nothing"]],
+          () => view.state.against,
+          (against) => view.set({ against }),
+        ),
+        remark(view, "note", () => {
+          const difference = view.frame?.facts.difference;
+          return Number.isFinite(difference) && `The largest difference from the Gaussian is ${round(difference)}.`;
+        }),
+      ],
+      gestures: {
+        press: splitAt,
+        drag: (_, at) => splitAt(at),
+        arrow: ([x]) => split(+view.state.split + 5 * x),
+        keys: { " ": () => view.play(!view.isPlaying) },
+      },
+      passes() {
+        const { against, file, rate } = view.state;
+        const compare = against === "none" || (against === "input" && held === file) ? "" : against;
+        return view.lossyToExact().map((pass) => ({ ...pass, compare, tau: String(tau(+rate)) }));
+      },
+      show({ other: picture, asked }) {
+        if (!picture) return;
+        paint(other, picture);
+        picture.close();
+        held = asked.compare === "input" && !asked.draft ? asked.file : undefined;
+      },
+      tick() {
+        const steps = +view.state.steps;
+        if (steps >= MOST_STEPS || view.frame?.facts.diverged) return undefined;
+        return { steps: String(Math.min(steps + 1 + Math.floor(steps / 60), MOST_STEPS)) };
+      },
+      open: input.open,
+    };
+  },
+};

@@ -1,0 +1,147 @@
+// The Mandelbrot and Julia sets.
+
+import { button, entry, field, menu, readout, remark, row, sizeMenu } from "../controls.js";
+import { format, order, parse, plus, ratio, rescale, significant, times } from "../decimal.js";
+import { make } from "../dom.js";
+import { middle } from "../gestures.js";
+import { move, sheet } from "../stage.js";
+import { juliaInset } from "./julia.js";
+
+/** @import { Parameters } from "../api.js" */
+/** @import { Point } from "../gestures.js" */
+/** @import { Panel, View } from "../view.js" */
+
+const HOME = { re: "-0.5", im: "0", radius: "1.5", iterations: "", cre: "", cim: "" };
+/** @type {[string, Parameters][]} */
+const PLACES = [
+  ["The whole set", {}],
+  ["Seahorse valley", { re: "-0.7453", im: "0.1127", radius: "0.0065" }],
+  ["Elephant valley", { re: "0.2925", im: "0.0149", radius: "0.004" }],
+  ["A spiral, in f64", { re: "-0.743643887037", im: "0.131825904205", radius: "2e-8" }],
+  ["Around i, at 1e-100", { re: "0", im: "1", radius: "1e-100" }],
+  ["Around i, past the range of f64", { re: "0", im: "1", radius: "1e-400" }],
+  ["A Julia set", { re: "0", radius: "1.1", cre: "-0.8", cim: "0.156" }],
+];
+const MOST_PIXELS = { gpu: 4e6, cpu: 1.5e6, sim: 4e4 };
+/** The frames in which a picture is seen to emerge. */
+const PASSES = 32;
+
+/** @param {Parameters} state */
+function region(state) {
+  const [re, im, radius] = [state.re, state.im, state.radius].map(parse);
+  return re && im && radius && radius.digits > 0n ? { re, im, radius } : undefined;
+}
+
+/** CSS pixels in one radius. */
+const unit = () => Math.min(sheet.clientWidth, sheet.clientHeight) / 2 || 1;
+
+/** The point under `at`, to a few digits more than a pixel can show.
+ * @param {NonNullable<ReturnType<typeof region>>} region @param {Point} at */
+function pointAt({ re, im, radius }, [x, y]) {
+  const offsets = [x - middle()[0], middle()[1] - y].map((pixels) => times(radius, pixels / unit()));
+  // An axis that has not moved keeps all its digits.
+  const moved = [re, im].map((part, axis) => offsets[axis].digits ? rescale(plus(part, offsets[axis]), order(radius) - 6) : part);
+  return { re: format(moved[0]), im: format(moved[1]) };
+}
+
+/** @param {View} view */
+function places(view) {
+  const options = PLACES.map(([name]) => make("option", {}, name));
+  const select = make("select", { name: "place" }, ...options, make("option", { hidden: "" }, "Your own"));
+  select.addEventListener("change", () => view.set({ ...HOME, ...PLACES[select.selectedIndex][1] }));
+  view.watch(() => {
+    const isHere = (/** @type {Parameters} */ place) =>
+      Object.entries({ ...HOME, ...place }).every(([key, value]) => key === "iterations" || view.state[key] === value);
+    const index = PLACES.findIndex(([, place]) => isHere(place));
+    const shown = index < 0 ? PLACES.length : index;
+    if (select.selectedIndex !== shown) select.selectedIndex = shown;
+  });
+  return field("Place", select);
+}
+
+/** @type {Panel} */
+export const fractal = {
+  name: "fractal",
+  title: "Fractals",
+  help: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set. Keys: arrows, + and −, Page Up and Down, Home, and Enter for the Julia set.",
+  defaults: { ...HOME, palette: "dawn", samples: "1", size: "" },
+  mount(view) {
+    const julia = juliaInset(view);
+    let isReplaying = false;
+
+    /** Makes the point under `at` the centre, and divides the radius by `factor`.
+     * @param {Point} at @param {number} factor */
+    const go = (at, factor) => {
+      const now = region(view.state);
+      const radius = now && significant(times(now.radius, 1 / factor), 6);
+      if (!now || !radius || (factor < 1 && order(radius) > 2)) return;
+      view.set({ ...pointAt(now, at), ...(factor !== 1 && { radius: format(radius) }) });
+    };
+    /** @param {Point} at */
+    const point = (at) => {
+      const now = region(view.state);
+      if (now) julia.follow(pointAt(now, at));
+    };
+
+    // Until the new picture comes, the old one moves to where it belongs.
+    view.watch(() => {
+      const [was, now] = [view.frame && region(view.frame.asked), region(view.state)];
+      if (!was || !now) return;
+      const shift = (/** @type {"re" | "im"} */ part) => ratio(plus(was[part], times(now[part], -1)), now.radius) * unit();
+      move(shift("re"), -shift("im"), ratio(was.radius, now.radius));
+    });
+
+    const fact = (/** @type {string} */ name) => view.frame?.facts[name];
+    const replay = () => {
+      isReplaying = true;
+      view.set();
+    };
+    return {
+      cursor: "grab",
+      overlay: [julia.inset],
+      controls: [
+        places(view),
+        row(entry(view, "re", "Centre, real"), entry(view, "im", "Imaginary")),
+        row(entry(view, "radius", "Radius"), entry(view, "iterations", "Iterations", () => `${fact("iterations") ?? ""} (auto)`)),
+        row(
+          menu(view, "palette", "Palette", ["dawn", "ember", "lagoon", "orchid", "gray"].map((name) => [name])),
+          menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]]),
+        ),
+        sizeMenu(view),
+        row(julia.toggle, button("Pass by pass", replay)),
+        readout(view, { Precision: () => fact("precision") }),
+        remark(view, "warning", () => fact("resolved") === false && "A Julia set goes only as far as f64, whose digits run out here."),
+      ],
+      gestures: {
+        drag: ([x, y]) => go([middle()[0] - x, middle()[1] - y], 1),
+        // The point under the pointer stays there.
+        zoom: (factor, [x, y]) => go([x + (middle()[0] - x) / factor, y + (middle()[1] - y) / factor], factor),
+        arrow([x, y], isShifted) {
+          const pixels = unit() * (isShifted ? 0.02 : 0.2);
+          go([middle()[0] + x * pixels, middle()[1] + y * pixels], 1);
+          julia.pin(false);
+          point(middle());
+        },
+        hover: point,
+        tap(at) {
+          const wasPinned = julia.pin(false);
+          point(at);
+          julia.pin(!wasPinned || matchMedia("(hover: none)").matches);
+        },
+        keys: { Enter: () => julia.toggle.click(), Home: () => view.set(HOME) },
+      },
+      *passes() {
+        const passes = view.coarseToFine(view.size(MOST_PIXELS[view.device]));
+        if (!isReplaying) return yield* passes;
+        isReplaying = false;
+        const [last, limit] = [passes[passes.length - 1], fact("iterations") ?? 1];
+        for (let pass = 1, until = 0; pass < PASSES && (pass === 1 || fact("unfinished")); pass++) {
+          until = Math.max(until + 1, Math.round(limit * (pass / PASSES) ** 3));
+          yield { ...last, draft: `${last.width}x${last.height}`, until: String(until) };
+        }
+        yield last;
+      },
+      close: julia.close,
+    };
+  },
+};

@@ -1,0 +1,69 @@
+// The small Julia set that follows the pointer over the Mandelbrot set.
+
+import { button } from "../controls.js";
+import { make, paint, write } from "../dom.js";
+import { Lane } from "../frames.js";
+
+/** @import { Parameters } from "../api.js" */
+/** @import { View } from "../view.js" */
+
+const WHOLE = { re: "0", im: "0", radius: "1.25", iterations: "" };
+
+/** @param {View} view */
+export function juliaInset(view) {
+  const [canvas, caption] = [make("canvas"), make("figcaption")];
+  const inset = make("figure", { class: "inset", "aria-hidden": "true" }, canvas, caption);
+  let [c, isPinned, palette] = [{ cre: "-0.8", cim: "0.156" }, false, ""];
+  /** Where the Mandelbrot set was left.
+   * @type {Parameters} */
+  let way = { re: "-0.5", im: "0", radius: "1.5", iterations: "" };
+
+  const [width, height] = view.about.kind === "sim" ? ["64", "48"] : ["320", "240"];
+  const lane = new Lane("julia", {
+    passes: () => [{ panel: "fractal", ...WHOLE, ...c, palette, width, height, draft: "1" }],
+    show({ picture }) {
+      paint(canvas, picture);
+      picture.close();
+    },
+  });
+  const label = () => {
+    const [re, im] = [Number(c.cre), Number(c.cim)];
+    write(caption, `c = ${re.toFixed(3)} ${im < 0 ? "−" : "+"} ${Math.abs(im).toFixed(3)}i${isPinned ? ", pinned" : ""}`);
+  };
+
+  const toggle = button("", () => {
+    if (view.state.cre) return view.set({ ...way, cre: "", cim: "" });
+    const { re, im, radius, iterations } = view.state;
+    way = { re, im, radius, iterations };
+    view.set({ ...WHOLE, ...c });
+  });
+  view.watch(() => {
+    inset.hidden = Boolean(view.state.cre);
+    write(toggle, inset.hidden ? "Mandelbrot set" : "Open Julia set");
+    label();
+    if (palette === view.state.palette) return;
+    palette = view.state.palette;
+    lane.update();
+  });
+
+  return {
+    inset,
+    toggle,
+    /** @param {{ re: string, im: string }} point */
+    follow({ re, im }) {
+      if (isPinned || inset.hidden) return;
+      c = { cre: String(Number(re)), cim: String(Number(im)) };
+      label();
+      lane.update();
+    },
+    /** Says whether it was pinned before.
+     * @param {boolean} pins */
+    pin(pins) {
+      const before = isPinned;
+      isPinned = pins;
+      label();
+      return before;
+    },
+    close: () => lane.stop(),
+  };
+}

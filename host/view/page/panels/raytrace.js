@@ -1,0 +1,53 @@
+// The ray tracer's scene, from a camera in orbit.
+
+import { button, readout, sizeMenu, slider } from "../controls.js";
+import { clamp, round } from "../dom.js";
+
+/** @import { Panel } from "../view.js" */
+
+const HOME = { yaw: "0", pitch: "10", distance: "10" };
+const MOST_PIXELS = { gpu: 2.1e6, cpu: 2.4e5, sim: 2500 };
+const DEGREES_A_PIXEL = 0.25;
+
+/** @type {Panel} */
+export const raytrace = {
+  name: "raytrace",
+  title: "Ray tracer",
+  help: "Drag to orbit, and scroll or pinch to come closer. Keys: arrows, + and −, and Home.",
+  defaults: { ...HOME, scatter: "", threshold: "0.01", size: "" },
+  mount(view) {
+    /** The camera stays above the floor.
+     * @param {number} around @param {number} up */
+    const orbit = (around, up) => {
+      const angles = [(+view.state.yaw + around) % 360, clamp(+view.state.pitch + up, 0, 85)];
+      const [yaw, pitch] = angles.map((angle) => String(Math.round(angle * 100) / 100));
+      view.set({ yaw, pitch });
+    };
+    const own = button("Use each material's own scatter", () => view.set({ scatter: "" }));
+    /** @param {string} name */
+    const count = (name) => () => view.frame?.facts[name].toLocaleString("en");
+
+    return {
+      cursor: "grab",
+      controls: [
+        slider(view, {
+          key: "scatter",
+          label: "Scatter",
+          range: () => [0, 1, 0.01],
+          text: (value) => (view.state.scatter ? String(value) : "each material's own"),
+        }),
+        own,
+        slider(view, { key: "threshold", label: "Least reflectivity that reflects", range: () => [0, 1, 0.01] }),
+        sizeMenu(view),
+        readout(view, { "Notable rays": count("notable"), "Child rays": count("children"), "Child grids": count("grids") }),
+      ],
+      gestures: {
+        drag: ([x, y]) => orbit(-x * DEGREES_A_PIXEL, y * DEGREES_A_PIXEL),
+        arrow: ([x, y], isShifted) => orbit(x * (isShifted ? 1 : 10), -y * (isShifted ? 1 : 5)),
+        zoom: (factor) => view.set({ distance: String(round(clamp(+view.state.distance / Math.sqrt(factor), 4, 40), 4)) }),
+        keys: { Home: () => view.set(HOME) },
+      },
+      passes: () => view.coarseToFine(view.size(MOST_PIXELS[view.device])),
+    };
+  },
+};

@@ -1,0 +1,78 @@
+// What every panel shows: the choice of kernels with their times, and the command line.
+
+import { encode, post } from "./api.js";
+import { readout, remark, segments } from "./controls.js";
+import { duration, find, make, save, write } from "./dom.js";
+import { complain } from "./view.js";
+
+/** @import { View } from "./view.js" */
+
+const command = find("command", HTMLElement);
+const [copy, input, download] = ["copy", "input", "download"].map((id) => find(id, HTMLButtonElement));
+
+const NOTES = {
+  gpu: "",
+  cpu: "With no GPU there is one implementation, on threads and SIMD. Tuned and Textbook run the real kernels on the simulator, on a small job.",
+  sim: "These are the real kernels, on the simulator. Its times say nothing about a GPU's.",
+};
+
+/** @param {View} view */
+export function engineControls(view) {
+  const { kind } = view.about;
+  const names = [...(kind === "cpu" ? [["", "CPU"]] : []), ["tuned", "Tuned"], ["textbook", "Textbook"]];
+  const times = new Map(names.map(([value]) => [value, make("small")]));
+  const named = (kernel = "") => kernel || (kind === "cpu" ? "" : "tuned");
+
+  // A time stays beside its kernel for as long as the job is the same.
+  let job = "";
+  view.watch(() => {
+    if (!view.frame || view.frame.asked.draft) return;
+    const { asked, kernelMs } = view.frame;
+    const now = encode({ ...asked, kernel: "", compare: "", split: "" });
+    if (now !== job) for (const time of times.values()) write(time, "–");
+    job = now;
+    write(times.get(named(asked.kernel)) ?? make("small"), duration(kernelMs));
+  });
+  /** @param {string} kernel */
+  const choose = (kernel) => {
+    const limits = Object.entries((kind === "cpu" && kernel && view.panel.onSimulator) || {});
+    view.set({ ...Object.fromEntries(limits.filter(([key, most]) => +view.state[key] > +most)), kernel });
+  };
+  /** @type {[string, string, Node][]} */
+  const options = names.map(([value, name]) => [value, name, times.get(value) ?? make("small")]);
+  const frame = () => view.frame;
+  return [
+    segments(view, "Kernel, and its time", options, () => named(view.state.kernel), choose),
+    readout(view, {
+      "Last frame": () => frame() && `${frame()?.picture.width} × ${frame()?.picture.height}`,
+      "Kernel / server": () => frame() && [frame()?.kernelMs, frame()?.serverMs].map((ms) => duration(ms ?? 0)).join(" / "),
+    }),
+    remark(view, "note", () => NOTES[view.device]),
+  ];
+}
+
+/** @param {View} view */
+export function followCommand(view) {
+  write(command, "");
+  view.watch(() => {
+    const { frame, isCurrent } = view;
+    // A smaller draft's command would make the draft.
+    if (frame && !frame.asked.draft?.includes("x")) write(command, frame.command);
+    command.classList.toggle("is-stale", !isCurrent && !view.isPlaying);
+    download.disabled = !isCurrent;
+    input.hidden = !frame?.input;
+    input.title = `The command reads ${frame?.input}`;
+  });
+  download.onclick = () => view.frame && save(view.frame.file, view.frame.output);
+  input.onclick = () => {
+    const { asked = {}, input: name } = view.frame ?? {};
+    post("input", asked).then(async (response) => save(await response.blob(), name ?? ""), complain);
+  };
+}
+
+copy.addEventListener("click", async () => {
+  getSelection()?.selectAllChildren(command);
+  const done = await navigator.clipboard.writeText(command.textContent).then(() => "Copied", () => "Selected");
+  write(copy, done);
+  setTimeout(() => write(copy, "Copy"), 1500);
+});

@@ -1,0 +1,186 @@
+// A panel that is open: its state, and the pictures that follow it.
+
+import { clamp, find, sleep, write } from "./dom.js";
+import { Lane } from "./frames.js";
+import { draw, sheet, stage } from "./stage.js";
+
+/** @import { About, Frame, Parameters } from "./api.js" */
+/** @import { Gestures } from "./gestures.js" */
+
+/**
+ * @typedef {object} Panel
+ * @property {string} name In the URL, and to the server.
+ * @property {string} title
+ * @property {string} help Its gestures and keys.
+ * @property {Parameters} defaults The whole state, which the URL holds.
+ * @property {Parameters} [onSimulator] The largest values that the simulator starts with.
+ * @property {number} [tickMs] The shortest time for a frame that is played.
+ * @property {(view: View) => Parts} mount
+ */
+
+/**
+ * @typedef {object} Parts
+ * @property {Node[]} controls
+ * @property {Node[]} [overlay]
+ * @property {Gestures} gestures
+ * @property {string} cursor
+ * @property {() => Iterable<Parameters>} passes Each request's changes to the state, coarsest first.
+ * @property {(frame: Frame) => void} [show]
+ * @property {() => Parameters | undefined} [tick] The next change while it plays, unless that is over.
+ * @property {(file: File) => void} [open]
+ * @property {() => void} [close]
+ */
+
+const TICK_MS = 33;
+/** A first pass that takes longer is made coarser, and one that takes under a quarter of it finer. */
+const FIRST_PASS_MS = 70;
+const COARSEST = 16;
+/** A picture with fewer pixels needs no draft. */
+const SMALL = 200_000;
+
+const message = find("message", HTMLElement);
+
+/** Shows an error, or with none clears the last.
+ * @param {unknown} [error] */
+export function complain(error) {
+  write(message, error instanceof Error ? error.message : "");
+}
+
+export class View {
+  /** The frame on the stage. @type {Frame | undefined} */
+  frame;
+  /** Whether that frame is the finished picture of the state. */
+  isCurrent = false;
+  isPlaying = false;
+  /** @type {(() => void)[]} */
+  #watchers = [];
+  #shrink = 4;
+  #changedAt = 0;
+  #lane = new Lane("main", {
+    passes: () => this.#passes(),
+    show: (frame) => this.#show(frame),
+    finish: (error) => this.#finish(error),
+    firstPassTook: (ms) => {
+      const factor = ms > FIRST_PASS_MS ? 2 : ms < FIRST_PASS_MS / 4 ? 0.5 : 1;
+      this.#shrink = clamp(this.#shrink * factor, 1, COARSEST);
+    },
+  });
+
+  /** @param {Panel} panel @param {Parameters} state @param {About} about */
+  constructor(panel, state, about) {
+    this.panel = panel;
+    this.about = about;
+    /** @type {Parameters} */
+    this.state = state;
+    /** @type {Parts} */
+    this.parts = panel.mount(this);
+  }
+
+  /** Calls `watcher` whenever the state or the frame changes.
+   * @param {() => void} watcher */
+  watch(watcher) {
+    this.#watchers.push(watcher);
+  }
+
+  notify() {
+    for (const watcher of this.#watchers) watcher();
+  }
+
+  /** Changes the state, and asks for its picture.
+   * @param {Parameters} [changes] */
+  set(changes) {
+    this.state = { ...this.state, ...changes };
+    this.isCurrent = false;
+    this.#changedAt = performance.now();
+    sheet.ariaBusy = String(!this.isPlaying);
+    this.#lane.update();
+    this.notify();
+  }
+
+  /** Changes what only the page needs.
+   * @param {Parameters} changes */
+  adjust(changes) {
+    this.state = { ...this.state, ...changes };
+    this.notify();
+  }
+
+  /** @param {boolean} isPlaying */
+  play(isPlaying) {
+    this.isPlaying = isPlaying;
+    this.set();
+  }
+
+  close() {
+    this.isPlaying = false;
+    this.#watchers = [];
+    this.#lane.stop();
+    this.parts.close?.();
+  }
+
+  get device() {
+    return this.about.kind === "cpu" && this.state.kernel ? "sim" : this.about.kind;
+  }
+
+  /** The size that the state names, or else the stage's, within `most` pixels.
+   * @param {number} most */
+  size(most) {
+    const named = this.state.size.split("x").map(Number);
+    if (named.length === 2 && this.device !== "sim") return named;
+    const [width, height] = [stage.clientWidth, stage.clientHeight];
+    const zoom = Math.min(devicePixelRatio, Math.sqrt(Math.min(most, this.about.maxPixels) / (width * height)));
+    return [width, height].map((side) => Math.max(1, Math.floor(side * zoom)));
+  }
+
+  /** The passes of a picture that can be made at any size.
+   * @param {number[]} size @returns {Parameters[]} */
+  coarseToFine([width, height]) {
+    const shrinks = [this.#shrink, this.#shrink / 4].filter((shrink, index) => shrink > 1 || index === 0);
+    const drafts = shrinks.map((shrink) => ({
+      width: String(Math.ceil(width / shrink)),
+      height: String(Math.ceil(height / shrink)),
+      draft: `${width}x${height}`,
+    }));
+    return [...drafts, { width: String(width), height: String(height) }];
+  }
+
+  /** The passes of a picture of one size. A large one is slow to send without loss, so a JPEG goes first.
+   * @returns {Parameters[]} */
+  lossyToExact() {
+    const { width = 0, height = 0 } = this.frame?.picture ?? {};
+    if (width * height < SMALL) return [{}];
+    return this.isPlaying ? [{ draft: "1" }] : [{ draft: "1" }, {}];
+  }
+
+  *#passes() {
+    const state = { panel: this.panel.name, ...this.state };
+    for (const pass of this.parts.passes()) yield { ...state, ...pass };
+  }
+
+  /** @param {Frame} frame */
+  #show(frame) {
+    this.frame?.picture.close();
+    this.frame = frame;
+    const finished = frame.asked.draft?.split("x").map(Number);
+    draw(frame.picture, finished?.length === 2 ? finished : [frame.picture.width, frame.picture.height]);
+    this.parts.show?.(frame);
+    complain();
+    this.notify();
+    sheet.dispatchEvent(new CustomEvent("frame", { detail: frame }));
+  }
+
+  /** @param {unknown} [error] */
+  async #finish(error) {
+    complain(error);
+    this.isCurrent = !error && !this.frame?.asked.draft;
+    this.isPlaying &&= !error;
+    sheet.ariaBusy = "false";
+    this.notify();
+    if (!this.isPlaying) return;
+    const changedAt = this.#changedAt;
+    await sleep(changedAt + (this.panel.tickMs ?? TICK_MS) - performance.now());
+    if (!this.isPlaying || changedAt !== this.#changedAt) return;
+    const changes = this.parts.tick?.();
+    this.isPlaying = Boolean(changes);
+    this.set(changes);
+  }
+}

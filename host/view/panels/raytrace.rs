@@ -1,0 +1,52 @@
+//! The built-in scene, from a camera that orbits it.
+
+use serde_json::json;
+
+use super::{Order, Panel};
+use crate::Result;
+use crate::raytrace::{self, Camera, Scene, Settings, Tracer, Vec3};
+use crate::view::command::{Command, name};
+use crate::view::frame::Frame;
+
+#[derive(Default)]
+pub struct Raytrace {
+    /// The scene on the engine, and its own camera.
+    kept: Option<(Tracer, Camera)>,
+}
+
+impl Panel for Raytrace {
+    fn frame(&mut self, order @ Order { query, .. }: &Order) -> Result<Frame> {
+        let usual = Settings::default();
+        let settings = Settings {
+            size: order.size()?,
+            scatter: query.number("scatter", 0.0..=1.0)?,
+            threshold: query.number("threshold", 0.0..=1.0)?.unwrap_or(usual.threshold),
+            ..usual
+        };
+        let yaw = query.number("yaw", -360.0..=360.0)?.unwrap_or(0.0_f64).to_radians();
+        let pitch = query.number("pitch", -89.0..=89.0)?.unwrap_or(10.0_f64).to_radians();
+        let distance = query.number("distance", 0.1..=1000.0)?.unwrap_or(10.0);
+
+        let (tracer, camera) = match &mut self.kept {
+            Some(kept) => kept,
+            none => {
+                let scene = Scene::example();
+                none.insert((Tracer::new(order.engine, &scene)?, scene.camera))
+            }
+        };
+        let Vec3 { x, y, z } = camera.look_at;
+        let [x, y, z] = [(x, yaw.sin() * pitch.cos()), (y, pitch.sin()), (z, yaw.cos() * pitch.cos())]
+            .map(|(centre, share)| (((f64::from(centre) + distance * share) * 1e3).round() / 1e3) as f32);
+        let camera = Camera { position: Vec3::new(x, y, z), ..*camera };
+        let (rays, time) = order.engine.time(|| tracer.render(order.variant, &camera, &settings, order.progress))?;
+
+        let command = Command::new("raytrace")
+            .option("--camera", format_args!("{x},{y},{z}"))
+            .option("--size", format_args!("{}x{}", settings.size[0], settings.size[1]))
+            .maybe("--scatter", settings.scatter)
+            .option("--threshold", settings.threshold);
+        let facts = json!({ "notable": rays.notable, "grids": rays.child_grids, "children": rays.child_rays });
+        let kernels = vec![format!("raytrace_{}", name(&order.variant))];
+        Ok(Frame::new(raytrace::picture(&tracer.image()?), command, time, kernels, facts))
+    }
+}

@@ -75,7 +75,8 @@ pub struct Uploads {
 
 impl Uploads {
     pub fn receive(&self, request: &mut Request, query: &Query) -> Result<Response, Response> {
-        let (name, is_grid) = (plain_name(query.text("name").unwrap_or("")), query.choice("panel")? == Some(Name::Heat));
+        let (name, is_grid) =
+            (plain_name(query.text("name").unwrap_or("")), query.choice("panel")? == Some(Name::Heat));
         if request.body_length() > MAX_BYTES {
             let message = format!("{name}: the page takes up to {} MiB; use the command line", MAX_BYTES >> 20);
             return Err(Response::refusal(413, message));
@@ -91,7 +92,8 @@ impl Uploads {
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain(|other| other.id != upload.id);
         kept.push_back(Arc::new(upload));
-        while kept.len() > KEPT_FILES || (kept.len() > 1 && kept.iter().map(|it| it.weight()).sum::<usize>() > KEPT_BYTES)
+        while kept.len() > KEPT_FILES
+            || (kept.len() > 1 && kept.iter().map(|it| it.weight()).sum::<usize>() > KEPT_BYTES)
         {
             kept.pop_front();
         }
@@ -103,7 +105,8 @@ impl Uploads {
         let Some(id) = query.text("file") else { return Ok(None) };
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let upload = kept.iter().position(|upload| upload.id == id).and_then(|at| kept.remove(at));
-        let upload = upload.ok_or_else(|| Response::refusal(410, "the server no longer has that file; open it again"))?;
+        let upload =
+            upload.ok_or_else(|| Response::refusal(410, "the server no longer has that file; open it again"))?;
         kept.push_back(Arc::clone(&upload));
         Ok(Some(upload))
     }

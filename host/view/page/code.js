@@ -6,7 +6,9 @@ import { complain } from "./view.js";
 
 /** @import { View } from "./view.js" */
 
-const [section, toggle, file, rust, ptx] = ["code", "show-code", "file", "rust", "ptx"].map((id) => find(id, HTMLElement));
+const [section, toggle, file, rust, ptx] = ["code", "show-code", "file", "rust", "ptx"].map((id) =>
+  find(id, HTMLElement),
+);
 const kernels = find("kernels", HTMLSelectElement);
 
 // A group's name is the class of what it matches.

@@ -51,7 +51,12 @@ export function slider(view, { key, label, range, scale, text = String, bound, i
   input.addEventListener("input", () => view[isLocal ? "adjust" : "set"]({ [key]: String(values()[+input.value]) }));
   view.watch(() => {
     const [all, value] = [values(), Number(view.state[key])];
-    const placeOf = (/** @type {number} */ target) => clamp(all.findLastIndex((it) => it <= target), 0, all.length);
+    const placeOf = (/** @type {number} */ target) =>
+      clamp(
+        all.findLastIndex((it) => it <= target),
+        0,
+        all.length,
+      );
     input.max = String(all.length - 1);
     input.value = String(placeOf(value));
     input.disabled = isIdle?.() ?? false;
@@ -67,7 +72,11 @@ export function slider(view, { key, label, range, scale, text = String, bound, i
 
 /** @param {View} view @param {string} key @param {string} label @param {string[][]} options Values and their names. */
 export function menu(view, key, label, options) {
-  const select = make("select", { name: key }, ...options.map(([value, name]) => make("option", { value }, name ?? value)));
+  const select = make(
+    "select",
+    { name: key },
+    ...options.map(([value, name]) => make("option", { value }, name ?? value)),
+  );
   // It stands for a value that only a URL gave.
   const other = select.appendChild(make("option", { hidden: "" }));
   select.addEventListener("change", () => view.set({ [key]: select.value }));
@@ -122,7 +131,10 @@ export function player(view) {
   const play = button("Play", () => view.play(!view.isPlaying));
   play.className = "primary";
   view.watch(() => write(play, view.isPlaying ? "Pause" : "Play"));
-  return row(play, button("Rewind", () => view.set({ steps: "0" })));
+  return row(
+    play,
+    button("Rewind", () => view.set({ steps: "0" })),
+  );
 }
 
 /** @param {View} view @param {Record<string, () => string | undefined>} rows */

@@ -39,7 +39,7 @@ export class Lane {
     clearTimeout(this.#timer);
     const waited = performance.now() - (this.#askedAt ?? -Infinity);
     if (waited < PATIENCE_MS) {
-      this.#timer = setTimeout(() => this.update(), PATIENCE_MS - waited + 1);
+      this.#timer = window.setTimeout(() => this.update(), PATIENCE_MS - waited + 1);
       return;
     }
     if (this.#askedAt !== undefined) this.#client.firstPassTook?.(waited);

@@ -32,7 +32,10 @@ export function fileInput(view, label, fresh = {}) {
     if (picker.files?.length) open(picker.files[0]);
     picker.value = "";
   });
-  const buttons = row(button(label, () => picker.click()), button("Example", () => view.set({ ...fresh, file: "" })));
+  const buttons = row(
+    button(label, () => picker.click()),
+    button("Example", () => view.set({ ...fresh, file: "" })),
+  );
   const notes = remark(view, "note", () => view.state.file === last.id && last.notes.join("; "));
   return { open, controls: [buttons, notes, picker] };
 }

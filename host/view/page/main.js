@@ -62,11 +62,13 @@ function open() {
   };
   let [recorded, recordedAt] = [location.hash, -Infinity];
   opened.watch(() => {
-    const changes = encode(Object.fromEntries(Object.entries(opened.state).filter(([key, value]) => value !== Object(defaults)[key])));
+    const changes = encode(
+      Object.fromEntries(Object.entries(opened.state).filter(([key, value]) => value !== Object(defaults)[key])),
+    );
     link.hash = changes ? `${panel.name}?${changes}` : panel.name;
     if (timer || link.hash === recorded) return;
     recordedAt = Math.max(performance.now(), recordedAt + URL_MS);
-    timer = setTimeout(record, recordedAt - performance.now());
+    timer = window.setTimeout(record, recordedAt - performance.now());
   });
   opened.set();
   return opened;

@@ -21,7 +21,8 @@ export function averagesPlot() {
     const values = finite.flatMap((reading) => reading.slice(1));
     const [low, high, last] = [Math.min(0, ...values), Math.max(0, ...values), history.at(-1)?.[0] ?? 0];
     const y = (/** @type {number} */ value) => BOTTOM - ((value - low) / (high - low || 1)) * (BOTTOM - TOP);
-    const line = (/** @type {number} */ column) => finite.map((it) => [(it[0] / (last || 1)) * WIDTH, y(it[column])]).join(" ");
+    const line = (/** @type {number} */ column) =>
+      finite.map((it) => [(it[0] / (last || 1)) * WIDTH, y(it[column])]).join(" ");
     element.replaceChildren(
       shape("polyline", { class: "axis", points: `0.5,${TOP} 0.5,${y(0)} ${WIDTH},${y(0)}` }),
       shape("polyline", { class: "average", points: line(1) }),

@@ -45,7 +45,8 @@ export function engineControls(view) {
     segments(view, "Kernel, and its time", options, () => named(view.state.kernel), choose),
     readout(view, {
       "Last frame": () => frame() && `${frame()?.picture.width} × ${frame()?.picture.height}`,
-      "Kernel / server": () => frame() && [frame()?.kernelMs, frame()?.serverMs].map((ms) => duration(ms ?? 0)).join(" / "),
+      "Kernel / server": () =>
+        frame() && [frame()?.kernelMs, frame()?.serverMs].map((ms) => duration(ms ?? 0)).join(" / "),
     }),
     remark(view, "note", () => NOTES[view.device]),
   ];
@@ -72,7 +73,10 @@ export function followCommand(view) {
 
 copy.addEventListener("click", async () => {
   getSelection()?.selectAllChildren(command);
-  const done = await navigator.clipboard.writeText(command.textContent).then(() => "Copied", () => "Selected");
+  const done = await navigator.clipboard.writeText(command.textContent).then(
+    () => "Copied",
+    () => "Selected",
+  );
   write(copy, done);
   setTimeout(() => write(copy, "Copy"), 1500);
 });

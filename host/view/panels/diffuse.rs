@@ -73,7 +73,8 @@ impl Panel for Diffuse {
             Some(Compare::Gaussian) => {
                 let mut blur = Blur::new(order.engine, order.variant, &input.pixels, sigma)?;
                 let blurred = blur.run(order.progress).and_then(|()| blur.image())?;
-                let differences = result.samples().iter().zip(blurred.samples()).map(|(one, other)| (one - other).abs());
+                let differences =
+                    result.samples().iter().zip(blurred.samples()).map(|(one, other)| (one - other).abs());
                 facts["difference"] = differences.max_by(f32::total_cmp).into();
                 Some(input.picture(&blurred))
             }

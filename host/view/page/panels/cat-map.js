@@ -37,11 +37,18 @@ export const catMap = {
       controls: [
         ...input.controls,
         sides,
-        slider(view, { key: "steps", label: "K, the steps", range: () => [0, period(), 1], text: (k) => `${k} of ${period()}` }),
+        slider(view, {
+          key: "steps",
+          label: "K, the steps",
+          range: () => [0, period(), 1],
+          text: (k) => `${k} of ${period()}`,
+        }),
         player(view),
         remark(view, "note", () => {
           const side = view.frame?.facts.side;
-          return side && `The pixel at (x, y) moves to (2x + y, x + y) mod ${side}. After ${period()} steps, all are back.`;
+          return (
+            side && `The pixel at (x, y) moves to (2x + y, x + y) mod ${side}. After ${period()} steps, all are back.`
+          );
         }),
       ],
       gestures: {

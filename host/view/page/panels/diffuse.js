@@ -24,12 +24,21 @@ export const diffuse = {
   name: "diffuse",
   title: "Diffusion",
   help: "Drop a picture anywhere on the page, and drag over it to move the split. Keys: ← and → move the split, and Space plays.",
-  defaults: { file: "", diffusivity: "huber", epsilon: "0.01", rate: "0.2", steps: "100", against: "input", split: "50" },
+  defaults: {
+    file: "",
+    diffusivity: "huber",
+    epsilon: "0.01",
+    rate: "0.2",
+    steps: "100",
+    against: "input",
+    split: "50",
+  },
   onSimulator: { steps: "6" },
   mount(view) {
     const input = fileInput(view, "Open a picture…");
     /** @param {number} rate */
-    const tau = (rate) => round(rate * (["huber", "exp"].includes(view.state.diffusivity) ? +view.state.epsilon : 1), 6);
+    const tau = (rate) =>
+      round(rate * (["huber", "exp"].includes(view.state.diffusivity) ? +view.state.epsilon : 1), 6);
 
     const [other, divider] = [make("canvas", { class: "other" }), make("div", { class: "divider" })];
     const [left, right] = ["left", "right"].map((side) => make("span", { class: `badge ${side}` }));
@@ -71,11 +80,19 @@ export const diffuse = {
         }),
         slider(view, { key: "steps", label: "Steps", range: () => [0, MOST_STEPS], scale: "count" }),
         player(view),
-        remark(view, "warning", () => view.frame?.facts.diverged && "The run diverged. Green pixels are no longer finite."),
+        remark(
+          view,
+          "warning",
+          () => view.frame?.facts.diverged && "The run diverged. Green pixels are no longer finite.",
+        ),
         segments(
           view,
           "Compare with",
-          [["input", "Before"], ["gaussian", "Gaussian"], ["none", "Nothing"]],
+          [
+            ["input", "Before"],
+            ["gaussian", "Gaussian"],
+            ["none", "Nothing"],
+          ],
           () => view.state.against,
           (against) => view.set({ against }),
         ),

@@ -40,7 +40,9 @@ const unit = () => Math.min(sheet.clientWidth, sheet.clientHeight) / 2 || 1;
 function pointAt({ re, im, radius }, [x, y]) {
   const offsets = [x - middle()[0], middle()[1] - y].map((pixels) => times(radius, pixels / unit()));
   // An axis that has not moved keeps all its digits.
-  const moved = [re, im].map((part, axis) => offsets[axis].digits ? rescale(plus(part, offsets[axis]), order(radius) - 6) : part);
+  const moved = [re, im].map((part, axis) =>
+    offsets[axis].digits ? rescale(plus(part, offsets[axis]), order(radius) - 6) : part,
+  );
   return { re: format(moved[0]), im: format(moved[1]) };
 }
 
@@ -87,7 +89,8 @@ export const fractal = {
     view.watch(() => {
       const [was, now] = [view.frame && region(view.frame.asked), region(view.state)];
       if (!was || !now) return;
-      const shift = (/** @type {"re" | "im"} */ part) => ratio(plus(was[part], times(now[part], -1)), now.radius) * unit();
+      const shift = (/** @type {"re" | "im"} */ part) =>
+        ratio(plus(was[part], times(now[part], -1)), now.radius) * unit();
       move(shift("re"), -shift("im"), ratio(was.radius, now.radius));
     });
 
@@ -102,15 +105,27 @@ export const fractal = {
       controls: [
         places(view),
         row(entry(view, "re", "Centre, real"), entry(view, "im", "Imaginary")),
-        row(entry(view, "radius", "Radius"), entry(view, "iterations", "Iterations", () => `${fact("iterations") ?? ""} (auto)`)),
         row(
-          menu(view, "palette", "Palette", ["dawn", "ember", "lagoon", "orchid", "gray"].map((name) => [name])),
+          entry(view, "radius", "Radius"),
+          entry(view, "iterations", "Iterations", () => `${fact("iterations") ?? ""} (auto)`),
+        ),
+        row(
+          menu(
+            view,
+            "palette",
+            "Palette",
+            ["dawn", "ember", "lagoon", "orchid", "gray"].map((name) => [name]),
+          ),
           menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]]),
         ),
         sizeMenu(view),
         row(julia.toggle, button("Pass by pass", replay)),
         readout(view, { Precision: () => fact("precision") }),
-        remark(view, "warning", () => fact("resolved") === false && "A Julia set goes only as far as f64, whose digits run out here."),
+        remark(
+          view,
+          "warning",
+          () => fact("resolved") === false && "A Julia set goes only as far as f64, whose digits run out here.",
+        ),
       ],
       gestures: {
         drag: ([x, y]) => go([middle()[0] - x, middle()[1] - y], 1),

@@ -38,7 +38,9 @@ export const heat = {
       return { start: area[axis] / side, pitch: area[axis + 2] / side / cells()[axis] };
     };
     const showBrush = () => {
-      const [left, top] = [0, 1].map((axis) => `${100 * (ruler(axis).start + (cell[axis] + 0.5) * ruler(axis).pitch)}%`);
+      const [left, top] = [0, 1].map(
+        (axis) => `${100 * (ruler(axis).start + (cell[axis] + 0.5) * ruler(axis).pitch)}%`,
+      );
       const [width, height] = [0, 1].map((axis) => `${100 * (2 * radius() + 1) * ruler(axis).pitch}%`);
       Object.assign(brush.style, { left, top, width, height });
     };
@@ -81,7 +83,10 @@ export const heat = {
           slider(view, { key: "brush", label: "Brush", range: () => [0, 16, 1], isLocal: true }),
           slider(view, { key: "temperature", label: "Temperature", range: () => [-300, 300, 10], isLocal: true }),
         ),
-        row(button("Undo", undo), button("Clear", () => view.set({ blank: "1", strokes: "", steps: "0" }))),
+        row(
+          button("Undo", undo),
+          button("Clear", () => view.set({ blank: "1", strokes: "", steps: "0" })),
+        ),
         slider(view, {
           key: "constant",
           label: "c, the diffusion constant",

@@ -28,7 +28,10 @@ export function juliaInset(view) {
   });
   const label = () => {
     const [re, im] = [Number(c.cre), Number(c.cim)];
-    write(caption, `c = ${re.toFixed(3)} ${im < 0 ? "−" : "+"} ${Math.abs(im).toFixed(3)}i${isPinned ? ", pinned" : ""}`);
+    write(
+      caption,
+      `c = ${re.toFixed(3)} ${im < 0 ? "−" : "+"} ${Math.abs(im).toFixed(3)}i${isPinned ? ", pinned" : ""}`,
+    );
   };
 
   const toggle = button("", () => {

@@ -39,12 +39,17 @@ export const raytrace = {
         own,
         slider(view, { key: "threshold", label: "Least reflectivity that reflects", range: () => [0, 1, 0.01] }),
         sizeMenu(view),
-        readout(view, { "Notable rays": count("notable"), "Child rays": count("children"), "Child grids": count("grids") }),
+        readout(view, {
+          "Notable rays": count("notable"),
+          "Child rays": count("children"),
+          "Child grids": count("grids"),
+        }),
       ],
       gestures: {
         drag: ([x, y]) => orbit(-x * DEGREES_A_PIXEL, y * DEGREES_A_PIXEL),
         arrow: ([x, y], isShifted) => orbit(x * (isShifted ? 1 : 10), -y * (isShifted ? 1 : 5)),
-        zoom: (factor) => view.set({ distance: String(round(clamp(+view.state.distance / Math.sqrt(factor), 4, 40), 4)) }),
+        zoom: (factor) =>
+          view.set({ distance: String(round(clamp(+view.state.distance / Math.sqrt(factor), 4, 40), 4)) }),
         keys: { Home: () => view.set(HOME) },
       },
       passes: () => view.coarseToFine(view.size(MOST_PIXELS[view.device])),

@@ -1,0 +1,179 @@
+// A server and a browser of the tests' own, and what a user does with the page.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { chromium } from "playwright-core";
+
+/** @import { BrowserContextOptions, Page } from "playwright-core" */
+
+const { WARPLAB = "", CHROMIUM } = process.env;
+
+/** @param {string} device */
+export async function start(device) {
+  const server = spawn(WARPLAB, ["view", "--port", "0", "--device", device], { stdio: ["ignore", "pipe", "ignore"] });
+  process.on("exit", () => server.kill());
+  const ended = once(server, "exit").then(() => [""]);
+  const url = String((await Promise.race([once(server.stdout, "data"), ended]))[0]).trim();
+  assert.ok(url, `warplab view --device ${device} did not start`);
+  const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+  return {
+    url,
+    /** Opens a tab, and waits for its picture. With reduced motion, heat does not play on its own.
+     * @param {string} hash @param {BrowserContextOptions} options */
+    async open(hash, options = {}) {
+      const page = await browser.newPage({
+        viewport: { width: 900, height: 560 },
+        reducedMotion: "reduce",
+        ...options,
+      });
+      page.setDefaultTimeout(90_000);
+      const tab = new Tab(page);
+      await page.goto(url + hash);
+      await tab.settle();
+      return tab;
+    },
+    async stop() {
+      await browser.close();
+      server.kill();
+    },
+  };
+}
+
+export class Tab {
+  /** Uncaught errors, and breaches of the content security policy.
+   * @type {string[]} */
+  problems = [];
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    page.on("pageerror", (error) => this.problems.push(error.message));
+    page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && this.problems.push(line.text()));
+  }
+
+  /** Waits until the picture is finished, and the URL is that of its state. */
+  async settle() {
+    const isSettled = () =>
+      document.querySelector("#sheet")?.ariaBusy === "false" &&
+      document.querySelector("#download:enabled, #message:not(:empty)") &&
+      document
+        .querySelector("nav [aria-current]")
+        ?.getAttribute("href")
+        ?.endsWith(location.hash || "?");
+    while (!(await this.page.evaluate(isSettled))) await this.page.waitForTimeout(25);
+    assert.deepEqual(this.problems, []);
+  }
+
+  /** A hash of the pixels on the stage, or of those of a picture file.
+   * @param {Buffer} [file] */
+  pixels(file, selector = "#picture") {
+    return this.page.evaluate(
+      async ([base64, selector = ""]) => {
+        const source = base64
+          ? new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))])
+          : /** @type {HTMLCanvasElement} */ (document.querySelector(selector));
+        const bitmap = await createImageBitmap(source);
+        const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+          new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d")
+        );
+        context.drawImage(bitmap, 0, 0);
+        const digest = await crypto.subtle.digest(
+          "SHA-1",
+          context.getImageData(0, 0, bitmap.width, bitmap.height).data,
+        );
+        return `${bitmap.width}×${bitmap.height} ${new Uint32Array(digest)}`;
+      },
+      [file?.toString("base64"), selector],
+    );
+  }
+
+  /** Asserts that `action` leads to another picture.
+   * @param {() => Promise<unknown>} action */
+  async changes(action) {
+    const before = await this.pixels();
+    await action();
+    await this.settle();
+    assert.equal(await this.text("#message"), "");
+    assert.notEqual(await this.pixels(), before, `the picture is the same after ${action}`);
+  }
+
+  /** Runs the command that is shown in a shell, with the input that is offered, and compares the pictures. */
+  async isReproduced() {
+    const folder = mkdtempSync(join(tmpdir(), "warplab-"));
+    try {
+      if (await this.page.isVisible("#input")) await this.save("#input", folder);
+      const command = await this.text("#command");
+      const env = { PATH: `${dirname(WARPLAB)}:${process.env.PATH}` };
+      execFileSync("sh", ["-c", command], { cwd: folder, env, stdio: "pipe" });
+      const shown = await this.pixels();
+      assert.equal(await this.pixels(readFileSync(join(folder, command.split(" ").at(-1) ?? ""))), shown, command);
+      assert.equal(await this.pixels(readFileSync(await this.save("#download", folder))), shown, "the download");
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  }
+
+  /** Asserts that the URL alone brings the picture back. */
+  async isRestored() {
+    const before = [await this.pixels(), await this.text("#command")];
+    await this.page.reload();
+    await this.settle();
+    assert.deepEqual([await this.pixels(), await this.text("#command")], before);
+  }
+
+  /** @param {string} button @param {string} folder */
+  async save(button, folder) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.page.click(button)]);
+    const path = join(folder, download.suggestedFilename());
+    await download.saveAs(path);
+    return path;
+  }
+
+  /** @param {string} selector */
+  async text(selector) {
+    return (await this.page.textContent(selector)) ?? "";
+  }
+
+  /** A part of the state, from the URL.
+   * @param {string} key */
+  state(key) {
+    return new URLSearchParams(this.page.url().split("?")[1]).get(key);
+  }
+
+  /** The place on the screen that lies these shares across and down the picture.
+   * @param {number} across @param {number} down @returns {Promise<[number, number]>} */
+  async place(across, down) {
+    const box = await this.page.locator("#sheet").boundingBox();
+    assert.ok(box);
+    return [Math.round(box.x + across * box.width), Math.round(box.y + down * box.height)];
+  }
+
+  /** @param {[number, number]} from @param {[number, number]} to */
+  async drag(from, to) {
+    await this.page.mouse.move(...(await this.place(...from)));
+    await this.page.mouse.down();
+    await this.page.mouse.move(...(await this.place(...to)), { steps: 4 });
+    await this.page.mouse.up();
+  }
+
+  /** Drops a file on the page, and waits for the server to take or refuse it.
+   * @param {string} name @param {string} content */
+  async drop(name, content) {
+    const before = await this.text("#message");
+    const dataTransfer = await this.page.evaluateHandle(
+      ([name, content]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([content], name));
+        return transfer;
+      },
+      [name, content],
+    );
+    const url = this.page.url();
+    await this.page.dispatchEvent("#stage", "drop", { dataTransfer });
+    while (this.page.url() === url && (await this.text("#message")) === before) await this.page.waitForTimeout(25);
+  }
+}

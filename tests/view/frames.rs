@@ -1,0 +1,150 @@
+//! Each panel's pictures are the command line's.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageFormat, Rgb};
+use warplab::formats::Source;
+use warplab::formats::location::Location;
+use warplab::picture::Picture;
+use warplab::{Engine, Raster};
+
+use super::server::{Frame, Server};
+
+/// Runs the frame's command, with the file that it offers.
+#[track_caller]
+fn reproduced(server: &Server, query: &str) -> Frame {
+    let frame = server.frame(query);
+    if let Some(name) = frame.header["input"].as_str() {
+        server.folder.write(name, server.post(&format!("/input?{query}"), b"").bytes());
+    }
+    let command = frame.header["command"].as_str().unwrap();
+    server.folder.run(command).succeeds();
+    let made = image::load_from_memory(&server.folder.read(frame.header["output"].as_str().unwrap())).unwrap();
+    assert!(made.into_rgb8() == frame.picture, "{command} does not make the picture of {query}");
+    frame
+}
+
+fn encoded(image: impl Into<DynamicImage>) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+fn pattern(width: u32, height: u32) -> Picture {
+    Picture::from_fn(width, height, |x, y| Rgb([(x * 37 + y * y) as u8, (y * 53) as u8, (x * y) as u8]))
+}
+
+/// The second of a pair starts from what the first has left on the engine.
+fn each_panels_command_makes_its_picture_with_kernels_that_can_be_read(engine: &Engine) {
+    let server = Server::start(engine.kind());
+    let file = server.upload("panel=diffuse&name=in.png", &encoded(pattern(21, 14)));
+    let diffuse = format!("panel=diffuse&file={file}&diffusivity=perona-malik&epsilon=0.3&steps=");
+    let pairs = [
+        ("panel=fractal&width=40&height=24&palette=ember&re=-0.75&im=0.1&radius=", ["0.05", "1e-6"]),
+        ("panel=fractal&width=20&height=12&cre=-0.8&cim=0.156&samples=", ["4", "1"]),
+        (&diffuse, ["3", "10&compare=gaussian"]),
+        ("panel=heat&strokes=150_3_9_9_40_30&steps=", ["1", "3"]),
+        ("panel=cat-map&side=25&steps=", ["7", "2"]),
+        ("panel=raytrace&width=8&height=5&threshold=0.2&yaw=", ["0", "-50&scatter=0.3"]),
+    ];
+    let kernels = if engine.device().is_some() { &["tuned", "textbook"][..] } else { &[""] };
+    for (kernel, (start, ends)) in kernels.iter().flat_map(|kernel| pairs.map(|pair| (kernel, pair))) {
+        let [first, second] = ends.map(|end| format!("kernel={kernel}&{start}{end}"));
+        let (before, frame) = (server.frame(&first), reproduced(&server, &second));
+        assert!(before.picture != frame.picture, "{second}");
+        assert_eq!(frame.header["device"], engine.kind());
+        assert!(["kernelMs", "serverMs"].iter().all(|time| frame.header[time].as_f64() > Some(0.0)), "{second}");
+
+        let name = frame.header["kernels"][0].as_str().unwrap_or_else(|| panic!("{second} names no kernel"));
+        let listing = server.post(&format!("/kernel?name={name}"), b"").json();
+        let line = listing["rust"].as_str().unwrap().lines().nth(listing["line"].as_u64().unwrap() as usize - 1);
+        let function = line.unwrap().split_once("fn ").unwrap().1.split(['<', '(']).next().unwrap();
+        assert!(name.starts_with(function) && listing["ptx"].as_str().unwrap().contains(&format!(".entry {name}(")));
+    }
+}
+
+test_on!([sim, cpu, gpu]: each_panels_command_makes_its_picture_with_kernels_that_can_be_read);
+
+#[test]
+fn with_only_a_cpu_a_named_kernel_runs_on_the_simulator() {
+    let frame = reproduced(&Server::start("cpu"), "panel=cat-map&side=10&kernel=textbook");
+    assert_eq!(frame.header["device"], "sim");
+    assert!(frame.header["command"].as_str().unwrap().contains("--device sim --kernel textbook"));
+}
+
+#[test]
+fn a_deep_zoom_keeps_its_digits_and_its_png_carries_them() {
+    let im = format!("1.{}3", "0".repeat(399));
+    let frame =
+        reproduced(&Server::start("cpu"), &format!("panel=fractal&width=16&height=9&re=0&im={im}&radius=1e-400"));
+    assert_eq!(frame.header["facts"]["precision"], "deep");
+    let location = Location::read_from(Source::from_bytes("frame.png", frame.file).unwrap()).unwrap();
+    assert_eq!(location.problem.center[1].to_string(), im);
+}
+
+#[test]
+fn a_fractal_emerges_pass_by_pass_until_it_is_the_finished_picture() {
+    let (server, query) = (Server::start("cpu"), "panel=fractal&width=48&height=32&iterations=200");
+    let passes = [2, 12, 200].map(|until| server.frame(&format!("{query}&until={until}")));
+    let black = passes.each_ref().map(|pass| pass.picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count());
+    assert!(black[0] > black[1] && black[1] > black[2], "{black:?}");
+    assert_eq!(passes.each_ref().map(|pass| pass.header["facts"]["unfinished"] == true), [true, true, false]);
+    assert!(passes[2].picture == server.frame(query).picture);
+}
+
+#[test]
+fn a_draft_is_a_jpeg_of_the_same_picture() {
+    let server = Server::start("cpu");
+    let [draft, exact] = ["1", ""].map(|draft| server.frame(&format!("panel=diffuse&draft={draft}")));
+    assert_eq!(image::guess_format(&draft.file).unwrap(), ImageFormat::Jpeg);
+    let error: usize = draft.picture.iter().zip(exact.picture.iter()).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+    assert!(error < 4 * exact.picture.len());
+}
+
+#[test]
+fn heats_history_ends_in_the_averages_that_its_command_prints() {
+    let server = Server::start("cpu");
+    server.frame("panel=heat&steps=5");
+    let header = server.frame("panel=heat&steps=700").header;
+    let history: Vec<(u64, f64, f64)> = serde_json::from_value(header["facts"]["history"].clone()).unwrap();
+    assert!(history.len() > 16 && history.is_sorted_by_key(|reading| reading.0));
+    let (_, average, difference) = history[history.len() - 1];
+    let ran = server.folder.run(header["command"].as_str().unwrap());
+    ran.prints(&format!("average: {average:.6}\naverage absolute difference: {difference:.6}\n"));
+}
+
+#[test]
+fn an_uploaded_grid_can_be_painted_on() {
+    let (server, mut npy) = (Server::start("cpu"), Vec::new());
+    warplab::formats::npy::write(&mut npy, &Raster::new(3, 2, 1, vec![0.1, 0.0, 9.0, 4.0, 0.0, 0.0]).unwrap()).unwrap();
+    for bytes in [b"3 2\r\n0 0 0.1\r\n2 0 9", &npy[..]] {
+        let query = format!("panel=heat&steps=1&file={}", server.upload("panel=heat&name=init", bytes));
+        let [plain, painted] =
+            ["", "20_0_1_1"].map(|strokes| reproduced(&server, &format!("{query}&strokes={strokes}")));
+        assert!(plain.picture != painted.picture);
+    }
+}
+
+#[test]
+fn grey_deep_transparent_and_large_images_come_with_a_file_that_reproduces_them() {
+    let (server, image) = (Server::start("cpu"), DynamicImage::from(pattern(12, 9)));
+    let transparent = image::RgbaImage::from_fn(9, 12, |x, y| [200, 20 * y as u8, 0, 25 * x as u8].into());
+    for (bytes, name) in [
+        (encoded(image.to_luma8()), "in.png"),
+        (encoded(image.to_rgb16()), "in-12x9.png"),
+        (encoded(transparent), "in-9x12.png"),
+        (encoded(pattern(4096, 8)), "in-2048x4.png"),
+    ] {
+        let file = server.upload("panel=diffuse&name=in.png", &bytes);
+        for panel in ["diffuse", "cat-map"] {
+            assert_eq!(reproduced(&server, &format!("panel={panel}&file={file}&steps=2")).header["input"], name);
+        }
+    }
+}
+
+#[test]
+fn a_diffusion_that_diverges_says_so_and_is_still_reproduced() {
+    let (server, query) = (Server::start("cpu"), "panel=diffuse&diffusivity=linear&tau=0.4&steps=");
+    assert_eq!(server.frame(&format!("{query}7")).header["facts"]["diverged"], false);
+    assert_eq!(reproduced(&server, &format!("{query}120")).header["facts"]["diverged"], true);
+}

@@ -1,0 +1,6 @@
+//! `warplab view`, over HTTP. The tests of the page itself are in `tests/browser`.
+
+mod frames;
+mod load;
+mod refusals;
+mod server;

@@ -1,0 +1,139 @@
+//! A server of the test's own, and a client that can also misbehave.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+use warplab::picture::Picture;
+
+use crate::support::command::Folder;
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Server {
+    pub process: Child,
+    /// `127.0.0.1:PORT`.
+    pub host: String,
+    pub folder: Folder,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+impl Server {
+    pub fn start(device: &str) -> Self {
+        let folder = Folder::new();
+        let mut command = folder.command(&format!("warplab view -q --port 0 --device {device}"));
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut url = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
+        let port = url.strip_prefix("http://127.0.0.1:").and_then(|rest| rest.strip_suffix("/\n"));
+        Self { process, host: format!("127.0.0.1:{}", port.expect("stdout has the URL")), folder }
+    }
+
+    /// Sends `bytes` as they are, on a new connection.
+    pub fn send(&self, bytes: impl AsRef<[u8]>) -> Pending {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.write_all(bytes.as_ref()).unwrap();
+        Pending(BufReader::new(stream))
+    }
+
+    pub fn head(&self, method: &str, target: &str, length: usize) -> String {
+        format!("{method} {target} HTTP/1.1\r\nHost: {}\r\nContent-Length: {length}\r\n\r\n", self.host)
+    }
+
+    pub fn get(&self, target: &str) -> Answer {
+        self.send(self.head("GET", target, 0)).answer()
+    }
+
+    pub fn post(&self, target: &str, body: &[u8]) -> Answer {
+        self.send([self.head("POST", target, body.len()).as_bytes(), body].concat()).answer()
+    }
+
+    pub fn ask(&self, query: &str) -> Pending {
+        self.send(self.head("POST", &format!("/frame?{query}"), 0))
+    }
+
+    #[track_caller]
+    pub fn frame(&self, query: &str) -> Frame {
+        self.ask(query).answer().frame()
+    }
+
+    /// Gives the file's id.
+    #[track_caller]
+    pub fn upload(&self, query: &str, bytes: &[u8]) -> String {
+        self.post(&format!("/upload?{query}"), bytes).json()["id"].as_str().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn goes_on(&self) {
+        assert_eq!(self.frame("panel=fractal&width=8&height=6").picture.dimensions(), (8, 6));
+    }
+}
+
+/// A connection whose answer is still to be read.
+pub struct Pending(BufReader<TcpStream>);
+
+impl Pending {
+    pub fn answer(&mut self) -> Answer {
+        let mut head = String::new();
+        while !head.ends_with("\r\n\r\n") {
+            assert!(self.0.read_line(&mut head).unwrap() > 0, "the connection ended after {head:?}");
+        }
+        let length = head.lines().find_map(|line| line.strip_prefix("Content-Length: ")).unwrap();
+        let mut body = vec![0; length.parse().unwrap()];
+        self.0.read_exact(&mut body).unwrap();
+        Answer { status: head[9..12].parse().unwrap(), head, body }
+    }
+}
+
+pub struct Answer {
+    pub status: u16,
+    pub head: String,
+    pub body: Vec<u8>,
+}
+
+pub struct Frame {
+    pub header: Value,
+    /// The first picture, as it came and decoded.
+    pub file: Vec<u8>,
+    pub picture: Picture,
+}
+
+impl Answer {
+    #[track_caller]
+    pub fn bytes(self) -> Vec<u8> {
+        assert_eq!(self.status, 200, "{}", String::from_utf8_lossy(&self.body));
+        self.body
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_slice(&self.bytes()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn frame(self) -> Frame {
+        let bytes = self.bytes();
+        let (length, rest) = bytes.split_first_chunk().unwrap();
+        let (header, rest) = rest.split_at(u32::from_le_bytes(*length) as usize);
+        let header: Value = serde_json::from_slice(header).unwrap();
+        let file = rest[..header["lengths"][0].as_u64().unwrap() as usize].to_vec();
+        Frame { header, picture: image::load_from_memory(&file).unwrap().into_rgb8(), file }
+    }
+
+    /// It has this status, and is plain text that contains `part`.
+    #[track_caller]
+    pub fn refuses(self, status: u16, part: &str) {
+        let text = String::from_utf8_lossy(&self.body);
+        assert!(self.status == status && text.contains(part), "{}: {text}", self.status);
+        assert!(self.head.contains("Content-Type: text/plain") && self.head.contains("nosniff"), "{}", self.head);
+    }
+}

@@ -26,10 +26,10 @@ pub enum Palette {
 impl Palette {
     fn stops(self) -> &'static [u32] {
         match self {
-            Self::Dawn => &[0x050B2E, 0x123F8C, 0x3F97DB, 0xE4F4F7, 0xFFC53D, 0xD1571B, 0x3B0F2C],
-            Self::Ember => &[0x12061F, 0x56106B, 0xB92F4E, 0xF57D1F, 0xFDEFA8, 0xC98A45, 0x4A1F22],
-            Self::Lagoon => &[0x03181F, 0x07545E, 0x1FB5A8, 0xF3EFCF, 0xE8A458, 0x9C3D2E, 0x1E1B33],
-            Self::Orchid => &[0x0E0B30, 0x4A2A9C, 0xD356B5, 0xFFE3DE, 0x7FE0C3, 0x1E87A8, 0x142A5C],
+            Self::Dawn => &[0x070D2E, 0x0E2A63, 0x1B5A9E, 0x5FAED6, 0xF4F1E2, 0xFBC455, 0xE07B24, 0x96291F, 0x3F1236],
+            Self::Ember => &[0x12071F, 0x2E0B45, 0x77175E, 0xC93A45, 0xF68A2B, 0xFFE9B0, 0xE0A565, 0x8A4436, 0x2F1424],
+            Self::Lagoon => &[0x04161E, 0x053742, 0x0B7479, 0x4FC1B0, 0xF5F1D8, 0xF0B672, 0xD9663F, 0x7D2A3A, 0x1B1730],
+            Self::Orchid => &[0x0C0A2B, 0x221660, 0x6232A3, 0xD565B8, 0xFFE6DF, 0x9AE3D0, 0x35A3B8, 0x1A5687, 0x0F1F4A],
             Self::Gray => &[0],
         }
     }
@@ -86,7 +86,7 @@ impl Colouring {
 
     pub(super) fn paint(&self, limit: u32) -> Result<Paint> {
         /// Times round the ramp for each doubling of the count, at a density of 1.
-        const TURNS: f32 = 0.2;
+        const TURNS: f32 = 0.19;
         self.validate()?;
         let Self { palette, density, shift, relief } = *self;
         Ok(Paint { limit, gray: (palette == Palette::Gray).into(), density: TURNS * density, shift, relief })

@@ -62,3 +62,21 @@ fn a_run_under_nohup_survives_a_hangup() {
     drop(input);
     assert_eq!(child.wait_with_output().unwrap().stdout, AVERAGES.as_bytes());
 }
+
+#[test]
+fn a_billion_iterations_can_be_interrupted() {
+    // No shortcut helps at the cusp, where orbits crawl.
+    let cusp = "warplab mandelbrot --center 0.25,0 --radius 1e-14 --iterations 1e9 --size 64x64 --precision f64";
+    let ways = [
+        ("--device cpu", "precision: "),
+        ("--device cpu --progressive", "precision: "),
+        ("--device sim", "on the simulator"),
+    ];
+    for (way, awaited) in ways {
+        let folder = small();
+        let mut child = start(&mut folder.command(&format!("{cusp} {way}")), awaited);
+        send(libc::SIGINT, &child);
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(folder.names(), ["init"]);
+    }
+}

@@ -1,5 +1,7 @@
 mod deep;
+mod cli;
 mod kernels;
+mod locations;
 mod pictures;
 
 use warplab::fractal::{Method, Precision, Problem, Render, Set};

@@ -50,7 +50,7 @@ impl Paint {
             return [(self.limit - here.count) as f32 / self.limit as f32; 4];
         }
         let above = |from: u64, to: Escape| level(to).wrapping_sub(from) as i64 as f32 / STEPS;
-        let scale = 4.0 + 0.5 * Real::sqrt(lowest as f32 / STEPS);
+        let scale = 3.0 + 0.5 * Real::sqrt(lowest as f32 / STEPS);
         let turns = self.density.fma(log2(1.0 + above(lowest, here).max(0.0) / scale), self.shift);
         let colour = ramp((turns * RAMP as f32) as u32 as usize % RAMP);
 
@@ -60,9 +60,11 @@ impl Paint {
         let (across, down) = (rise(1, 0) - rise(-1, 0), rise(0, 1) - rise(0, -1));
         let steepness = Real::sqrt(across.fma(across, down * down));
         let facing = (across + down) / (steepness + 0.25);
-        let light = 1.0 + self.relief * (0.3 * facing - 0.6 * steepness / (steepness + scale));
+        let light = self.relief * (0.35 * facing - 0.5 * steepness / scale.fma(2.0, steepness));
+        // Light fills only a part of what a channel lacks, so that pale colours keep their hue.
+        let lit = colour.map(|channel| channel.fma(if light > 0.0 { light * (1.0 - channel) } else { light }, channel));
         // Squares are close to light's intensity, which is what averages.
-        colour.map(|channel| (channel * light) * (channel * light))
+        lit.map(|channel| channel * channel)
     }
 
     /// The bytes R, G, B of the mean of `samples` samples.

@@ -156,6 +156,9 @@ impl Arguments {
         };
         let zoom = self.zoom_to.clone().zip(self.options.frames);
         let zoom = zoom.map(|(radius, frames)| Zoom { radius, frames, iterations: self.iterations, least });
+        if zoom.is_some() && self.options.kernel == Some(Kernel::Progressive) {
+            return usage("a zoom cannot be progressive; drop --kernel or --zoom-to");
+        }
         let passes = if zoom.is_none() { self.passes(location.problem.iterations) } else { None };
         let (counts, colours) = (format.is_some_and(|it| !it.is_picture()), format.is_none_or(Format::is_picture));
         let (counts, colours) = (counts || self.options.check, colours || self.options.show);

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 pub use self::arguments::{Arguments, Julia};
 use self::arguments::{Command, Kernel};
-use self::job::Job;
+use self::job::{Job, Watcher};
 use self::outputs::Outputs;
 use super::Exercise;
 use super::console::{self, Console};
@@ -21,7 +21,7 @@ use super::session::{Session, same_file};
 use crate::formats::Format;
 use crate::formats::location::Location;
 use crate::fractal::{self, Complex, Problem, Render, Set};
-use crate::{Result, memory};
+use crate::{Check, Result, memory};
 
 pub const MANDELBROT: Exercise =
     Exercise { name: "mandelbrot", gallery: &[("mandelbrot.png", "--example")], bench: bench::mandelbrot };
@@ -56,7 +56,7 @@ fn run(name: &str, command: Command, arguments: &Arguments) -> Outcome {
     }
     let job = arguments.job(command, target.map(|(_, format)| format))?;
     let others = [("--location", input), ("--report", options.report.as_deref())];
-    let mut outputs = Outputs::open(&job, target, options.frames, options.show, &others)?;
+    let outputs = Outputs::open(&job, target, options.frames, options.show, &others)?;
 
     let (mut session, ()) = Session::start(options.clone(), || Ok(()))?;
     if job.passes.is_some() {
@@ -64,55 +64,58 @@ fn run(name: &str, command: Command, arguments: &Arguments) -> Outcome {
     }
     job.location.warnings.iter().for_each(console::warn);
     notes::precision(&job, session.console);
-    make(name, &job, &mut session, &mut outputs)?;
+    look_ahead(&job, &session)?;
+    make(name, &job, &mut session, outputs)?;
     if path.is_some() && options.output.is_none() {
         session.console.note(format_args!("wrote {}", default.display()));
     }
     session.finish(name, |engine, kernel| job.timed(engine, kernel))
 }
 
-/// Makes, writes and checks each picture in turn.
-fn make(name: &str, job: &Job, session: &mut Session<Kernel>, outputs: &mut Outputs) -> Outcome {
-    let (engine, kernel, check) = (&session.engine, session.kernel, session.options.check);
-    // Better to refuse now than after the run.
-    let first = job.frame(0).problem;
-    let mut render = Some(job.prepare(None, engine, kernel, &first)?);
-    let bytes = [(job.colours, 6), (job.counts, 4), (check, 4)].map(|(wanted, bytes)| u128::from(wanted) * bytes);
-    memory::ensure(u128::from(first.pixels()) * bytes.iter().sum::<u128>(), &first.subject())?;
-    if engine.is_simulator() {
-        let quicker = "--device cpu gives the same counts far sooner, and --size 64x48 checks the same kernels";
-        session.expect_on_simulator(notes::simulator_seconds(job, kernel)?, quicker);
+/// Refuses now what would fail after a long run, and warns of one on the simulator.
+fn look_ahead(job: &Job, session: &Session<Kernel>) -> Result<()> {
+    let problem = job.frame(job.frames() - 1).problem;
+    if job.zoom.is_some() || session.engine.is_simulator() {
+        job.prepare(None, &session.engine, session.kernel, &problem)?;
     }
+    // Each is held twice at some point: beside its download, its file or its reference.
+    let bytes = 2 * (3 * u128::from(job.colours) + 4 * u128::from(job.counts));
+    memory::ensure(u128::from(problem.pixels()) * bytes, &problem.subject())?;
+    if session.engine.is_simulator() {
+        let quicker = "--device cpu gives the same counts far sooner, and --size 64x48 checks the same kernels";
+        session.expect_on_simulator(notes::simulator_seconds(job, session.kernel)?, quicker);
+    }
+    Ok(())
+}
 
+/// Makes, writes and checks each picture in turn.
+fn make(name: &str, job: &Job, session: &mut Session<Kernel>, mut outputs: Outputs) -> Result<()> {
+    let (engine, check, frames) = (&session.engine, session.options.check, job.frames());
     let is_animated = outputs.is_live() && (job.passes.is_some() || job.zoom.is_some());
     let console = Console { quiet: session.console.quiet || is_animated };
-    let work = u64::from(job.frames()) * u64::from(job.countings_each() + u32::from(check)) * Render::WORK;
-    let mut verdict: Option<(bool, String)> = None;
+    let work = u64::from(frames) * u64::from(job.countings_each() + u32::from(check)) * Render::WORK;
+    let (mut render, mut last, mut checked) = (None, None, None::<(Check, String)>);
     console.with_progress(name, work, |progress| {
-        (0..job.frames()).try_for_each(|index| -> Result<()> {
-            let location = job.frame(index);
-            if index > 0 {
-                render = Some(job.prepare(render.take(), engine, kernel, &location.problem)?);
+        (0..frames).try_for_each(|index| -> Result<()> {
+            let (location, frame) = (job.frame(index), format!("frame {} of {frames}", index + 1));
+            let prepared = job.prepare(render.take(), engine, session.kernel, &location.problem)?;
+            let watch: Watcher = &mut |drawing, picture| outputs.emerging(drawing, picture);
+            let results = job.make(engine, render.insert(prepared), progress, watch)?;
+            outputs.finished(&location, &results, (index + 1 < frames).then_some(&frame))?;
+            if let Some(counts) = results.counts.filter(|_| check && checked.as_ref().is_none_or(|it| it.0.passed())) {
+                let precision = job.precision_of(&location.problem);
+                checked = Some((fractal::check(&location.problem, precision, &counts, progress)?, frame));
             }
-            let render = render.as_mut().expect("the first picture is prepared");
-            let results =
-                job.make(engine, render, progress, &mut |drawing, picture| outputs.emerging(drawing, picture))?;
-            let frame = format!("frame {} of {}", index + 1, job.frames());
-            outputs.finished(&location, &results, (index + 1 < job.frames()).then(|| frame.clone()))?;
-            if let Some(counts) = results.counts.filter(|_| check && verdict.as_ref().is_none_or(|it| it.0)) {
-                let found = fractal::check(&location.problem, job.precision_of(&location.problem), &counts, progress)?;
-                let finding = match (job.frames(), found.passed()) {
-                    (1, _) => found.to_string(),
-                    (_, true) => format!("in every frame; in the last, {found}"),
-                    (_, false) => format!("in {frame}, {found}"),
-                };
-                verdict = Some((found.passed(), finding));
-            }
+            last = results.picture;
             Ok(())
         })
     })?;
-    if let Some((passed, finding)) = verdict {
-        session.judge(passed, finding);
+    outputs.close(last)?;
+    match checked {
+        Some((found, _)) if frames == 1 => session.judge(found.passed(), found.to_string()),
+        Some((found, _)) if found.passed() => session.judge(true, format!("in every frame; in the last, {found}")),
+        Some((found, frame)) => session.judge(false, format!("in {frame}, {found}")),
+        None => {}
     }
     Ok(())
 }

@@ -39,10 +39,10 @@ pub fn simulator_seconds(job: &Job, kernel: Kernel) -> Result<f64> {
     const THUMBNAIL: u32 = 24;
     const PROBED: u32 = 20_000;
     /// Nanoseconds: a pixel's start and end, an iteration, a pixel in a pass, and a pixel's colour.
-    const PIXEL: f64 = 400.0;
-    const ITERATION: f64 = 4.0;
-    const PASS: f64 = 200.0;
-    const COLOUR: f64 = 400.0;
+    const PIXEL: f64 = 300.0;
+    const ITERATION: f64 = 16.0;
+    const PASS: f64 = 500.0;
+    const COLOUR: f64 = 500.0;
 
     let mut problem = job.frame(job.frames() / 2).problem;
     let (precision, [width, height], limit) = (job.precision_of(&problem), problem.size, problem.iterations);
@@ -57,7 +57,7 @@ pub fn simulator_seconds(job: &Job, kernel: Kernel) -> Result<f64> {
     let cost = |&count: &u32| if count < problem.iterations { count.into() } else { inside };
     let (mean, most) =
         (counts.iter().map(cost).sum::<f64>() / counts.len() as f64, counts.iter().map(cost).fold(0.0, f64::max));
-    let iteration = if precision == Precision::Deep { 15.0 * ITERATION } else { ITERATION };
+    let iteration = if precision == Precision::Deep { 4.0 * ITERATION } else { ITERATION };
     let passes =
         job.passes.map_or(0.0, |it| most / f64::from(it.iterations) * (PASS + COLOUR / f64::from(it.draw_every)));
     let pixel = PIXEL + mean * iteration + passes + if job.colours { COLOUR } else { 0.0 };

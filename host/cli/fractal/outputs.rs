@@ -106,7 +106,7 @@ impl Outputs {
     }
 
     /// Takes a finished picture. Unless it is the last, `caption` says which it is.
-    pub fn finished(&mut self, location: &Location, results: &Results, caption: Option<String>) -> Result<()> {
+    pub fn finished(&mut self, location: &Location, results: &Results, caption: Option<&str>) -> Result<()> {
         let output = match (&mut self.file, &results.picture) {
             (File::One(output), _) => output.take(),
             (File::Numbered(paths, first), _) => {
@@ -120,16 +120,18 @@ impl Outputs {
             _ => None,
         };
         output.map_or(Ok(()), |output| save(output, location, results))?;
-        if caption.is_none()
-            && let File::Gif(animation) = std::mem::replace(&mut self.file, File::None)
-        {
-            animation.finish()?;
-        }
         match (&mut self.screen, &results.picture, caption) {
-            (Some(screen), Some(picture), None) => screen.show(picture, ""),
-            (Some(screen), Some(picture), Some(caption)) if screen.is_live() => screen.show(picture, &caption),
+            (Some(screen), Some(picture), Some(caption)) if screen.is_live() => screen.show(picture, caption),
             _ => Ok(()),
         }
+    }
+
+    /// Ends the GIF, and shows the last picture.
+    pub fn close(self, last: Option<Picture>) -> Result<()> {
+        if let File::Gif(animation) = self.file {
+            animation.finish()?;
+        }
+        self.screen.zip(last).map_or(Ok(()), |(mut screen, picture)| screen.show(&picture, ""))
     }
 }
 

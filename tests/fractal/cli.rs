@@ -93,16 +93,17 @@ fn a_progressive_gif_fills_in_and_ends_on_the_finished_picture() {
 
 #[test]
 fn a_progressive_run_colours_at_its_frequency_though_no_picture_is_wanted() {
-    let launches = |every: u32| {
+    let stores = |every: u32| {
         let line = format!(
             "warplab mandelbrot --size 8x8 --iterations 256 --draw-every {every} --profile -o n.npy --report -"
         );
         let ran = Folder::new().run(&line).succeeds();
         assert_eq!(serde_json::from_slice::<Value>(&ran.stdout).unwrap()["kernel"], "progressive");
-        ran.stderr.lines().find(|line| line.contains("fractal_colour")).unwrap().to_owned()
+        let mut profile = ran.stderr.lines().skip_while(|line| *line != "profile of fractal_colour");
+        profile.find_map(|line| line.strip_prefix("total global store: ")?.split(' ').next()?.parse::<u32>().ok())
     };
-    assert!(launches(1).contains("8 launches"), "{}", launches(1));
-    assert!(launches(4).contains("2 launches"), "{}", launches(4));
+    // A drawing stores each of the 8 rows once.
+    assert_eq!([stores(1), stores(4)], [Some(8 * 8), Some(2 * 8)]);
 }
 
 #[test]

@@ -1,5 +1,5 @@
-mod deep;
 mod cli;
+mod deep;
 mod kernels;
 mod locations;
 mod pictures;

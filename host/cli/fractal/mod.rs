@@ -20,22 +20,38 @@ use super::failure::{Outcome, usage};
 use super::session::{Session, same_file};
 use crate::formats::Format;
 use crate::formats::location::Location;
-use crate::fractal::{self, Complex, Problem, Render, Set};
+use crate::fractal::{self, Complex, Palette, Problem, Render, Set};
 use crate::{Check, Result, memory};
 
-pub const MANDELBROT: Exercise =
-    Exercise { name: "mandelbrot", gallery: &[("mandelbrot.png", "--example")], bench: bench::mandelbrot };
-pub const JULIA: Exercise = Exercise { name: "julia", gallery: &[("julia.png", "--example")], bench: bench::julia };
+pub const MANDELBROT: Exercise = Exercise {
+    name: "mandelbrot",
+    gallery: &[
+        ("mandelbrot.png", "--example --size 640x384 --samples 4"),
+        (
+            "mandelbrot-deep.jpg",
+            "--center -1.76877905181151116084824239541124428885011774724709114,\
+             0.00173896557857308451119756145957286783051538223518004 \
+             --radius 1.5e-46 --iterations 20000 --size 800x500 --palette ember",
+        ),
+    ],
+    bench: bench::mandelbrot,
+};
+pub const JULIA: Exercise = Exercise {
+    name: "julia",
+    gallery: &[("julia.png", "--example --radius 0.98 --size 800x480 --samples 6")],
+    bench: bench::julia,
+};
 
 fn example(command: Command) -> Result<Location> {
-    let (set, center, radius, iterations) = match command {
-        Command::Mandelbrot => (Set::Mandelbrot, ["-0.773", "0.1175"], "0.005", 1000),
-        Command::Julia { .. } => (Set::Julia(Complex::new(-0.8, 0.156)), ["0", "0"], "1.2", 1000),
+    let (set, [re, im, radius], iterations, palette) = match command {
+        Command::Mandelbrot => (Set::Mandelbrot, ["-0.7436429", "0.1318266", "8e-6"], 3000, Palette::Dawn),
+        Command::Julia { .. } => (Set::Julia(Complex::new(-0.79, 0.15)), ["0", "0", "1.18"], 600, Palette::Lagoon),
     };
-    let mut problem = Problem::new(set);
-    (problem.center, problem.radius, problem.iterations) =
-        ([center[0].parse()?, center[1].parse()?], radius.parse()?, iterations);
-    Ok(Location::new(problem))
+    let mut location = Location::new(Problem::new(set));
+    let Location { problem, colouring, .. } = &mut location;
+    (problem.center, problem.radius, problem.iterations) = ([re.parse()?, im.parse()?], radius.parse()?, iterations);
+    (colouring.palette, colouring.density) = (palette, 0.85);
+    Ok(location)
 }
 
 pub fn mandelbrot(arguments: Arguments) -> Outcome {

@@ -34,7 +34,7 @@ pub fn precision(job: &Job, console: Console) {
     }
 }
 
-/// From the simulator's speed on one core of a 2.6 GHz Xeon, and the counts of a thumbnail.
+/// From the simulator's speed on one core of an AMD EPYC, and the counts of a thumbnail.
 pub fn simulator_seconds(job: &Job, kernel: Kernel) -> Result<f64> {
     const THUMBNAIL: u32 = 24;
     const PROBED: u32 = 20_000;

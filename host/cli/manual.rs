@@ -13,8 +13,10 @@ use super::{CudaCatMap, Diffusion, Warplab, console};
 use crate::formats::Output;
 use crate::{Error, Result};
 
-/// Each program's name and arguments.
-const PROGRAMS: [(&str, fn() -> Command); 3] =
+/// A program's name and arguments.
+type Program = (&'static str, fn() -> Command);
+
+const PROGRAMS: [Program; 3] =
     [("warplab", Warplab::command), ("diffusion", Diffusion::command), ("cuda-cat-map", CudaCatMap::command)];
 
 #[derive(clap::Args)]

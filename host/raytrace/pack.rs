@@ -21,7 +21,7 @@ const PADDING: f32 = 8.0 * f32::EPSILON;
 // A link can name any shape and any node.
 const _: () = assert!(MAX_PLANES + MAX_SHAPES * (TRIANGLE_QUADS + NODE_QUADS) as usize <= LEAF as usize);
 
-/// A scene's records. Every index in them, and in the layout, leads to a record: the tuned kernels rely on that.
+/// A scene's records. The tuned kernels rely on it that every index leads to a record, and that no tree is too deep.
 pub struct Packed {
     pub quads: Vec<Quad<f32>>,
     pub layout: Layout,

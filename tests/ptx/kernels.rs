@@ -132,7 +132,7 @@ fn tuned_kernels_use_no_local_memory_but_for_the_ray_tracers_stack() {
     for_each(is_tuned, |kernel, module| {
         let text = module.text();
         let arrays: Vec<_> = text.lines().filter(|line| gpu_ptx::words(line).any(|word| word == ".local")).collect();
-        let stack = format!("[{}];", size_of::<[u32; gpu_kernels::raytrace::bvh::MAX_DEPTH]>());
+        let stack = format!("[{}];", size_of::<[u32; gpu_kernels::raytrace::bvh::STACK_LINKS]>());
         let is_stack = kernel.name().starts_with("raytrace") && matches!(arrays[..], [one] if one.ends_with(&stack));
         assert!(arrays.is_empty() || is_stack, "{}: {arrays:?}", kernel.name());
     });

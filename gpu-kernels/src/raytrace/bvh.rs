@@ -4,16 +4,20 @@
 //! sides. A ray then crosses each pair of faces at `middle ± half·|1/direction|`, which takes three multiply-adds and
 //! no sorting of the two.
 
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use bytemuck::{Pod, Zeroable};
 use gpu_std::{Quad, approx};
 
+use super::instructions::do_not_unroll;
 use super::records::{Storage, quad};
 use crate::math::{Ray, Vec3};
 
 /// The most nodes from the root to a leaf.
-pub const MAX_DEPTH: usize = 64;
+pub const MAX_DEPTH: usize = 63;
+/// The size of the stack that a walk needs.
+pub const STACK_LINKS: usize = MAX_DEPTH + 1;
 /// Quads in a node.
 pub const NODE_QUADS: u32 = 3;
 /// A link is the index of a record, plus this for each shape if it leads to a leaf.
@@ -103,38 +107,44 @@ impl Slabs {
         Self { slope, start: -(origin * slope) }
     }
 
-    /// Whether the ray is in the box of `tree` before `limit`, and from what distance.
+    /// Whether the ray is in the box of `tree` before `limit`, and the bits of the distance from which it is.
+    ///
+    /// As integers, the bits of positive numbers keep their order and those of negative ones stay below 0. That is all
+    /// that matters here, and recent GPUs find the largest of three integers in one instruction.
     #[inline(always)]
-    fn enter(&self, Tree { center, half, .. }: Tree, limit: f32) -> (bool, f32) {
+    fn enter(&self, Tree { center, half, .. }: Tree, limit: f32) -> (bool, i32) {
         let Self { slope, start } = *self;
         let middle = center.mul_add_each(slope, start);
         let (near, far) = ((-half).mul_add_each(slope.abs(), middle), half.mul_add_each(slope.abs(), middle));
-        let entry = near.largest().max(0.0);
-        (entry <= far.smallest().min(limit), entry)
+        let bits = |distance: f32| distance.to_bits() as i32;
+        let entry = bits(near.x).max(bits(near.y)).max(bits(near.z)).max(0);
+        (entry <= bits(far.x).min(bits(far.y)).min(bits(far.z)).min(bits(limit)), entry)
     }
 
     /// Brings `hit` to the nearest shape of `tree` along `ray`, or with `ANY` to the first that it finds.
     #[inline(always)]
-    pub fn walk<P: Probe, const ANY: bool>(&self, records: impl Storage, tree: Tree, ray: Ray, hit: &mut Hit) {
+    pub fn walk<S: Storage, P: Probe, const ANY: bool>(&self, records: S, tree: Tree, ray: Ray, hit: &mut Hit) {
         if tree.link == NONE || (ANY && hit.shape != NONE) || !self.enter(tree, hit.distance).0 {
             return;
         }
         let probe = P::new(ray);
-        let mut links = [MaybeUninit::uninit(); MAX_DEPTH];
-        let mut later = Stack { links: &mut links, len: 0 };
+        let mut links = [MaybeUninit::uninit(); STACK_LINKS];
+        let mut later = Stack::<S>::new(&mut links);
         let mut link = tree.link;
         loop {
             while link < LEAF {
                 let (left, right) = children(records, link);
                 let (in_left, to_left) = self.enter(left, hit.distance);
                 let (in_right, to_right) = self.enter(right, hit.distance);
-                let right_first = !in_left | (in_right & (to_right < to_left));
+                // The nearer child goes first, in the hope of a hit that rules out the other.
+                let right_first = !in_left | (!ANY & in_right & (to_right < to_left));
                 link = if right_first { right.link } else { left.link };
                 if in_left & in_right {
                     later.push(if right_first { left.link } else { right.link });
                 }
                 if !(in_left | in_right) {
-                    link = later.pop();
+                    // SAFETY: the walk ends when it pops `NONE`.
+                    link = unsafe { later.pop() };
                 }
             }
             if link == NONE {
@@ -142,37 +152,54 @@ impl Slabs {
             }
             // Each turn takes one from the leaf's count and moves on to its next shape.
             while link >= LEAF {
+                do_not_unroll();
                 probe.test(records, link % LEAF, hit);
                 link -= LEAF - P::QUADS;
             }
             if ANY && hit.shape != NONE {
                 return;
             }
-            link = later.pop();
+            // SAFETY: as above.
+            link = unsafe { later.pop() };
         }
     }
 }
 
-/// Links still to visit. On a GPU they lie in local memory, where clearing them would cost more than most walks.
-struct Stack<'a> {
-    links: &'a mut [MaybeUninit<u32>; MAX_DEPTH],
-    len: u32,
+/// Links still to visit, above one that is [`NONE`].
+///
+/// On a GPU they lie in local memory, where clearing them all would cost more than most walks. With a bare pointer a
+/// push or a pop is two instructions.
+struct Stack<'a, S> {
+    top: *mut u32,
+    last: *mut u32,
+    marker: PhantomData<(&'a mut u32, S)>,
 }
 
-impl Stack<'_> {
+impl<'a, S: Storage> Stack<'a, S> {
+    #[inline(always)]
+    fn new(links: &'a mut [MaybeUninit<u32>; STACK_LINKS]) -> Self {
+        links[0].write(NONE);
+        let top = links.as_mut_ptr().cast::<u32>();
+        Self { top, last: top.wrapping_add(MAX_DEPTH), marker: PhantomData }
+    }
+
     #[inline(always)]
     fn push(&mut self, link: u32) {
-        self.links[self.len as usize % MAX_DEPTH].write(link);
-        self.len += 1;
+        assert!(S::TRUSTED || self.top != self.last, "the tree is too deep");
+        // SAFETY: there is room, as checked. In a trusted tree there is too, since a walk keeps one link a level.
+        unsafe {
+            self.top = self.top.add(1);
+            self.top.write(link);
+        }
     }
 
+    /// # Safety
+    /// Once it has returned [`NONE`], the stack must not be used again.
     #[inline(always)]
-    fn pop(&mut self) -> u32 {
-        if self.len == 0 {
-            return NONE;
-        }
-        self.len -= 1;
-        // SAFETY: `push` wrote this place when the stack last had this length.
-        unsafe { self.links[self.len as usize % MAX_DEPTH].assume_init() }
+    unsafe fn pop(&mut self) -> u32 {
+        // SAFETY: every place from the `NONE` to the top has been written.
+        let link = unsafe { self.top.read() };
+        self.top = self.top.wrapping_sub(1);
+        link
     }
 }

@@ -11,6 +11,7 @@
 //! They differ only in which thread makes which call.
 
 pub mod bvh;
+mod instructions;
 pub mod records;
 mod scatter;
 mod shading;

@@ -58,7 +58,13 @@ pub fn quad(Vec3 { x, y, z }: Vec3, w: f32) -> Quad<f32> {
 }
 
 /// Memory that holds a scene's quads: a device's or the host's.
-pub trait Storage: Copy {
+///
+/// # Safety
+/// If it is `TRUSTED`, no tree in it may be deeper than [`MAX_DEPTH`](super::bvh::MAX_DEPTH).
+pub unsafe trait Storage: Copy {
+    /// Whether a walk may leave out the check for a full stack.
+    const TRUSTED: bool = false;
+
     /// The quad at `index`.
     fn quad(self, index: usize) -> Quad<f32>;
 
@@ -70,14 +76,16 @@ pub trait Storage: Copy {
     }
 }
 
-impl Storage for &[Quad<f32>] {
+// SAFETY: it is not trusted.
+unsafe impl Storage for &[Quad<f32>] {
     #[inline(always)]
     fn quad(self, index: usize) -> Quad<f32> {
         self[index]
     }
 }
 
-impl Storage for Slice<Quad<f32>> {
+// SAFETY: it is not trusted.
+unsafe impl Storage for Slice<Quad<f32>> {
     #[inline(always)]
     fn quad(self, index: usize) -> Quad<f32> {
         self.load(index)
@@ -91,13 +99,17 @@ pub(super) struct Trusted(Slice<Quad<f32>>);
 impl Trusted {
     /// # Safety
     /// Every record that the layout or another record names must lie within `quads`, and no other may be read.
+    /// No tree may be deeper than [`MAX_DEPTH`](super::bvh::MAX_DEPTH).
     #[inline(always)]
     pub(super) unsafe fn new(quads: Slice<Quad<f32>>) -> Self {
         Self(quads)
     }
 }
 
-impl Storage for Trusted {
+// SAFETY: the promise made to `new`.
+unsafe impl Storage for Trusted {
+    const TRUSTED: bool = true;
+
     #[inline(always)]
     fn quad(self, index: usize) -> Quad<f32> {
         // SAFETY: the promise made to `new`.

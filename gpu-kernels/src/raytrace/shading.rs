@@ -6,6 +6,7 @@
 
 use gpu_std::{Xy, approx};
 
+use super::instructions::log2;
 use super::records::{LIGHT_QUADS, Storage};
 use super::shapes::Surface;
 use super::{Notable, World};
@@ -93,19 +94,4 @@ fn mirror(ray: Ray, Surface { normal, .. }: Surface) -> Vec3 {
 fn highlight(cosine: f32, shininess: f32) -> f32 {
     // The logarithm is −∞ at 0 and NaN below. Either becomes a finite number, which 0 can multiply.
     approx::exp2(shininess * log2(cosine.min(1.0)).max(f32::MIN))
-}
-
-#[cfg(target_arch = "nvptx64")]
-#[inline(always)]
-fn log2(x: f32) -> f32 {
-    let y;
-    // SAFETY: arithmetic on registers.
-    unsafe { core::arch::asm!("lg2.approx.ftz.f32 {}, {};", out(reg32) y, in(reg32) x, options(pure, nomem, nostack)) };
-    y
-}
-
-#[cfg(not(target_arch = "nvptx64"))]
-#[inline(always)]
-fn log2(x: f32) -> f32 {
-    if x > 0.0 { x.log2() } else { f32::NEG_INFINITY }
 }

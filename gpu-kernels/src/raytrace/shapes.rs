@@ -4,6 +4,7 @@ use gpu_std::approx;
 
 use super::World;
 use super::bvh::{Hit, NONE, Probe, Slabs};
+use super::instructions::do_not_unroll;
 use super::records::{Storage, TRIANGLE_QUADS};
 use crate::math::{Ray, Vec3};
 
@@ -45,12 +46,13 @@ impl<S: Storage> World<S> {
         let (records, layout) = (self.records, &self.frame.layout);
         let mut hit = Hit { distance, shape: NONE };
         for plane in 0..layout.first_sphere {
+            do_not_unroll();
             let (normal, level) = records.read(plane, 0);
             hit.offer(plane, (level - normal.dot(ray.origin)) * approx::recip(normal.dot(ray.direction)));
         }
         let slabs = Slabs::new(ray);
-        slabs.walk::<SphereProbe, ANY>(records, layout.spheres, ray, &mut hit);
-        slabs.walk::<TriangleProbe, ANY>(records, layout.triangles, ray, &mut hit);
+        slabs.walk::<S, SphereProbe, ANY>(records, layout.spheres, ray, &mut hit);
+        slabs.walk::<S, TriangleProbe, ANY>(records, layout.triangles, ray, &mut hit);
         hit
     }
 

@@ -46,7 +46,8 @@ fn pixel(frame: &Frame, first_tile: u32, place: u32) -> Xy {
 /// Adds each pixel's first hit to the image, and queues the reflections that scatter. One warp a tile.
 ///
 /// # Safety
-/// `frame.layout` must describe `scene`, and every link in that must lead to a record in it.
+/// `frame.layout` must describe `scene`, every link in that must lead to a record in it, and no tree may be deeper
+/// than [`MAX_DEPTH`](super::bvh::MAX_DEPTH).
 #[kernel(max_threads = THREADS, min_blocks = BLOCKS)]
 pub unsafe fn raytrace_tuned_first(
     scene: Slice<Quad<f32>>,

@@ -1,0 +1,27 @@
+//! Two things that the ray tracer asks of a GPU in PTX, and what stands for them on the host.
+
+/// The logarithm to base 2, which is −∞ or NaN unless `x` is positive. A GPU approximates it in one instruction.
+#[inline(always)]
+pub fn log2(x: f32) -> f32 {
+    #[cfg(target_arch = "nvptx64")]
+    {
+        let y;
+        // SAFETY: arithmetic on registers.
+        unsafe {
+            core::arch::asm!("lg2.approx.ftz.f32 {}, {};", out(reg32) y, in(reg32) x, options(pure, nomem, nostack));
+        }
+        y
+    }
+    #[cfg(not(target_arch = "nvptx64"))]
+    if x > 0.0 { x.log2() } else { f32::NEG_INFINITY }
+}
+
+/// Goes first in a loop of very few turns. ptxas would unroll it, and choosing among the copies costs more than a turn.
+#[inline(always)]
+pub fn do_not_unroll() {
+    #[cfg(target_arch = "nvptx64")]
+    // SAFETY: the text is only a hint.
+    unsafe {
+        core::arch::asm!(".pragma \"nounroll\";", options(nomem, nostack));
+    }
+}

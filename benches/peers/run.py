@@ -12,6 +12,7 @@ import diffuse
 import gaussian
 import heat
 import mandelbrot
+import raytrace
 import records
 import tables
 import throughput
@@ -24,6 +25,7 @@ EXERCISES = [
     gaussian.EXERCISE,
     cat_map.EXERCISE,
     mandelbrot.EXERCISE,
+    raytrace.EXERCISE,
 ]
 
 ROOT = Path(__file__).resolve().parents[2]

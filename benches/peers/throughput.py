@@ -21,13 +21,14 @@ from records import NOT_RUN, TUNED, Device, Row, Table
 class PeerProcess:
     """The runner's end of `timing.serve`. The peer builds and caches in a folder of its own."""
 
-    def __init__(self, peer: Peer, scratch: Path) -> None:
+    def __init__(self, peer: Peer, warplab: Path, scratch: Path) -> None:
         self.peer = peer
         self.started = time.monotonic()
         folder = Path(tempfile.mkdtemp(dir=scratch))
         search_path = [str(Path(__file__).resolve().parent), os.environ.get("PYTHONPATH", "")]
         env = os.environ | {
             "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
+            "WARPLAB": str(warplab),
             "TMPDIR": str(folder),
             "TORCHINDUCTOR_CACHE_DIR": str(folder / "inductor"),
             "TRITON_CACHE_DIR": str(folder / "triton"),
@@ -94,7 +95,7 @@ def measure(
     """Fills in tables from `blank_table`. Nothing is timed until every peer is ready and idle."""
     with ExitStack() as stack:
         turns = [
-            (table, row, stack.enter_context(closing(PeerProcess(peer, scratch))))
+            (table, row, stack.enter_context(closing(PeerProcess(peer, warplab, scratch))))
             for table in tables
             for peer, row in zip(exercise.peers_on(table.device), table.rows[1:], strict=True)
         ]

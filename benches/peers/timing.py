@@ -91,11 +91,11 @@ def _failure(variant: Variant, error: Exception) -> dict[str, object]:
     return {"variant": variant.name, "error": reason.strip().partition("\n")[0]}
 
 
-def build(source: Path) -> tuple[ctypes.CDLL, dict[str, str]]:
+def build(source: Path, *nvcc_flags: str) -> tuple[ctypes.CDLL, dict[str, str]]:
     """Builds a CUDA or OpenMP source in the current folder; gives it and its compiler's version."""
     library = Path(f"{source.stem}.so").resolve()
     if source.suffix == ".cu":
-        flags = ["-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC"]
+        flags = ["-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC", *nvcc_flags]
         programs.run(["nvcc", *flags, source, "-o", library])
         release = re.search(r"V(\d[\d.]*)", programs.run(["nvcc", "--version"]).stdout)
         version = {"nvcc": release[1] if release else "of unknown version"}

@@ -1,0 +1,184 @@
+// Intersection and shading. The walk is Aila and Laine's "while-while", and the triangle test is
+// Möller and Trumbore's. Lights and planes are kernel parameters.
+#pragma once
+
+#include "bvh.cuh"
+
+constexpr int MAX_LIGHTS = 4, MAX_PLANES = 4, DEPTH = 2;
+constexpr float THRESHOLD = 0.01f, HORIZON = 1e15f;
+
+struct Material {
+    float4 glow_reflectivity, color_scatter, specular_shininess;
+};
+
+struct Scene {
+    const Node* nodes;
+    const Material* materials;
+    // A centre and a radius.
+    const float4* spheres;
+    const int* sphere_materials;
+    // Three for each triangle: a corner and two edges; the corners' normals and the material.
+    const float4 *triangles, *normals;
+    Tree sphere_tree, triangle_tree;
+    int lights, planes;
+    float3 light_positions[MAX_LIGHTS], light_colors[MAX_LIGHTS], background;
+    float4 plane_equations[MAX_PLANES];
+    int plane_materials[MAX_PLANES];
+};
+
+struct Ray {
+    float3 origin, direction;
+};
+
+enum Kind { NOTHING, PLANE, SPHERE, TRIANGLE };
+
+struct Hit {
+    float distance;
+    Kind kind = NOTHING;
+    int index = 0;
+    float u = 0, v = 0;
+
+    __device__ void offer(const Hit& other) {
+        if (other.distance > 0 && other.distance < distance) *this = other;
+    }
+};
+
+template <Kind KIND>
+__device__ __forceinline__ void test(const Scene& scene, Ray ray, int index, Hit& hit) {
+    if (KIND == SPHERE) {
+        float4 sphere = __ldg(scene.spheres + index);
+        float3 to_center = xyz(sphere) - ray.origin;
+        float along = dot(to_center, ray.direction);
+        float3 miss = to_center - ray.direction * along;
+        float square = sphere.w * sphere.w - dot(miss, miss);
+        if (square > 0) {
+            float root = sqrtf(square);
+            hit.offer({along > root ? along - root : along + root, SPHERE, index});
+        }
+    } else {
+        const float4* triangle = scene.triangles + 3 * index;
+        float3 from = ray.origin - xyz(__ldg(triangle));
+        float3 first = xyz(__ldg(triangle + 1)), second = xyz(__ldg(triangle + 2));
+        float3 p = cross(ray.direction, second), q = cross(from, first);
+        float scale = 1 / dot(first, p), u = dot(from, p) * scale, v = dot(ray.direction, q) * scale;
+        if (u >= 0 && v >= 0 && u + v <= 1) hit.offer({dot(second, q) * scale, TRIANGLE, index, u, v});
+    }
+}
+
+// With ANY it stops at the first hit, which is enough for a shadow.
+template <Kind KIND, bool ANY>
+__device__ __forceinline__ void walk(const Scene& scene, const Tree& tree, Ray ray, float3 slope,
+                                     int* stack, Hit& hit) {
+    float3 start = ray.origin * slope;
+    auto enters = [&](float3 low, float3 high, float& entry) {
+        float3 a = low * slope - start, b = high * slope - start;
+        entry = fmaxf(largest(lower(a, b)), 0);
+        return entry <= fminf(smallest(upper(a, b)), hit.distance);
+    };
+    float to_left, to_right;
+    int link = tree.link;
+    if (link == NO_LINK || (ANY && hit.kind) || !enters(tree.box.low, tree.box.high, to_left)) return;
+    *stack = NO_LINK;
+    while (true) {
+        while (link >= 0) {
+            const Node* node = scene.nodes + link;
+            float4 l = __ldg(&node->left_xy), r = __ldg(&node->right_xy), z = __ldg(&node->both_z);
+            int2 links = __ldg(&node->links);
+            bool in_left = enters({l.x, l.z, z.x}, {l.y, l.w, z.y}, to_left);
+            bool in_right = enters({r.x, r.z, z.z}, {r.y, r.w, z.w}, to_right);
+            bool right_first = !in_left || (!ANY && in_right && to_right < to_left);
+            link = right_first ? links.y : links.x;
+            if (in_left && in_right) *++stack = right_first ? links.x : links.y;
+            if (!in_left && !in_right) link = *stack--;
+        }
+        if (link == NO_LINK) return;
+        int first = ~link >> 4, last = first + (~link & 15);
+#pragma unroll 1
+        for (int index = first; index < last; index++) test<KIND>(scene, ray, index, hit);
+        if (ANY && hit.kind) return;
+        link = *stack--;
+    }
+}
+
+template <bool ANY>
+__device__ __forceinline__ Hit search(const Scene& scene, Ray ray, float distance) {
+    Hit hit{distance};
+#pragma unroll 1
+    for (int index = 0; index < scene.planes; index++) {
+        float4 plane = scene.plane_equations[index];
+        float gap = plane.w - dot(xyz(plane), ray.origin);
+        hit.offer({gap / dot(xyz(plane), ray.direction), PLANE, index});
+    }
+    float3 tilted = ray.direction + float3{1e-20f, 1e-20f, 1e-20f};
+    float3 slope{1 / tilted.x, 1 / tilted.y, 1 / tilted.z};
+    int stack[STACK_LINKS];
+    walk<SPHERE, ANY>(scene, scene.sphere_tree, ray, slope, stack, hit);
+    walk<TRIANGLE, ANY>(scene, scene.triangle_tree, ray, slope, stack, hit);
+    return hit;
+}
+
+struct Bounce {
+    Ray mirror;
+    float3 normal;
+    const Material* material;
+};
+
+// Adds `weight` times what `ray` sees, without reflections, to `sum`. False if that is the sky.
+__device__ __forceinline__ bool shade(const Scene& scene, Ray ray, float weight, float3& sum,
+                                      Bounce& bounce) {
+    Hit hit = search<false>(scene, ray, HORIZON);
+    if (!hit.kind) {
+        sum = sum + scene.background * weight;
+        return false;
+    }
+    float3 point = ray.origin + ray.direction * hit.distance, facing, normal;
+    int index;
+    if (hit.kind == PLANE) {
+        normal = facing = xyz(scene.plane_equations[hit.index]);
+        index = scene.plane_materials[hit.index];
+    } else if (hit.kind == SPHERE) {
+        normal = facing = normalize(point - xyz(__ldg(scene.spheres + hit.index)));
+        index = __ldg(scene.sphere_materials + hit.index);
+    } else {
+        const float4 *edges = scene.triangles + 3 * hit.index, *normals = scene.normals + 3 * hit.index;
+        float4 a = __ldg(normals), b = __ldg(normals + 1), c = __ldg(normals + 2);
+        facing = normalize(cross(xyz(__ldg(edges + 1)), xyz(__ldg(edges + 2))));
+        normal = normalize(xyz(a) * (1 - hit.u - hit.v) + xyz(b) * hit.u + xyz(c) * hit.v);
+        index = int(a.w);
+    }
+    if (dot(facing, ray.direction) > 0) facing = facing * -1;
+    if (dot(normal, facing) < 0) normal = normal * -1;
+    if (dot(normal, ray.direction) >= 0) normal = facing;
+    point = point + facing * (2e-6f * (hit.distance + 4));
+    float3 mirror = normalize(ray.direction - normal * (2 * dot(normal, ray.direction)));
+    const Material* material = scene.materials + index;
+    bounce = {{point, mirror}, normal, material};
+
+    sum = sum + xyz(__ldg(&material->glow_reflectivity)) * weight;
+#pragma unroll 1
+    for (int light = 0; light < scene.lights; light++) {
+        float3 path = scene.light_positions[light] - point;
+        if (dot(path, facing) <= 0) continue;
+        float3 direction = normalize(path);
+        float4 specular = __ldg(&material->specular_shininess);
+        float3 lit = xyz(__ldg(&material->color_scatter)) * fmaxf(dot(normal, direction), 0) +
+                     xyz(specular) * powf(fmaxf(dot(mirror, direction), 0), specular.w);
+        lit = lit * scene.light_colors[light];
+        if (largest(lit) > 0 && !search<true>(scene, {point, direction}, dot(path, direction)).kind) {
+            sum = sum + lit * weight;
+        }
+    }
+    return true;
+}
+
+// Adds what a child ray sees, with its later reflections, to `sum`.
+__device__ __forceinline__ void follow(const Scene& scene, Ray ray, float3& sum) {
+    float weight = 1;
+    Bounce bounce;
+#pragma unroll 1
+    for (int depth = 1; depth <= DEPTH && shade(scene, ray, weight, sum, bounce); depth++) {
+        float reflectivity = __ldg(&bounce.material->glow_reflectivity.w);
+        if (reflectivity <= THRESHOLD) return;
+        weight *= reflectivity, ray = bounce.mirror;
+    }
+}

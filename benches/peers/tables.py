@@ -22,7 +22,7 @@ def render(table: Table) -> str:
 
 
 def throughput_cells(table: Table) -> list[list[str]]:
-    """Each row is compared with the tuned kernel on the same case, and with a limit if it has one."""
+    """Each row is compared with the tuned kernel on the same case, and with its limit."""
     tuned = {row.case: row for row in table.rows if row.implementation == TUNED}
     unit = "ms" if table.in_ms else table.unit
     cells = [["Implementation", "Work", unit, "Tuned is faster by", "Share of the limit"]]

@@ -35,7 +35,7 @@ impl Escape {
             z = z.square_add(c);
             more += 1.0;
         }
-        Self { count, fraction: more - log2(log2(z.magnitude_squared().max(FAR)) / log2(FAR)) }
+        Self { count, fraction: more - log2(log2(z.magnitude_squared().max(FAR)) * (1.0 / log2(FAR))) }
     }
 }
 

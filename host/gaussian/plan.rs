@@ -1,6 +1,7 @@
 //! Launches the Gaussian's kernels, on a GPU or on the simulator.
 
 use gpu_kernels::gaussian::columns::{self, gaussian_tuned_columns};
+use gpu_kernels::gaussian::fused::{self, gaussian_tuned_fused};
 use gpu_kernels::gaussian::rows::{self, gaussian_tuned_rows, tile_quads};
 use gpu_kernels::gaussian::textbook::{gaussian_columns, gaussian_rows};
 use gpu_std::Xy;
@@ -53,10 +54,21 @@ impl Grids {
         let (device, size) = (self.device.clone(), [self.image.width(), self.image.height()]);
         let pass = |weights: &[f32]| Pass { device: &device, size, taps: weights.len() as u32, progress };
         let (across, down) = (pass(&weights.across), pass(&weights.down));
+        if let (Variant::Tuned, Some(half)) = (self.variant, weights.half()) {
+            match (across.taps / 2, self.channels) {
+                (..=8, 1) => return self.fused::<8, 1>(across, half),
+                (..=8, 3) => return self.fused::<8, 3>(across, half),
+                (..=8, 4) => return self.fused::<8, 4>(across, half),
+                (_, 1) => return self.fused::<16, 1>(across, half),
+                (_, 3) => return self.fused::<16, 3>(across, half),
+                (_, 4) => return self.fused::<16, 4>(across, half),
+                _ => {}
+            }
+        }
         let textbook = Shape::cover(size.map(|side| side as usize), TEXTBOOK_BLOCK);
 
         match has_tuned_rows(self.variant, self.channels) {
-            true => self.tuned_rows::<33, 2>(across),
+            true => self.tuned_rows::<17, 4>(across),
             false => across.launch(textbook, |shape, first| {
                 device.launch(shape, gaussian_rows(&self.image, &mut self.between, &self.across, self.channels, first))
             }),
@@ -67,6 +79,24 @@ impl Grids {
                 device.launch(shape, gaussian_columns(&self.between, &mut self.image, &self.down, first))
             }),
         }
+    }
+
+    fn fused<const RADIUS: usize, const CHANNELS: u32>(
+        &mut self,
+        pass: Pass,
+        weights: [f32; fused::MAX_RADIUS + 1],
+    ) -> Result<()> {
+        let Self { device, image, between, .. } = self;
+        let [width, height] = pass.size;
+        let strips = width.div_ceil(fused::WIDTH);
+        let rows = crate::strips::rows_per_strip(device, [strips, height], fused::BLOCKS, 2 * RADIUS as u32);
+        let shape = Shape::new([strips, height.div_ceil(rows)], [fused::THREADS]);
+        pass.launch(shape.with_shared_bytes(fused::shared_bytes(RADIUS, CHANNELS)), |shape, first| {
+            device.launch(shape, gaussian_tuned_fused::<RADIUS, CHANNELS>(&*image, &mut *between, weights, rows, first))
+        })?;
+        std::mem::swap(image, between);
+        // That was the second pass too.
+        pass.progress.add(u64::from(width) * u64::from(height))
     }
 
     fn tuned_rows<const RUN: usize, const BLOCKS: u32>(&mut self, pass: Pass) -> Result<()> {

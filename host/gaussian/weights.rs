@@ -10,6 +10,13 @@ impl Weights {
     pub fn new(sigma: f64, width: usize, height: usize) -> Self {
         Self { across: folded(sigma, width), down: folded(sigma, height) }
     }
+
+    /// The weights from the centre outwards, then zeros, if `N` hold them and they serve both sides of both passes.
+    pub fn half<const N: usize>(&self) -> Option<[f32; N]> {
+        let half = &self.across[self.across.len() / 2..];
+        let serves = half.len() <= N && self.across == self.down && self.across.iter().eq(self.across.iter().rev());
+        serves.then(|| std::array::from_fn(|tap| half.get(tap).copied().unwrap_or(0.0)))
+    }
 }
 
 /// The number of taps for a line of `len` pixels.

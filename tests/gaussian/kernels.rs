@@ -13,6 +13,7 @@ test_on!([sim, cpu, gpu]:
     any_number_of_channels_matches,
     tiny_and_thin_images_match,
     rows_of_several_blocks_match,
+    strips_of_a_small_radius_match_wherever_the_image_ends,
     a_radius_beyond_the_image_matches,
     taps_that_overflow_the_tile_match,
     random_problems_match,
@@ -74,6 +75,14 @@ fn tiny_and_thin_images_match(engine: &Engine) {
 fn rows_of_several_blocks_match(engine: &Engine) {
     for shape in [[8449, 1, 1], [6001, 2, 3], [1000, 1, 17]] {
         assert_matches(engine, shape, 1.3);
+    }
+}
+
+fn strips_of_a_small_radius_match_wherever_the_image_ends(engine: &Engine) {
+    // A strip is 360 samples wide. These end at its edge, just past it, within the taps' reach of it, and far from it.
+    for shape in [[120, 17, 3], [121, 18, 3], [361, 41, 1], [100, 17, 4], [257, 19, 3], [17, 17, 3]] {
+        assert_matches(engine, shape, 2.6);
+        assert_matches(engine, shape, 5.3);
     }
 }
 

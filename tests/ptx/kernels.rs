@@ -20,12 +20,14 @@ const TUNED: &[Tuned] = &[
     Tuned { prefix: "gaussian_tuned_columns", global_bytes: Some(16), shuffles: |_| 0, barriers: 0 },
     // The tile is filled, read, and filled with the sums. Mirrored samples are loaded one by one.
     Tuned { prefix: "gaussian_tuned_rows", global_bytes: None, shuffles: |_| 0, barriers: 3 },
+    // The tile is filled, mirrored at the image's sides, and blurred.
+    Tuned { prefix: "gaussian_tuned_fused", global_bytes: None, shuffles: |_| 0, barriers: 3 },
     // The chain is there four times: careful and not, at a side and not. Each of a turn's rows passes each
     // stage, at two shuffles a time.
     Tuned {
         prefix: "heat_tuned",
         global_bytes: Some(16),
-        shuffles: |name| 4 * numbers(name).iter().product::<usize>() * 2 * words(name),
+        shuffles: |name| 4 * numbers(name)[..2].iter().product::<usize>() * 2 * words(name),
         barriers: 0,
     },
     // A band's rows and the one below it pass one stage.

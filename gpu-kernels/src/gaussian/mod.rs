@@ -1,9 +1,10 @@
 //! The Gaussian blur, as a pass along the rows and then one down the columns.
 //!
-//! A grid's row holds its pixels' samples side by side. Every kernel adds its taps in order, by fused multiply-adds,
+//! For a small radius, `fused` does both in one launch. A grid's row holds its pixels' samples side by side. Every kernel adds its taps in order, by fused multiply-adds,
 //! which is why they agree exactly. Each takes the `first` block of its launch, so that a long pass can be cut up.
 
 pub mod columns;
+pub mod fused;
 pub mod rows;
 pub mod textbook;
 

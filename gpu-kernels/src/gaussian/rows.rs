@@ -10,19 +10,18 @@
 //!           └─── RUN pixels ──┘
 //! ```
 //!
-//! With runs of 33 pixels, thread `t` starts `t` samples past a multiple of 32. So a warp's threads read 32 different
-//! banks, whatever the number of channels.
+//! A run is one pixel longer than a chunk of taps, so the window ends each chunk in the registers where it began.
 
 use gpu_std::{Grid, GridMut, Quad, Real, Shared, Slice, Xy, kernel, shared, thread};
 
 use super::{block, mirror};
 
-/// Taps in one turn of the inner loop. The window is moved back to its registers once a turn.
+/// Taps in one turn of the inner loop.
 pub const CHUNK: usize = 16;
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 256;
 /// Quads that a thread asks memory for before it waits: all of its share of the tile, unless the radius is large.
-const BATCH: usize = 10;
+const BATCH: usize = 5;
 
 /// The quads of shared memory for a block that stores `samples` and takes `chunks` of taps from one tile.
 #[inline(always)]
@@ -35,7 +34,7 @@ pub const fn tile_quads(samples: u32, channels: u32, chunks: u32) -> u32 {
 ///
 /// `weights` has the `2·radius + 1` taps, then zeros up to a whole number of chunks. If they are more than
 /// `tile_chunks`, the tile is filled several times.
-#[kernel(instances(<33, 2>), max_threads = MAX_THREADS, min_blocks = BLOCKS)]
+#[kernel(instances(<17, 4>), max_threads = MAX_THREADS, min_blocks = BLOCKS)]
 pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
     from: Grid<f32>,
     to: GridMut<f32>,
@@ -65,7 +64,13 @@ pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
         let shifted = Run { start: run.start + (start & 3) as u32, ..run };
         // SAFETY: the last sample read is before `3 + samples + tile_chunks·CHUNK·channels`, which the tile holds, and
         // `end` is at most the number of chunks.
-        unsafe { shifted.add_taps(&mut sums, tile.cast(), weights.cast(), done..end) };
+        unsafe {
+            // Where the stride is a constant, a load needs no instruction for its address.
+            match channels {
+                3 => Run { channels: 3, ..shifted }.add_taps(&mut sums, tile.cast(), weights.cast(), done..end),
+                _ => shifted.add_taps(&mut sums, tile.cast(), weights.cast(), done..end),
+            }
+        }
         // No thread may overwrite the tile while another reads it.
         thread::sync_threads();
         done = end;

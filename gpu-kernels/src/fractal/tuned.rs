@@ -4,8 +4,8 @@
 //! redone step by step. An iteration then costs four instructions, not eight. An orbit that comes back to the very
 //! same bits will go round for ever, and stops at once.
 //!
-//! A warp is as slow as its slowest lane. So when few of its lanes still run, it parks them in a list, and the next
-//! launch packs that list into full warps:
+//! A warp is as slow as its slowest lane. So the work goes in rounds of doubling length: the orbits that outlast one
+//! are parked in a list, and the next launch packs that list into full warps:
 //!
 //! ```text
 //! first launch   ■··■····  ········  ·■■····■  ■■·····■      ■ still running
@@ -25,6 +25,11 @@ pub const THREADS: u32 = 128;
 const PATCH: [u32; 2] = [8, 4];
 /// The pixels of a block: its warps' patches, side by side.
 pub const TILE: [u32; 2] = [PATCH[0] * THREADS / WARP_SIZE, PATCH[1]];
+
+/// Iterations in a leap of the first round, in which most orbits end early.
+pub const FIRST_LEAP: u32 = 16;
+/// The same in later rounds. A cycle is seen after a whole number of leaps, so a factor of 3 finds more of them soon.
+pub const LEAP: u32 = 48;
 
 /// An orbit that waits for the next launch.
 #[derive(Clone, Copy)]
@@ -47,15 +52,13 @@ unsafe impl<T: Real> Pod for Parked<T> {}
 pub struct Round {
     /// The most leaps.
     pub leaps: u32,
-    /// A warp stops when no more than this many of its lanes run.
-    pub few: u32,
     /// 1 to skip the main body and to stop at cycles, 0 to do every iteration.
     pub shortcuts: u32,
 }
 
 /// Starts the orbits of the pixels from `origin` on, and adds those that outlast the round to `parked`.
-#[kernel(instances(<f32, 8>, <f32, 16>, <f32, 32>, <f64, 16>), max_threads = 128)]
-pub fn fractal_tuned<T: Real, const LEAP: u32>(
+#[kernel(instances(<f32>, <f64>), max_threads = THREADS)]
+pub fn fractal_tuned<T: Real>(
     escapes: GridMut<Escape>,
     parked: SliceMut<Parked<T>>,
     length: SliceMut<u32>,
@@ -72,13 +75,13 @@ pub fn fractal_tuned<T: Real, const LEAP: u32>(
     if !escapes.contains(at) | ((round.shortcuts > view.julia) & is_in_main_body(orbit.c)) {
         orbit.count = view.limit;
     }
-    let running = leap_on::<T, LEAP>(&mut orbit, view.limit, round);
+    let running = leap_on::<T, FIRST_LEAP>(&mut orbit, view.limit, round);
     settle(orbit, at, running, view.limit, escapes, (parked, length));
 }
 
 /// Takes the first `count` orbits of `waiting` through another round, and adds those that outlast it to `parked`.
-#[kernel(instances(<f32, 16>, <f32, 32>, <f32, 48>, <f64, 16>), max_threads = 128)]
-pub fn fractal_resume<T: Real, const LEAP: u32>(
+#[kernel(instances(<f32>, <f64>), max_threads = THREADS)]
+pub fn fractal_resume<T: Real>(
     escapes: GridMut<Escape>,
     parked: SliceMut<Parked<T>>,
     length: SliceMut<u32>,
@@ -96,37 +99,36 @@ pub fn fractal_resume<T: Real, const LEAP: u32>(
 
 /// Leaps until the round ends, and says whether the orbit still runs. If not, it is less than a leap from its end.
 #[inline(always)]
-fn leap_on<T: Real, const LEAP: u32>(orbit: &mut Orbit<T>, limit: u32, round: Round) -> bool {
+fn leap_on<T: Real, const STEPS: u32>(orbit: &mut Orbit<T>, limit: u32, round: Round) -> bool {
+    let (start, whole_leaps) = (orbit.count, (limit - orbit.count) / STEPS);
+    let leaps = whole_leaps.min(round.leaps);
     // Only where |c| is within rounding of 2 can an orbit leave the disc and come back.
-    let may_return = (orbit.c.magnitude_squared() - T::from_f64(4.0)).abs() < T::from_f64(0.01);
-    let mut running = orbit.is_inside() & (orbit.count + LEAP <= limit);
-    let (mut seen, mut cycles, mut leaps) = (orbit.z, false, 0);
-    while (warp::ballot(running).count_ones() > round.few) & (leaps < round.leaps) {
-        leaps += 1;
+    if (orbit.c.magnitude_squared() - T::from_f64(4.0)).abs() < T::from_f64(0.01) {
+        orbit.run_to(start + leaps * STEPS);
+        return orbit.is_inside() & (leaps < whole_leaps);
+    }
+    let (mut seen, mut done) = (orbit.z, 0);
+    let mut running = orbit.is_inside();
+    while running & (done < leaps) {
         let mut next = *orbit;
-        if may_return {
-            next.run_to(next.count + LEAP);
-        } else {
-            for _ in 0..LEAP {
-                next.z = next.z.square_add(next.c);
-            }
+        for _ in 0..STEPS {
+            next.z = next.z.square_add(next.c);
         }
-        if running & next.is_inside() {
-            (orbit.z, orbit.count) = (next.z, orbit.count + LEAP);
-            cycles = (round.shortcuts == 1) & (next.z.re == seen.re) & (next.z.im == seen.im);
-            running = !cycles & (orbit.count + LEAP <= limit);
-        } else {
-            running = false;
+        running = next.is_inside();
+        if running {
+            (orbit.z, done) = (next.z, done + 1);
+        }
+        if (round.shortcuts == 1) & running & (next.z.re == seen.re) & (next.z.im == seen.im) {
+            orbit.count = limit;
+            return false;
         }
         // Brent's method: the point to compare with is renewed at ever longer intervals, to fit a cycle of any length.
-        if leaps & (leaps - 1) == 0 {
+        if done & done.wrapping_sub(1) == 0 {
             seen = next.z;
         }
     }
-    if cycles {
-        orbit.count = limit;
-    }
-    running
+    orbit.count = start + done * STEPS;
+    running & (leaps < whole_leaps)
 }
 
 /// Parks an orbit that still runs, with one atomic addition a warp, and finishes any other.

@@ -2,7 +2,7 @@
 
 use std::mem::swap;
 
-use gpu_kernels::fractal::tuned::{Parked, Round, THREADS, TILE, fractal_resume, fractal_tuned};
+use gpu_kernels::fractal::tuned::{FIRST_LEAP, LEAP, Parked, Round, THREADS, TILE, fractal_resume, fractal_tuned};
 use gpu_kernels::fractal::{Escape, View};
 use gpu_std::Xy;
 
@@ -15,13 +15,10 @@ use crate::{Real, Result};
 const PIXELS: u32 = 1 << 24;
 /// The instructions of an iteration, with its share of the tests.
 const INSTRUCTIONS: f64 = 5.0;
-
-fn tune(index: usize, usual: u32) -> u32 {
-    static TUNE: std::sync::LazyLock<Vec<u32>> = std::sync::LazyLock::new(|| {
-        std::env::var("TUNE").unwrap_or_default().split(',').filter_map(|it| it.parse().ok()).collect()
-    });
-    TUNE.get(index).copied().unwrap_or(usual)
-}
+/// The iterations of the first round. Shorter rounds keep warps fuller, but each costs a trip through memory.
+const FIRST_ROUND: u32 = 512;
+/// Orbits for each multiprocessor below which the device is partly idle, so that packing them gains nothing.
+const CROWD: u32 = 512;
 
 pub struct Rounds<T> {
     device: Device,
@@ -61,36 +58,16 @@ impl<T: Real> Rounds<T> {
     fn count(&mut self, origin: Xy, size: [u32; 2], report: impl Fn(u32) -> Result<()>) -> Result<()> {
         let Self { device, view, escapes, parked, waiting, length, shortcuts } = self;
         let budget = Budget::of::<T>(device, INSTRUCTIONS);
-        let crowd = device.info().multiprocessors * tune(6, 512);
-        let round = |orbits: u32, iterations: u32, leap: u32, few: u32| {
-            // With so few orbits that the device is partly idle, packing them gains nothing.
-            let (iterations, few) = if orbits > crowd { (iterations, few) } else { (u32::MAX, 0) };
-            Round {
-                leaps: iterations.min(budget.share(orbits.into())).div_ceil(leap),
-                few,
-                shortcuts: (*shortcuts).into(),
-            }
+        let round = |orbits: u32, iterations: u32, leap: u32| {
+            let iterations = if orbits > CROWD * device.info().multiprocessors { iterations } else { u32::MAX };
+            Round { leaps: iterations.min(budget.share(orbits.into())).div_ceil(leap), shortcuts: (*shortcuts).into() }
         };
-        let single = size_of::<T>() == 4;
-        let (first_leap, leap) = if single { (tune(0, 16), tune(1, 32)) } else { (16, 16) };
 
-        let mut iterations = tune(2, 512);
-        let first = round(size[0] * size[1], iterations, first_leap, tune(4, 8));
+        let mut iterations = FIRST_ROUND;
+        let first = round(size[0] * size[1], iterations, FIRST_LEAP);
         let shape = Shape::new([size[0].div_ceil(TILE[0]), size[1].div_ceil(TILE[1])], [THREADS]);
         length.zero()?;
-        macro_rules! first {
-            ($l:literal) => {
-                device.launch(
-                    shape,
-                    fractal_tuned::<T, $l>(&mut *escapes, &mut *parked, &mut *length, *view, first, origin),
-                )?
-            };
-        }
-        match first_leap {
-            8 => first!(8),
-            16 => first!(16),
-            _ => first!(32),
-        }
+        device.launch(shape, fractal_tuned::<T>(&mut *escapes, &mut *parked, &mut *length, *view, first, origin))?;
         loop {
             let left = length.to_vec()?[0];
             report(left)?;
@@ -98,30 +75,11 @@ impl<T: Real> Rounds<T> {
                 return Ok(());
             }
             swap(parked, waiting);
-            iterations = iterations.saturating_mul(tune(3, 2));
-            let (shape, round) = (Shape::cover([left as usize], [THREADS]), round(left, iterations, leap, tune(5, 16)));
+            iterations = iterations.saturating_mul(2);
             length.zero()?;
-            macro_rules! later {
-                ($l:literal) => {
-                    device.launch(
-                        shape,
-                        fractal_resume::<T, $l>(
-                            &mut *escapes,
-                            &mut *parked,
-                            &mut *length,
-                            *view,
-                            round,
-                            &*waiting,
-                            left,
-                        ),
-                    )?
-                };
-            }
-            match leap {
-                16 => later!(16),
-                32 => later!(32),
-                _ => later!(48),
-            }
+            let round = round(left, iterations, LEAP);
+            let call = fractal_resume::<T>(&mut *escapes, &mut *parked, &mut *length, *view, round, &*waiting, left);
+            device.launch(Shape::cover([left as usize], [THREADS]), call)?;
         }
     }
 }

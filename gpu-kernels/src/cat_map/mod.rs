@@ -29,4 +29,14 @@ impl Map {
         };
         Xy::new(row(a, b), row(c, d))
     }
+
+    /// The same for a loop. Where the sums fit 32 bits, the division by `n` is prepared once, before the loop.
+    #[inline(always)]
+    fn step(self, from: Xy) -> Xy {
+        let Self { entries: [a, b, c, d], n } = self;
+        match n {
+            1..=46_340 => Xy::new((a * from.x + b * from.y) % n, (c * from.x + d * from.y) % n),
+            _ => self.apply(from),
+        }
+    }
 }

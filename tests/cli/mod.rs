@@ -6,6 +6,8 @@ mod new;
 mod outputs;
 #[cfg(unix)]
 mod signals;
+#[cfg(unix)]
+mod tasks;
 mod tools;
 
 use crate::support::command::Folder;

@@ -7,7 +7,7 @@ use gpu_kernels::heat::resident::{self, heat_resident};
 use gpu_kernels::heat::spots::heat_spots;
 use gpu_kernels::heat::sums::{TILE_HEIGHT, TILE_WIDTH, Term, heat_sums};
 use gpu_kernels::heat::textbook::heat_textbook;
-use gpu_kernels::heat::tuned::{WARPS, heat_tuned, strip_width};
+use gpu_kernels::heat::tuned::{heat_tuned, strip_width};
 use gpu_std::Xy;
 use gpu_std::warp::WARP_SIZE;
 
@@ -60,12 +60,12 @@ impl<T: Real> Grids<T> {
                 })
             }
             // An f64 takes two registers, so its chain is half as long.
-            Variant::Tuned if size_of::<T>() == 8 => self.strips::<8, 2>(steps, quarter_c, progress),
-            Variant::Tuned => self.strips::<16, 4>(steps, quarter_c, progress),
+            Variant::Tuned if size_of::<T>() == 8 => self.strips::<8, 2, 8>(steps, quarter_c, progress),
+            Variant::Tuned => self.strips::<16, 2, 12>(steps, quarter_c, progress),
         }
     }
 
-    fn strips<const DEPTH: usize, const TURN: usize>(
+    fn strips<const DEPTH: usize, const TURN: usize, const WARPS: u32>(
         &mut self,
         steps: u64,
         quarter_c: T,
@@ -76,7 +76,7 @@ impl<T: Real> Grids<T> {
         let rows = crate::strips::rows_per_strip(&self.device, [strips, height], WARPS, 2 * DEPTH as u32);
         let shape = Shape::new([strips, height.div_ceil(rows)], [WARP_SIZE]);
         self.passes((steps, DEPTH as u32), progress, |device, from, to, steps| {
-            device.launch(shape, heat_tuned::<T, DEPTH, TURN>(from, to, quarter_c, steps, rows))
+            device.launch(shape, heat_tuned::<T, DEPTH, TURN, WARPS>(from, to, quarter_c, steps, rows))
         })
     }
 

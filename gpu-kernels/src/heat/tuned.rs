@@ -17,8 +17,6 @@ use super::stage::{Stage, coefficients};
 
 /// Cells of a row that a lane holds: one vector. Two would waste less on overlap, but spill at any useful depth.
 const COLUMNS: usize = 4;
-/// Warps on a multiprocessor at once. With two for each scheduler, a thread may have all 255 registers.
-pub const WARPS: u32 = 8;
 
 /// The columns that a strip stores when the chain has `depth` stages.
 pub const fn strip_width(depth: usize) -> u32 {
@@ -29,10 +27,11 @@ pub const fn strip_width(depth: usize) -> u32 {
 ///
 /// `DEPTH` is a multiple of 4. A deeper chain asks less of memory, but spoils more of each strip and takes more
 /// registers. A turn of the loop takes `TURN` rows, which share the cost of its bookkeeping.
+/// `WARPS` fit on a multiprocessor at once: more hide each other's waits, but leave each fewer registers.
 ///
 /// The padding of `from`'s rows must hold 0, as that of `to` then will.
-#[kernel(instances(<f32, 16, 4>, <f64, 8, 2>), max_threads = WARP_SIZE, min_blocks = WARPS)]
-pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize>(
+#[kernel(instances(<f32, 16, 2, 12>, <f32, 16, 1, 12>, <f32, 12, 2, 16>, <f64, 8, 2, 8>), max_threads = WARP_SIZE, min_blocks = WARPS)]
+pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize, const WARPS: u32>(
     from: Grid<T>,
     to: GridMut<T>,
     quarter_c: T,

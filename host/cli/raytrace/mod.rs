@@ -1,5 +1,6 @@
 //! `warplab raytrace`.
 
+mod bench;
 mod shots;
 
 use std::io::ErrorKind;
@@ -27,7 +28,7 @@ pub const EXERCISE: Exercise = Exercise {
             "--example --size 156x156 --samples 2 --look-at -2,0.4,0 --fov 22 --scatter 0,0.1,0.3,1",
         ),
     ],
-    bench: |_| Ok(()),
+    bench: bench::run,
 };
 
 #[derive(clap::Args)]

@@ -68,7 +68,7 @@ impl Grids {
         let textbook = Shape::cover(size.map(|side| side as usize), TEXTBOOK_BLOCK);
 
         match has_tuned_rows(self.variant, self.channels) {
-            true => self.tuned_rows::<17, 4>(across),
+            true => self.tuned_rows::<17, 4>(across, &weights.across),
             false => across.launch(textbook, |shape, first| {
                 device.launch(shape, gaussian_rows(&self.image, &mut self.between, &self.across, self.channels, first))
             }),
@@ -99,7 +99,7 @@ impl Grids {
         pass.progress.add(u64::from(width) * u64::from(height))
     }
 
-    fn tuned_rows<const RUN: usize, const BLOCKS: u32>(&mut self, pass: Pass) -> Result<()> {
+    fn tuned_rows<const RUN: usize, const BLOCKS: u32>(&mut self, pass: Pass, weights: &[f32]) -> Result<()> {
         let Self { device, image, between, across, channels, .. } = self;
         let ([width, height], radius, channels) = (pass.size, pass.taps / 2, *channels);
         let blocks = |threads: u32| width.div_ceil(threads * RUN as u32);
@@ -108,14 +108,14 @@ impl Grids {
         let sizes = (4 * channels..=rows::MAX_THREADS).step_by(4 * channels as usize);
         let threads = sizes.min_by_key(cost).unwrap_or(rows::MAX_THREADS);
 
+        let near = std::array::from_fn(|tap| weights.get(tap).copied().unwrap_or(0.0));
         let quads = |chunks| tile_quads(threads * RUN as u32, channels, chunks);
         let fitting = (1..=pass.taps.div_ceil(rows::CHUNK as u32)).take_while(|&chunks| quads(chunks) <= TILE_QUADS);
         let chunks = fitting.last().unwrap_or(1);
         let shape = Shape::new([blocks(threads), height], [threads]).with_shared_bytes(16 * quads(chunks) as usize);
         pass.launch(shape, |shape, first| {
-            let call =
-                gaussian_tuned_rows::<RUN, BLOCKS>(&*image, &mut *between, &*across, radius, channels, chunks, first);
-            device.launch(shape, call)
+            let kernel = gaussian_tuned_rows::<RUN, BLOCKS>;
+            device.launch(shape, kernel(&*image, &mut *between, &*across, near, radius, channels, chunks, first))
         })
     }
 

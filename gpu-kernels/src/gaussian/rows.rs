@@ -11,6 +11,9 @@
 //! ```
 //!
 //! A run is one pixel longer than a chunk of taps, so the window ends each chunk in the registers where it began.
+//!
+//! A multiply-add is quicker when its weight needs no register. So the first taps are also kernel parameters, which lie
+//! in constant memory, and a filter that has no others is unrolled whole.
 
 use gpu_std::{Grid, GridMut, Quad, Real, Shared, Slice, Xy, kernel, shared, thread};
 
@@ -18,6 +21,8 @@ use super::{block, mirror};
 
 /// Taps in one turn of the inner loop.
 pub const CHUNK: usize = 16;
+/// Taps that are parameters. Their unrolled code is 35 KB, and more would strain the instruction cache.
+pub const NEAR: usize = 128;
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 256;
 /// Quads that a thread asks memory for before it waits: all of its share of the tile, unless the radius is large.
@@ -33,12 +38,14 @@ pub const fn tile_quads(samples: u32, channels: u32, chunks: u32) -> u32 {
 /// Blurs along the rows. A block has a multiple of `4·channels` threads, and stores `RUN` samples for each.
 ///
 /// `weights` has the `2·radius + 1` taps, then zeros up to a whole number of chunks. If they are more than
-/// `tile_chunks`, the tile is filled several times.
+/// `tile_chunks`, the tile is filled several times. `near` repeats the first of them.
 #[kernel(instances(<17, 4>), max_threads = MAX_THREADS, min_blocks = BLOCKS)]
+#[allow(clippy::too_many_arguments)]
 pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
     from: Grid<f32>,
     to: GridMut<f32>,
     weights: Slice<f32>,
+    near: [f32; NEAR],
     radius: u32,
     channels: u32,
     tile_chunks: u32,
@@ -65,10 +72,14 @@ pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
         // SAFETY: the last sample read is before `3 + samples + tile_chunks·CHUNK·channels`, which the tile holds, and
         // `end` is at most the number of chunks.
         unsafe {
+            let is_near = chunks <= tile_chunks.min((NEAR / CHUNK) as u32) && 2 * radius < chunks * CHUNK as u32;
             // Where the stride is a constant, a load needs no instruction for its address.
-            match channels {
-                3 => Run { channels: 3, ..shifted }.add_taps(&mut sums, tile.cast(), weights.cast(), done..end),
-                _ => shifted.add_taps(&mut sums, tile.cast(), weights.cast(), done..end),
+            let rgb = Run { channels: 3, ..shifted };
+            match (is_near, channels) {
+                (true, 3) => Window::new(rgb, tile.cast()).add_near(&mut sums, &near, 2 * radius + 1),
+                (true, _) => Window::new(shifted, tile.cast()).add_near(&mut sums, &near, 2 * radius + 1),
+                (false, 3) => Window::new(rgb, tile.cast()).add_chunks(&mut sums, weights.cast(), done..end),
+                (false, _) => Window::new(shifted, tile.cast()).add_chunks(&mut sums, weights.cast(), done..end),
             }
         }
         // No thread may overwrite the tile while another reads it.
@@ -101,39 +112,72 @@ impl Run {
     fn index(self, pixel: u32) -> usize {
         (self.start + pixel * self.channels) as usize
     }
+}
 
-    /// Adds these `chunks` of taps to `sums`. The run's first sample goes with the first tap of the first sum.
-    ///
-    /// # Safety
-    /// `weights` must hold the chunks, and `tile` the run's first `RUN − 1 + CHUNK·chunks.len()` pixels.
+/// The samples under a run's sums. The run's first sample goes with the first tap of the first sum.
+///
+/// Its functions are unsafe since the tile must hold the run's first `RUN − 1` pixels, and one more for each tap.
+struct Window<const RUN: usize> {
+    samples: [f32; RUN],
+    tile: Shared<f32>,
+    next: usize,
+    stride: usize,
+}
+
+impl<const RUN: usize> Window<RUN> {
     #[inline(always)]
-    unsafe fn add_taps<const RUN: usize>(
-        self,
-        sums: &mut [f32; RUN],
-        tile: Shared<f32>,
-        weights: Slice<Quad<f32>>,
-        chunks: core::ops::Range<u32>,
-    ) {
-        let mut at = self.index(0);
-        let mut next = || {
-            // SAFETY: this is called once for each of the pixels that the caller promised.
-            let sample = unsafe { tile.load_unchecked(at) };
-            at += self.channels as usize;
-            sample
-        };
-        let mut window = [0.0; RUN];
-        for pixel in 1..RUN {
-            window[pixel] = next();
+    unsafe fn new(run: Run, tile: Shared<f32>) -> Self {
+        let mut window = Self { samples: [0.0; RUN], tile, next: run.index(0), stride: run.channels as usize };
+        for _ in 1..RUN {
+            // SAFETY: the caller's promise.
+            unsafe { window.slide() };
         }
+        window
+    }
+
+    #[inline(always)]
+    unsafe fn slide(&mut self) {
+        for pixel in 1..RUN {
+            self.samples[pixel - 1] = self.samples[pixel];
+        }
+        // SAFETY: the caller's promise.
+        self.samples[RUN - 1] = unsafe { self.tile.load_unchecked(self.next) };
+        self.next += self.stride;
+    }
+
+    #[inline(always)]
+    unsafe fn add(&mut self, sums: &mut [f32; RUN], weight: f32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.slide() };
+        for pixel in 0..RUN {
+            sums[pixel] = weight.fma(self.samples[pixel], sums[pixel]);
+        }
+    }
+
+    /// Adds the first `taps` of `weights`, rounded up to a whole quad.
+    #[inline(always)]
+    unsafe fn add_near(mut self, sums: &mut [f32; RUN], weights: &[f32; NEAR], taps: u32) {
+        for quad in 0..NEAR / 4 {
+            if 4 * quad as u32 >= taps {
+                break;
+            }
+            for tap in 0..4 {
+                // SAFETY: the caller's promise.
+                unsafe { self.add(sums, weights[4 * quad + tap]) };
+            }
+        }
+    }
+
+    /// Adds these `chunks` of `weights`, which must hold them.
+    #[inline(always)]
+    unsafe fn add_chunks(mut self, sums: &mut [f32; RUN], weights: Slice<Quad<f32>>, chunks: core::ops::Range<u32>) {
         for chunk in chunks {
             for quad in 0..CHUNK / 4 {
                 // SAFETY: the caller's promise.
                 let Quad(weights) = unsafe { weights.load_unchecked(chunk as usize * (CHUNK / 4) + quad) };
                 for tap in 0..4 {
-                    for pixel in 0..RUN {
-                        window[pixel] = if pixel + 1 < RUN { window[pixel + 1] } else { next() };
-                        sums[pixel] = weights[tap].fma(window[pixel], sums[pixel]);
-                    }
+                    // SAFETY: the caller's promise.
+                    unsafe { self.add(sums, weights[tap]) };
                 }
             }
         }

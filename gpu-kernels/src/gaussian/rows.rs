@@ -157,13 +157,17 @@ impl<const RUN: usize> Window<RUN> {
     /// Adds the first `taps` of `weights`, rounded up to a whole quad.
     #[inline(always)]
     unsafe fn add_near(mut self, sums: &mut [f32; RUN], weights: &[f32; NEAR], taps: u32) {
-        for quad in 0..NEAR / 4 {
-            if 4 * quad as u32 >= taps {
-                break;
-            }
-            for tap in 0..4 {
-                // SAFETY: the caller's promise.
-                unsafe { self.add(sums, weights[4 * quad + tap]) };
+        // The compiler unrolls a loop that may end early only if it has at most eight turns.
+        for chunk in 0..NEAR / CHUNK {
+            for quad in 0..CHUNK / 4 {
+                let first = chunk * CHUNK + 4 * quad;
+                if first as u32 >= taps {
+                    return;
+                }
+                for tap in 0..4 {
+                    // SAFETY: the caller's promise.
+                    unsafe { self.add(sums, weights[first + tap]) };
+                }
             }
         }
     }

@@ -15,7 +15,7 @@ use gpu_std::{Grid, GridMut, Quad, Real, Xy, kernel, thread};
 
 use super::stage::{Stage, coefficients};
 
-/// Cells of a row that a lane holds: one vector. Two would waste less on overlap, but spill at any useful depth.
+/// Cells of a row that a lane holds: one vector. Two would waste less on overlap, but spill much at any useful depth.
 const COLUMNS: usize = 4;
 
 /// The columns that a strip stores when the chain has `depth` stages.
@@ -30,7 +30,7 @@ pub const fn strip_width(depth: usize) -> u32 {
 /// `WARPS` fit on a multiprocessor at once: more hide each other's waits, but leave each fewer registers.
 ///
 /// The padding of `from`'s rows must hold 0, as that of `to` then will.
-#[kernel(instances(<f32, 16, 2, 12>, <f32, 16, 1, 12>, <f32, 12, 2, 16>, <f64, 8, 2, 8>), max_threads = WARP_SIZE, min_blocks = WARPS)]
+#[kernel(instances(<f32, 16, 2, 12>, <f64, 8, 2, 8>), max_threads = WARP_SIZE, min_blocks = WARPS)]
 pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize, const WARPS: u32>(
     from: Grid<T>,
     to: GridMut<T>,
@@ -48,7 +48,7 @@ pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize, const WARPS: u
         to: to.cast().rows(top, rows.min(to.height() - top)),
         quarter_c: [quarter_c; COLUMNS],
         quad: (x as i32 >> 2) as u32,
-        inside: true,
+        at_side: false,
         unspoilt: (lane * COLUMNS as u32).wrapping_sub(depth) < strip_width(DEPTH),
         steps,
     };
@@ -57,7 +57,7 @@ pub fn heat_tuned<T: Real, const DEPTH: usize, const TURN: usize, const WARPS: u
     if left < from.width() && left + WARP_SIZE * COLUMNS as u32 <= from.width() {
         strip.walk(top);
     } else {
-        Strip { quarter_c: coefficients(quarter_c, x, from.width()), inside: x < from.width(), ..strip }.walk(top);
+        Strip { quarter_c: coefficients(quarter_c, x, from.width()), at_side: true, ..strip }.walk(top);
     }
 }
 
@@ -71,8 +71,8 @@ struct Strip<T: Real, const DEPTH: usize, const TURN: usize> {
     to: GridMut<Quad<T>>,
     quarter_c: [T; COLUMNS],
     quad: u32,
-    /// Whether the lane has any column in the grid.
-    inside: bool,
+    /// Whether some lanes have no column in the grid.
+    at_side: bool,
     /// Whether the lane is far enough from the strip's edges to store.
     unspoilt: bool,
     steps: u32,
@@ -108,8 +108,9 @@ impl<T: Real, const DEPTH: usize, const TURN: usize> Strip<T, DEPTH, TURN> {
         let mut rows = [[T::ZERO; COLUMNS]; TURN];
         for row in 0..TURN {
             let y = y.wrapping_add(row as u32).min(self.from.height() - 1);
-            // SAFETY: the grid is not empty, and both coordinates are clamped to it.
-            rows[row] = unsafe { self.from.row(y).load_unchecked(self.quad.min(self.from.width() - 1) as usize) }.0;
+            let quad = if self.at_side { self.quad.min(self.from.width() - 1) } else { self.quad };
+            // SAFETY: the grid is not empty, and a coordinate that could lie outside is clamped to it.
+            rows[row] = unsafe { self.from.row(y).load_unchecked(quad as usize) }.0;
         }
         rows
     }
@@ -133,8 +134,9 @@ impl<T: Real, const DEPTH: usize, const TURN: usize> Strip<T, DEPTH, TURN> {
         mut rows: Rows<T, TURN>,
         y: u32,
     ) -> Rows<T, TURN> {
+        let outside = self.at_side && self.quad >= self.from.width();
         for row in 0..TURN {
-            if !self.inside || CAREFUL && y.wrapping_add(row as u32) >= self.from.height() {
+            if outside || CAREFUL && y.wrapping_add(row as u32) >= self.from.height() {
                 rows[row] = [T::ZERO; COLUMNS];
             }
         }

@@ -12,10 +12,28 @@ pub struct Check {
     pub error: f64,
     /// Where it is: column, row and channel.
     pub place: [usize; 3],
-    /// The largest difference that passes.
+    /// The largest difference that passes. It is infinite for the ray tracer, which is judged by how many pixels differ.
     pub bound: f64,
-    /// If only some pixels were compared, what they showed. `error` then leaves out those whose reference is unstable.
-    pub(crate) sampled: Option<Sampled>,
+    pub(crate) detail: Option<Detail>,
+}
+
+/// What a check found that did not compare every sample with one bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Detail {
+    /// The error then leaves out the pixels whose reference is unstable.
+    Sampled(Sampled),
+    Outliers(Outliers),
+}
+
+/// How many of a rendering's pixels are off by more than `tolerance`, and how far the others drift in sum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Outliers {
+    pub compared: usize,
+    pub tolerance: f64,
+    pub differing: usize,
+    pub allowed: usize,
+    pub drift: f64,
+    pub most_drift: f64,
 }
 
 /// How many of a deep zoom's sampled pixels differ, and by how many iterations.
@@ -53,21 +71,25 @@ impl Check {
             error,
             place: [index / channels % width, index / channels / width, index % channels],
             bound,
-            sampled: None,
+            detail: None,
         }
     }
 
-    /// Whether the result is finite and within the bound everywhere.
+    /// Whether the result is finite and within every bound that its exercise states.
     pub fn passed(&self) -> bool {
-        self.error.is_finite() && self.error <= self.bound
+        let few_differ = match self.detail {
+            Some(Detail::Outliers(found)) => found.differing <= found.allowed && found.drift <= found.most_drift,
+            _ => true,
+        };
+        self.error.is_finite() && self.error <= self.bound && few_differ
     }
 }
 
 impl fmt::Display for Check {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { error, place: [x, y, channel], bound, sampled } = *self;
+        let Self { error, place: [x, y, channel], bound, detail } = *self;
         let place = if channel == 0 { format!("({x}, {y})") } else { format!("({x}, {y}), channel {channel}") };
-        if let Some(Sampled { samples, differing, median, largest }) = sampled {
+        if let Some(Detail::Sampled(Sampled { samples, differing, median, largest })) = detail {
             write!(out, "{differing} of {samples} sampled pixels differ from direct iteration")?;
             if differing == 0 {
                 return Ok(());
@@ -79,10 +101,20 @@ impl fmt::Display for Check {
                 _ => write!(out, "{place} is off by {error}, where the exact count is stable"),
             };
         }
-        match error {
-            0.0 => write!(out, "largest error 0, everywhere"),
-            _ if error.is_finite() => write!(out, "largest error {error:.3e} at {place}; the bound is {bound:.3e}"),
-            _ => write!(out, "the result or the reference diverged: it is not finite at {place}"),
+        match (error, detail) {
+            _ if !error.is_finite() => write!(out, "the result or the reference diverged: it is not finite at {place}"),
+            (_, Some(Detail::Outliers(Outliers { compared, tolerance, differing, allowed, drift, most_drift }))) => {
+                let [share, tolerance, drift, most_drift] =
+                    [differing as f64 / compared as f64, tolerance, drift, most_drift].map(|share| 100.0 * share);
+                write!(
+                    out,
+                    "largest error {error:.3e} at {place}; {differing} of {compared} pixels compared ({share:.2}%) are \
+                     off by over {tolerance}%, and {allowed} may be, at silhouettes; the rest by {drift:.4}% on \
+                     average, and the bound is {most_drift}%"
+                )
+            }
+            (0.0, _) => write!(out, "largest error 0, everywhere"),
+            _ => write!(out, "largest error {error:.3e} at {place}; the bound is {bound:.3e}"),
         }
     }
 }
@@ -99,7 +131,7 @@ mod tests {
     #[test]
     fn the_worst_sample_decides() {
         let samples = [1.0, 1.25, 1.0, 1.0, 0.5, 1.0];
-        assert_eq!(compare(samples, 0.5), Check { error: 0.5, place: [1, 1, 0], bound: 0.5, sampled: None });
+        assert_eq!(compare(samples, 0.5), Check { error: 0.5, place: [1, 1, 0], bound: 0.5, detail: None });
         assert!(compare(samples, 0.5).passed());
         assert!(!compare(samples, 0.49).passed());
     }

@@ -11,6 +11,7 @@ pub static PTX: &[Module] = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
 
 /// Which kernels a device runs. The CPU has one implementation, and ignores this.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Variant {
     /// The fastest that we have
     #[default]
@@ -21,6 +22,7 @@ pub enum Variant {
 
 /// What does the work.
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum Engine {
     /// The kernels, on a GPU or on the simulator.
     Device(Device),
@@ -48,6 +50,7 @@ impl Engine {
     }
 
     /// `gpu`, `sim` or `cpu`.
+    #[doc(hidden)]
     pub fn kind(&self) -> &'static str {
         match self.device() {
             Some(device) if device.info().hardware.is_some() => "gpu",
@@ -57,15 +60,19 @@ impl Engine {
     }
 
     /// Whether this is the simulator.
+    #[doc(hidden)]
     pub fn is_simulator(&self) -> bool {
         self.kind() == "sim"
     }
 
     /// The card's name, `simulator`, or the CPU's threads.
-    pub fn name(&self) -> String {
-        match (self, rayon::current_num_threads) {
-            (Self::Device(device), _) => device.info().name.clone(),
-            (Self::Cpu, threads) => format!("{} thread{}", threads(), if threads() == 1 { "" } else { "s" }),
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Device(device) => device.info().name.clone(),
+            Self::Cpu => match rayon::current_num_threads() {
+                1 => "1 thread".into(),
+                threads => format!("{threads} threads"),
+            },
         }
     }
 
@@ -94,6 +101,12 @@ impl Engine {
             }
             None => memory::ensure(bytes, what),
         }
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
     }
 }
 

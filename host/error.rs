@@ -12,6 +12,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A file could not be read or written.
     #[error("cannot {action} {}: {source}", path.display())]
+    #[non_exhaustive]
     Io {
         /// What was tried: `read`, `write`, and so on.
         action: &'static str,
@@ -22,6 +23,7 @@ pub enum Error {
     },
     /// A file's content is wrong.
     #[error("{place}: {cause}")]
+    #[non_exhaustive]
     Input {
         /// The file and, for text, the line: `init:4`.
         place: String,

@@ -1,9 +1,13 @@
 //! Classic GPU exercises with every kernel written in Rust.
 //!
-//! Each exercise is a module with the same parts: a problem, a plan that launches its kernels on a GPU or on the
-//! simulator, a path for the CPU, and a reference to check them against. An [`Engine`] says which of them runs.
+//! Each exercise is a module with the same two functions, on data in memory:
+//!
+//! - `run(engine, variant, …the problem…, progress)` gives the result as a `Raster`. The `Engine` is a GPU, the
+//!   simulator or the CPU, and the `Variant` is the tuned kernel or the textbook one.
+//! - `check(result, …the problem…, progress)` compares a result with an independent reference, and gives a `Check`.
 //!
 //! With `default-features = false` only [`device`] and [`inspect`] are left, which is all that kernels of your own need.
+//! What these pages do not show is no part of the interface; `docs/library.md` says what will stay.
 
 mod columns;
 pub mod device;
@@ -23,6 +27,7 @@ mod engine;
 #[cfg(feature = "exercises")]
 mod error;
 #[cfg(feature = "exercises")]
+#[doc(hidden)]
 pub mod formats;
 #[cfg(feature = "exercises")]
 pub mod fractal;
@@ -31,10 +36,12 @@ pub mod gaussian;
 #[cfg(feature = "exercises")]
 pub mod heat;
 #[cfg(feature = "exercises")]
+#[doc(hidden)]
 pub mod lessons;
 #[cfg(feature = "exercises")]
 mod memory;
 #[cfg(feature = "exercises")]
+#[doc(hidden)]
 pub mod picture;
 #[cfg(feature = "exercises")]
 mod progress;
@@ -48,6 +55,10 @@ mod simd;
 mod strips;
 #[cfg(feature = "exercises")]
 mod view;
+
+#[cfg(all(doctest, feature = "exercises"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
 
 #[cfg(feature = "exercises")]
 pub use check::Check;

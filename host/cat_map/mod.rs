@@ -1,15 +1,17 @@
 //! Arnold's cat map, which shuffles the pixels of a square image until one day they are all back.
 //!
-//! A pixel is opaque here: the channels of a `Raster<u8>` are its bytes, however many.
+//! [`run`] gives the image after some steps, and [`check`] compares one with the reference. A [`Simulation`] keeps the
+//! image on its engine between steps. A pixel is opaque here: the channels of a `Raster<u8>` are its bytes, however many.
 //!
 //! ```
-//! use warplab::cat_map::{self, Kernel, Matrix, Torus};
-//! use warplab::{Engine, Progress};
+//! use warplab::cat_map::{self, Matrix};
+//! use warplab::{Engine, Progress, Variant};
 //!
 //! let cat = cat_map::example(101)?;
-//! let mut torus = Torus::new(&Engine::Cpu, Kernel::Tuned, &cat, Matrix::CAT)?;
-//! torus.advance(cat_map::period(Matrix::CAT, 101)? as i64, Progress::NONE)?;
-//! assert_eq!(torus.image()?, cat);
+//! let after = |steps| cat_map::run(&Engine::Cpu, Variant::Tuned, &cat, Matrix::CAT, steps, Progress::NONE);
+//! assert!(cat_map::check(&after(7)?, &cat, Matrix::CAT, 7, Progress::NONE)?.passed());
+//! assert_eq!(cat_map::period(Matrix::CAT, 101)?, 25);
+//! assert!(after(24)? != cat && after(25)? == cat);
 //! # Ok::<(), warplab::Error>(())
 //! ```
 
@@ -23,19 +25,36 @@ mod reference;
 pub use example::example;
 pub use matrix::Matrix;
 pub use period::{MAX_PERIOD_SIDE, period};
-pub use reference::{check, period_by_stepping};
+pub use reference::check;
+#[doc(hidden)]
+pub use reference::period_by_stepping;
 
 use crate::device::GridBuffer;
-use crate::{Engine, Error, Progress, Raster, Result, memory};
+use crate::{Engine, Error, Progress, Raster, Result, Variant, memory};
 
 /// The most steps for the kernels that take each one.
 pub const MAX_STEPS: u64 = 1_000_000;
 /// The most bytes in a row of an image.
 pub const MAX_ROW_BYTES: usize = 1 << 30;
 
-/// Which kernel a device runs. The CPU has one implementation, and ignores this.
+/// `image` after `steps` steps of `matrix`, or before them if they are negative. They are the unit of `progress`.
+pub fn run(
+    engine: &Engine,
+    method: impl Into<Method>,
+    image: &Raster<u8>,
+    matrix: Matrix,
+    steps: i64,
+    progress: Progress,
+) -> Result<Raster<u8>> {
+    let mut simulation = Simulation::new(engine, method, image, matrix)?;
+    simulation.advance(steps, progress)?;
+    simulation.image()
+}
+
+/// Which kernel a device runs: a [`Variant`], or one more. The CPU has one implementation, and ignores this.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Kernel {
+#[non_exhaustive]
+pub enum Method {
     /// The same cost for any K
     #[default]
     Tuned,
@@ -45,9 +64,18 @@ pub enum Kernel {
     PerStep,
 }
 
-impl Kernel {
+impl From<Variant> for Method {
+    fn from(variant: Variant) -> Self {
+        match variant {
+            Variant::Tuned => Self::Tuned,
+            Variant::Textbook => Self::Textbook,
+        }
+    }
+}
+
+impl Method {
     /// Refuses more steps than this kernel takes.
-    pub fn admit(self, steps: i64) -> Result<()> {
+    pub(crate) fn admit(self, steps: i64) -> Result<()> {
         if self != Self::Tuned && steps.unsigned_abs() > MAX_STEPS {
             return Err(Error::Parameter(format!(
                 "the per-step and textbook kernels take every step, and at most {MAX_STEPS}; \
@@ -59,9 +87,9 @@ impl Kernel {
 }
 
 /// A square image that stays on its engine while it is shuffled.
-pub struct Torus {
+pub struct Simulation {
     state: State,
-    kernel: Kernel,
+    method: Method,
     map: matrix::Residues,
     bytes: usize,
 }
@@ -71,9 +99,9 @@ enum State {
     Cpu(cpu::Images),
 }
 
-impl Torus {
+impl Simulation {
     /// Puts `image` on `engine`, to be moved by `matrix`.
-    pub fn new(engine: &Engine, kernel: Kernel, image: &Raster<u8>, matrix: Matrix) -> Result<Self> {
+    pub fn new(engine: &Engine, method: impl Into<Method>, image: &Raster<u8>, matrix: Matrix) -> Result<Self> {
         let (n, bytes) = (side(image)?, image.channels());
         let map = matrix.modulo(n.into())?;
         engine.ensure_memory(2 * GridBuffer::<u8>::bytes_for(n * bytes as u32, n), &format!("a {n}×{n} image"))?;
@@ -81,7 +109,7 @@ impl Torus {
             Engine::Device(device) => State::Device(plan::Images::new(device, image)?),
             Engine::Cpu => State::Cpu(cpu::Images::new(image)?),
         };
-        Ok(Self { state, kernel, map, bytes })
+        Ok(Self { state, method: method.into(), map, bytes })
     }
 
     /// Does `steps` more steps, or undoes them if negative. They are the unit of `progress`.
@@ -89,8 +117,8 @@ impl Torus {
         let (map, count) = (if steps < 0 { self.map.inverse() } else { self.map }, steps.unsigned_abs());
         match &mut self.state {
             State::Device(images) => {
-                self.kernel.admit(steps)?;
-                images.advance(self.kernel, map, count, progress)
+                self.method.admit(steps)?;
+                images.advance(self.method, map, count, progress)
             }
             State::Cpu(images) => {
                 images.apply(map.power(count.into()));
@@ -100,7 +128,7 @@ impl Torus {
     }
 
     /// The launches so far, each of which read and wrote the whole image. The CPU has none.
-    pub fn launches(&self) -> u64 {
+    pub(crate) fn launches(&self) -> u64 {
         match &self.state {
             State::Device(images) => images.passes,
             State::Cpu(_) => 0,

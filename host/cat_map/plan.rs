@@ -7,7 +7,7 @@ use gpu_kernels::cat_map::Map;
 use gpu_kernels::cat_map::textbook::{cat_map_per_step, cat_map_textbook};
 use gpu_kernels::cat_map::tuned::{THREADS, Tiling, cat_map_tuned};
 
-use super::Kernel;
+use super::Method;
 use super::matrix::{Residues, gcd};
 use crate::device::{Device, GridBuffer, Shape};
 use crate::{Progress, Raster, Result};
@@ -43,7 +43,7 @@ impl Images {
     }
 
     /// Moves each pixel as a run of the widest word that divides it.
-    pub fn advance(&mut self, kernel: Kernel, map: Residues, steps: u64, progress: Progress) -> Result<()> {
+    pub fn advance(&mut self, kernel: Method, map: Residues, steps: u64, progress: Progress) -> Result<()> {
         match self.bytes.trailing_zeros() {
             0 => self.advance_in::<u8, 128, 4>(kernel, map, steps, progress),
             1 => self.advance_in::<u16, 64, 4>(kernel, map, steps, progress),
@@ -54,7 +54,7 @@ impl Images {
 
     fn advance_in<T: Pod, const RUN: u32, const BATCH: usize>(
         &mut self,
-        kernel: Kernel,
+        kernel: Method,
         map: Residues,
         steps: u64,
         progress: Progress,
@@ -66,14 +66,14 @@ impl Images {
         };
         match kernel {
             // A scattered store takes as long as many steps in registers.
-            Kernel::PerStep => progress.launch_passes(&device, (steps, 1), 8 * pixels, |_| {
+            Method::PerStep => progress.launch_passes(&device, (steps, 1), 8 * pixels, |_| {
                 self.pass(|from, to| device.launch(cover, cat_map_per_step::<T>(from, to, words, on_device(map))))
             }),
-            Kernel::Textbook => {
+            Method::Textbook => {
                 let per_pass = (PIXEL_STEPS / pixels).clamp(1, super::MAX_STEPS) as u32;
                 progress.launch_passes(&device, (steps, per_pass), pixels, |steps| follow(map, steps))
             }
-            Kernel::Tuned => {
+            Method::Tuned => {
                 let (power, side) = (map.power(steps.into()), RUN / words);
                 if side < LEAST_SIDE {
                     follow(power, 1)?;

@@ -130,7 +130,7 @@ fn heat_run(engine: &Engine) -> Result<Check> {
     let initial = Initial::Sparse { width: 40, height: 12, spots: vec![Spot { x: 31, y: 7, value: 100.0 }] };
     let mut simulation = Simulation::<f32>::new(engine, Variant::Textbook, &initial, c)?;
     simulation.advance(steps, Progress::NONE)?;
-    heat::check(&simulation.grid()?, &initial, steps, c, Progress::NONE)
+    heat::check(&simulation.grid()?, &initial, c, steps, Progress::NONE)
 }
 
 /// Blocks that allocate and launch children, and a tail launch that gathers their results.

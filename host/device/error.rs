@@ -14,12 +14,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The driver's library could not be loaded.
     #[error("no NVIDIA driver was found ({cause}); install it, or name its library in WARPLAB_CUDA_DRIVER")]
+    #[non_exhaustive]
     NoDriver {
         /// The loader's message.
         cause: String,
     },
     /// The driver cannot run this program's PTX.
     #[error("the NVIDIA driver is too old ({cause}); update it to release 410 (CUDA 10.0) or later")]
+    #[non_exhaustive]
     OldDriver {
         /// How that showed.
         cause: String,
@@ -29,6 +31,7 @@ pub enum Error {
     NoGpu,
     /// There are fewer GPUs than the number asked for.
     #[error("there is no GPU {ordinal}: the driver sees {count}, numbered from 0")]
+    #[non_exhaustive]
     NoSuchGpu {
         /// The number asked for.
         ordinal: u32,
@@ -37,6 +40,7 @@ pub enum Error {
     },
     /// The card is older than the PTX's target.
     #[error("{name} has compute capability {}.{}, and the kernels need 7.5 (Turing) or later", capability.0, capability.1)]
+    #[non_exhaustive]
     OldGpu {
         /// The card.
         name: String,
@@ -45,6 +49,7 @@ pub enum Error {
     },
     /// The device's memory is too small.
     #[error("{} of device memory is needed{}; use a smaller size", ByteCount(*needed), free_memory(*free))]
+    #[non_exhaustive]
     OutOfMemory {
         /// Bytes asked for.
         needed: u128,
@@ -53,6 +58,7 @@ pub enum Error {
     },
     /// The GPU has no PTX for a kernel, or PTX with other parameters.
     #[error("kernel {kernel} {problem}; open the GPU with the modules that the build script made from its crate")]
+    #[non_exhaustive]
     NoPtx {
         /// The kernel's name.
         kernel: &'static str,
@@ -65,6 +71,7 @@ pub enum Error {
          cuda-cudart-static_linux-64` or install a CUDA toolkit (12 or later), and set CUDA_PATH to it or \
          WARPLAB_CUDADEVRT to the file"
     )]
+    #[non_exhaustive]
     NoDeviceRuntime {
         /// Where it was looked for.
         cause: String,
@@ -74,6 +81,7 @@ pub enum Error {
     Refused(#[from] Refusal),
     /// A call to the driver failed.
     #[error("the GPU could not {action}: {message} (CUDA error {code})")]
+    #[non_exhaustive]
     Driver {
         /// What was tried.
         action: String,

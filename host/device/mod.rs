@@ -45,7 +45,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub use buffer::Buffer;
-pub use error::{ByteCount, Error, Result};
+#[doc(hidden)]
+pub use error::ByteCount;
+pub use error::{Error, Result};
 use gpu_sim::Launch;
 pub use gpu_sim::{Fault, FaultKind, Limits, LineProfile, Operation, Profile, Reserve, Witness};
 pub use gpu_std::Shape;

@@ -1,13 +1,17 @@
 //! Linear and nonlinear diffusion of an image with any number of channels.
 //!
+//! A [`Model`] says which equation, and a [`Schedule`] for how long. [`run`] gives the result, and [`check`] compares one
+//! with the reference. A [`Simulation`] keeps the image on its engine between steps.
+//!
 //! ```
-//! use warplab::diffuse::{Diffusivity, Model, Schedule, Simulation};
+//! use warplab::diffuse::{self, Diffusivity, Model, Schedule};
 //! use warplab::{Engine, Progress, Raster, Variant};
 //!
 //! let image = Raster::new(3, 1, 1, vec![0.0, 1.0, 0.0])?;
-//! let mut diffusion = Simulation::new(&Engine::Cpu, Variant::Tuned, &image, Model::new(Diffusivity::Linear, 0.01)?)?;
-//! diffusion.advance(&Schedule::steps(1, 0.25)?, Progress::NONE)?;
-//! assert_eq!(diffusion.image()?.samples(), [0.25, 0.5, 0.25]);
+//! let (model, schedule) = (Model::new(Diffusivity::Linear, 0.01)?, Schedule::steps(1, 0.25)?);
+//! let result = diffuse::run(&Engine::Cpu, Variant::Tuned, &image, model, &schedule, Progress::NONE)?;
+//! assert_eq!(result.samples(), [0.25, 0.5, 0.25]);
+//! assert!(diffuse::check(&result, &image, model, &schedule, Progress::NONE)?.passed());
 //! # Ok::<(), warplab::Error>(())
 //! ```
 
@@ -24,11 +28,25 @@ use gpu_kernels::diffuse as kernels;
 use layout::Layout;
 pub use layout::{MAX_CHANNELS, MAX_SIDE};
 pub use model::{Diffusivity, Model};
-pub use plan::simulator_seconds;
+pub(crate) use plan::simulator_seconds;
 pub use reference::check;
 pub use schedule::Schedule;
 
 use crate::{Engine, Progress, Raster, Result, Variant, memory};
+
+/// `image` after the steps of `schedule`, which are the unit of `progress`.
+pub fn run(
+    engine: &Engine,
+    variant: Variant,
+    image: &Raster<f32>,
+    model: Model,
+    schedule: &Schedule,
+    progress: Progress,
+) -> Result<Raster<f32>> {
+    let mut simulation = Simulation::new(engine, variant, image, model)?;
+    simulation.advance(schedule, progress)?;
+    simulation.image()
+}
 
 /// An image that stays on its engine while it diffuses.
 pub struct Simulation {

@@ -10,6 +10,7 @@ const EPSILONS: RangeInclusive<f64> = 1e-18..=1e12;
 
 /// How the diffusivity `g` depends on `s`, the gradient's norm over all channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Diffusivity {
     /// The five-point Laplacian, which blurs everything alike
     Linear,

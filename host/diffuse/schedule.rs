@@ -61,6 +61,7 @@ impl Schedule {
     }
 
     /// How many cycles there are. With plain stepping, each step is one.
+    #[doc(hidden)]
     pub fn cycles(&self) -> u64 {
         self.cycles
     }

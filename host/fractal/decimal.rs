@@ -46,7 +46,7 @@ impl Decimal {
     }
 
     /// Whether it is above 0.
-    pub fn is_positive(&self) -> bool {
+    pub(crate) fn is_positive(&self) -> bool {
         *self.parts().0 > IBig::ZERO
     }
 

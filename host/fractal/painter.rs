@@ -10,7 +10,7 @@ use super::solver::Escapes;
 use super::{Colouring, Problem};
 use crate::device::{Buffer, Device, GridBuffer, Shape};
 use crate::picture::Picture;
-use crate::{Engine, Error, Result, memory, simd};
+use crate::{Engine, Error, Raster, Result, memory, simd};
 
 /// Rows that a thread searches for the lowest count. Each warp ends with one atomic operation.
 const ROWS: u32 = 32;
@@ -81,7 +81,7 @@ impl Painter {
         Ok(())
     }
 
-    pub fn picture(&self) -> Result<Picture> {
+    pub fn image(&self) -> Result<Raster<u8>> {
         let [width, height] = self.size;
         let mut pixels: Vec<[u8; 3]> = memory::zeroed(width as usize * height as usize, "the picture")?;
         match &self.canvas {
@@ -91,8 +91,13 @@ impl Painter {
             })?,
             Canvas::Cpu(canvas) => pixels.copy_from_slice(&canvas.picture),
         }
+        Raster::new(width as usize, height as usize, 3, pixels.into_flattened())
+    }
+
+    pub fn picture(&self) -> Result<Picture> {
+        let [width, height] = self.size;
         let too_large = || Error::Memory(format!("a {width}×{height} picture is too large; use a smaller size"));
-        Picture::from_raw(width, height, pixels.into_flattened()).ok_or_else(too_large)
+        Picture::from_raw(width, height, self.image()?.into_samples()).ok_or_else(too_large)
     }
 }
 

@@ -93,7 +93,7 @@ impl Problem {
     }
 
     /// The bits that `precision` has below a pixel. With none, neighbours are the same point and the picture is blocks.
-    pub fn spare_bits(&self, precision: Precision) -> f64 {
+    pub(crate) fn spare_bits(&self, precision: Precision) -> f64 {
         let epsilon = match precision {
             Precision::F32 => f32::EPSILON.into(),
             Precision::F64 => f64::EPSILON,

@@ -14,7 +14,7 @@ const STRETCH: u32 = 1 << 22;
 /// own count changes within 2⁻²⁶ of the picture's longer side.
 ///
 /// It makes [`Render::WORK`] units of `progress`.
-pub fn check(problem: &Problem, precision: Precision, counts: &Raster<u32>, progress: Progress) -> Result<Check> {
+pub fn check(counts: &Raster<u32>, problem: &Problem, precision: Precision, progress: Progress) -> Result<Check> {
     problem.validate()?;
     if counts.shape() != [problem.size[0] as usize, problem.size[1] as usize, 1] {
         return Err(Error::Parameter(format!("these are not the counts of {}", problem.subject())));

@@ -10,13 +10,13 @@ use super::painter::{Painter, download};
 use super::solver::{Escapes, Meter, Solver};
 use super::{Colouring, Precision, Problem, cpu, plan};
 use crate::device::GridBuffer;
-use crate::picture::Picture;
 use crate::{Engine, Error, Progress, Raster, Real, Result, Variant, memory};
 
 /// The most samples in a pixel.
 pub const MAX_SAMPLES: u32 = 4096;
 
-/// Which kernels count. In f32 and f64, all give the same counts. The CPU has one implementation, which can stop early.
+/// Which kernels count: a [`Variant`], or one more. In f32 and f64, all give the same counts.
+/// The CPU has one implementation, which can stop early.
 ///
 /// In a deep zoom, on any engine, `Textbook` and `Exhaustive` are plain perturbation, and the others also leap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,7 +38,10 @@ pub enum Method {
 
 impl From<Variant> for Method {
     fn from(variant: Variant) -> Self {
-        if variant == Variant::Tuned { Self::Tuned } else { Self::Textbook }
+        match variant {
+            Variant::Tuned => Self::Tuned,
+            Variant::Textbook => Self::Textbook,
+        }
     }
 }
 
@@ -66,8 +69,8 @@ impl Render {
     pub const WORK: u64 = 1_000_000;
 
     /// Makes room for `problem` on `engine`. Nothing is counted yet.
-    pub fn new(engine: &Engine, problem: &Problem, precision: Precision, method: Method) -> Result<Self> {
-        let method = feasible(engine, problem, precision, method)?;
+    pub fn new(engine: &Engine, method: impl Into<Method>, problem: &Problem, precision: Precision) -> Result<Self> {
+        let method = feasible(engine, problem, precision, method.into())?;
         let solver = match precision {
             Precision::F32 => solver::<f32>(engine, problem, method)?,
             Precision::F64 => solver::<f64>(engine, problem, method)?,
@@ -81,10 +84,10 @@ impl Render {
     }
 
     /// Starts again on another picture, and keeps what memory and work still fit it.
-    pub fn restart(&mut self, problem: &Problem, precision: Precision, method: Method) -> Result<()> {
-        let method = feasible(&self.engine, problem, precision, method)?;
+    pub fn restart(&mut self, method: impl Into<Method>, problem: &Problem, precision: Precision) -> Result<()> {
+        let method = feasible(&self.engine, problem, precision, method.into())?;
         if (problem.size, precision, method) != (self.problem.size, self.precision, self.method) {
-            let mut fresh = Self::new(&self.engine, problem, precision, method)?;
+            let mut fresh = Self::new(&self.engine, method, problem, precision)?;
             if let (Some(old), Some(new)) = (self.solver.guide(), fresh.solver.guide()) {
                 std::mem::swap(old, new);
             }
@@ -100,7 +103,7 @@ impl Render {
     }
 
     /// Does at least `iterations` more for each pixel, and says whether any is unfinished. Only
-    /// [`Method::Progressive`] stops before the end. After an error the count starts again.
+    /// [`Method::Progressive`] is sure to stop there. After an error the count starts again.
     pub fn advance(&mut self, iterations: u32, progress: Progress) -> Result<bool> {
         if self.stage != Stage::Finished {
             let meter = Meter { progress, reported: &self.reported };
@@ -137,9 +140,9 @@ impl Render {
         Raster::new(self.problem.size[0] as usize, self.problem.size[1] as usize, 1, counts)
     }
 
-    /// The picture of the counts so far.
-    pub fn picture(&mut self, colouring: &Colouring) -> Result<Picture> {
-        self.draw(colouring)?.picture()
+    /// The picture of the counts so far, in 8-bit sRGB.
+    pub fn image(&mut self, colouring: &Colouring) -> Result<Raster<u8>> {
+        self.draw(colouring)?.image()
     }
 
     /// Colours the counts so far, and leaves the picture on the engine.
@@ -151,8 +154,8 @@ impl Render {
 
     /// Counts the picture `samples` times, at points spread over each pixel, and gives the mean of the colours.
     /// Afterwards nothing is counted, as after [`restart`](Self::restart).
-    pub fn antialiased(&mut self, colouring: &Colouring, samples: u32, progress: Progress) -> Result<Picture> {
-        self.blend(colouring, samples, progress)?.picture()
+    pub fn antialiased(&mut self, colouring: &Colouring, samples: u32, progress: Progress) -> Result<Raster<u8>> {
+        self.blend(colouring, samples, progress)?.image()
     }
 
     /// As [`antialiased`](Self::antialiased), but leaves the picture on the engine.

@@ -1,11 +1,14 @@
 //! The Gaussian blur of an image that is mirrored about its edges.
 //!
-//! ```
-//! use warplab::{Engine, Raster, Variant, gaussian};
+//! [`run`] gives the blurred image, and [`check`] compares one with the reference.
 //!
-//! let step = Raster::new(4, 1, 1, vec![0.0, 0.0, 1.0, 1.0])?;
-//! let blurred = gaussian::blur(&Engine::Cpu, Variant::Tuned, &step, 1.0)?;
-//! assert_eq!(format!("{:.2?}", blurred.samples()), "[0.06, 0.30, 0.70, 0.94]");
+//! ```
+//! use warplab::{Engine, Progress, Raster, Variant, gaussian};
+//!
+//! let (image, sigma) = (Raster::new(4, 1, 1, vec![0.0, 0.0, 1.0, 1.0])?, 1.0);
+//! let result = gaussian::run(&Engine::Cpu, Variant::Tuned, &image, sigma, Progress::NONE)?;
+//! assert_eq!(format!("{:.2?}", result.samples()), "[0.06, 0.30, 0.70, 0.94]");
+//! assert!(gaussian::check(&result, &image, sigma, Progress::NONE)?.passed());
 //! # Ok::<(), warplab::Error>(())
 //! ```
 
@@ -25,10 +28,24 @@ pub const MAX_SIGMA: f64 = 10_000.0;
 /// The most rows, and the most samples in a row. The kernels' indices into a mirrored line are `i32`.
 const MAX_SIDE: usize = 1 << 29;
 
-/// An image on an engine, to be blurred once.
+/// `image`, blurred. `sigma` is in pixels, from 0, which changes nothing, to [`MAX_SIGMA`]. Each sample is two units of
+/// `progress`, one for each pass.
 ///
 /// The samples should be finite. One that is not spoils a few more pixels than the weights reach.
-pub struct Blur {
+pub fn run(
+    engine: &Engine,
+    variant: Variant,
+    image: &Raster<f32>,
+    sigma: f64,
+    progress: Progress,
+) -> Result<Raster<f32>> {
+    let mut blur = Blur::new(engine, variant, image, sigma)?;
+    blur.run(progress)?;
+    blur.image()
+}
+
+/// The stages of [`run`], so that a timing can leave out the transfers.
+pub(crate) struct Blur {
     state: State,
     shape: [usize; 3],
     weights: Weights,
@@ -40,7 +57,6 @@ enum State {
 }
 
 impl Blur {
-    /// Puts `image` on `engine`. `sigma` is in pixels, from 0, which changes nothing, to [`MAX_SIGMA`].
     pub fn new(engine: &Engine, variant: Variant, image: &Raster<f32>, sigma: f64) -> Result<Self> {
         validate(image, sigma)?;
         let shape @ [width, height, channels] = image.shape();
@@ -59,11 +75,6 @@ impl Blur {
             }
         };
         Ok(Self { state, shape, weights })
-    }
-
-    /// The units of progress that [`run`](Self::run) reports, as does [`check`]: each sample, once for each pass.
-    pub fn work(&self) -> u64 {
-        2 * self.shape.iter().product::<usize>() as u64
     }
 
     /// Blurs the image. Call it once. A GPU may still be busy when it returns.
@@ -90,15 +101,8 @@ impl Blur {
     }
 }
 
-/// `image`, blurred on `engine`. See [`Blur::new`].
-pub fn blur(engine: &Engine, variant: Variant, image: &Raster<f32>, sigma: f64) -> Result<Raster<f32>> {
-    let mut blur = Blur::new(engine, variant, image, sigma)?;
-    blur.run(Progress::NONE)?;
-    blur.image()
-}
-
 /// Roughly how long the simulator would take.
-pub fn simulator_seconds(image: &Raster<f32>, sigma: f64, variant: Variant) -> f64 {
+pub(crate) fn simulator_seconds(image: &Raster<f32>, sigma: f64, variant: Variant) -> f64 {
     let [per_sample, per_tap] = match variant {
         Variant::Tuned => [3e-7, 1e-8],
         Variant::Textbook => [3e-7, 1e-7],

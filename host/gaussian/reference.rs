@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::{Check, Error, Progress, Raster, Result, memory};
 
 /// Compares `result` with the reference's blur of `input`. It reports as much `progress` as
-/// [`Blur::work`](super::Blur::work) says.
+/// [`run`](super::run).
 ///
 /// The bound is `(n + 4)·ε/2·L`, where `n` counts the taps of both passes and `L` is the largest magnitude in `input`.
 /// The weights are positive and add up to 1, so no partial sum exceeds `L`, and each tap rounds one by at most `ε/2·L`.

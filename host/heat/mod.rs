@@ -1,28 +1,53 @@
 //! Heat diffusion on a grid whose surroundings stay at 0.
 //!
+//! [`run`] gives the grid after some steps, and [`check`] compares one with the reference. A [`Simulation`] keeps the
+//! grid on its engine between steps, and sums it there.
+//!
 //! ```
-//! use warplab::heat::{Initial, Simulation, Spot};
+//! use warplab::heat::{self, Initial, Simulation, Spot};
 //! use warplab::{Engine, Progress, Variant};
 //!
+//! let (engine, c) = (Engine::Cpu, 1.0 / 30.0);
 //! let initial = Initial::Sparse { width: 3, height: 3, spots: vec![Spot { x: 1, y: 1, value: 1e6 }] };
-//! let mut heat = Simulation::<f64>::new(&Engine::Cpu, Variant::Tuned, &initial, 1.0 / 30.0)?;
-//! heat.advance(2, Progress::NONE)?;
-//! assert_eq!(format!("{:.4}", heat.summary()?.average), "111080.2469");
+//! let grid = heat::run::<f32>(&engine, Variant::Tuned, &initial, c, 2, Progress::NONE)?;
+//! assert!(heat::check(&grid, &initial, 2, c, Progress::NONE)?.passed());
+//!
+//! let mut simulation = Simulation::<f64>::new(&engine, Variant::Tuned, &initial, c)?;
+//! simulation.advance(2, Progress::NONE)?;
+//! assert_eq!(format!("{:.4}", simulation.summary()?.average), "111080.2469");
 //! # Ok::<(), warplab::Error>(())
 //! ```
 
 mod cpu;
+mod example;
 mod initial;
 mod plan;
 mod reference;
 
+pub use example::example;
 use gpu_kernels::heat::sums::Term;
-pub use initial::{Initial, MAX_SIDE, Spot, admit};
+#[doc(hidden)]
+pub use initial::admit;
+pub use initial::{Initial, MAX_SIDE, Spot};
 pub use reference::check;
 
 use crate::{Engine, Error, Progress, Raster, Real, Result, Variant, memory};
 
-/// What a run prints. Every engine gives the same bits.
+/// The grid of `f32` or `f64` after `steps` steps with the diffusion constant `c`. Steps are the unit of `progress`.
+pub fn run<T: Real>(
+    engine: &Engine,
+    variant: Variant,
+    initial: &Initial,
+    c: f64,
+    steps: u64,
+    progress: Progress,
+) -> Result<Raster<T>> {
+    let mut simulation = Simulation::new(engine, variant, initial, c)?;
+    simulation.advance(steps, progress)?;
+    simulation.grid()
+}
+
+/// The two averages of a grid. Every engine gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {

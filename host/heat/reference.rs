@@ -10,7 +10,7 @@ use crate::{Check, Error, Progress, Raster, Real, Result, memory};
 /// The bound is `(steps + 1)·(1 + 6|c|)·ε·L`. One step's roundings come to at most `(1 + 6|c|)·ε/2` of the values that
 /// it combines, and the reference rounds too. `L` is the largest value of the result if nothing had cancelled: for a
 /// stable run from temperatures of one sign, simply the largest.
-pub fn check<T: Real>(grid: &Raster<T>, initial: &Initial, steps: u64, c: f64, progress: Progress) -> Result<Check> {
+pub fn check<T: Real>(grid: &Raster<T>, initial: &Initial, c: f64, steps: u64, progress: Progress) -> Result<Check> {
     initial.validate::<f64>()?;
     let (width, height) = (initial.size().0 as usize, initial.size().1 as usize);
     if grid.shape() != [width, height, 1] {

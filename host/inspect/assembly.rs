@@ -8,6 +8,7 @@ use super::{Architecture, Error, Kernel, Result, Tool};
 
 /// What a kernel takes from a multiprocessor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Resources {
     /// Registers a thread.
     pub registers: u32,

@@ -40,6 +40,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A text is no whole PTX module with a kernel in it.
     #[error("{place}: {cause}")]
+    #[non_exhaustive]
     NotPtx {
         /// The module's name and, where it is known, the line.
         place: String,
@@ -48,6 +49,7 @@ pub enum Error {
     },
     /// A name fits no kernel, or several.
     #[error("no kernel is called {name:?}; {}", advice(similar))]
+    #[non_exhaustive]
     NoKernel {
         /// The name.
         name: String,
@@ -56,6 +58,7 @@ pub enum Error {
     },
     /// The limits of an architecture are not known.
     #[error("{name:?} is no known architecture; use one of {}", Architecture::names())]
+    #[non_exhaustive]
     NoArchitecture {
         /// The name.
         name: String,
@@ -65,6 +68,7 @@ pub enum Error {
     NoTool(Tool),
     /// A tool failed, or said something unexpected.
     #[error("{} failed:\n{message}", tool.name())]
+    #[non_exhaustive]
     Tool {
         /// Which one.
         tool: Tool,

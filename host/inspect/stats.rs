@@ -71,6 +71,7 @@ impl Stats {
     }
 
     /// The rows of a table with a column of labels and a column for each of `kernels`.
+    #[doc(hidden)]
     pub fn table(kernels: &[Self]) -> Vec<Vec<String>> {
         let mut rows = Vec::new();
         let mut row = |label: &str, cell: &dyn Fn(&Self) -> Option<String>| {

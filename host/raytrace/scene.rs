@@ -57,6 +57,7 @@ pub struct Light {
 
 /// How a surface looks, from either side.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Material {
     /// The share of ambient and direct light that it spreads evenly.
     pub color: Vec3,
@@ -104,6 +105,7 @@ pub struct Plane {
 
 /// Triangles that share their corners, in the scene's coordinates.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Mesh {
     /// The corners.
     pub positions: Vec<Vec3>,
@@ -111,6 +113,13 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// The triangles.
     pub triangles: Vec<Triangle>,
+}
+
+impl Mesh {
+    /// A mesh of these parts. It needs no `normals` if its triangles name none.
+    pub fn new(positions: Vec<Vec3>, normals: Vec<Vec3>, triangles: Vec<Triangle>) -> Self {
+        Self { positions, normals, triangles }
+    }
 }
 
 /// One triangle of a [`Mesh`].

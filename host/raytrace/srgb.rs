@@ -8,6 +8,11 @@ use crate::picture::{NOT_FINITE, Picture};
 /// A linear RGB `image` in sRGB. Values are clipped to [0, 1], and a pixel that is not finite is bright green.
 ///
 /// With fewer than three channels the last is repeated, and any beyond three are ignored.
+pub fn srgb(image: &Raster<f32>) -> Raster<u8> {
+    Raster::new(image.width(), image.height(), 3, picture(image).into_raw()).expect("a picture has three channels")
+}
+
+/// As [`srgb`].
 pub fn picture(image: &Raster<f32>) -> Picture {
     let [width, height, channels] = image.shape();
     let mut picture = Picture::new(width as u32, height as u32);

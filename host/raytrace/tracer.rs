@@ -29,6 +29,7 @@ impl Rays {
 /// A scene on an engine. It stays there, to be rendered with any camera and settings.
 pub struct Tracer {
     state: State,
+    variant: Variant,
     layout: Layout,
     /// The size of the picture, once one is complete.
     size: Option<[u32; 2]>,
@@ -41,24 +42,18 @@ enum State {
 
 impl Tracer {
     /// Validates `scene`, builds its bounding volume hierarchies, and puts it on `engine`.
-    pub fn new(engine: &Engine, scene: &Scene) -> Result<Self> {
+    pub fn new(engine: &Engine, variant: Variant, scene: &Scene) -> Result<Self> {
         let packed = pack::pack(scene)?;
         let layout = packed.layout;
         let state = match engine {
             Engine::Device(device) => State::Device(plan::Buffers::new(device, &packed)?),
             Engine::Cpu => State::Cpu { scene: packed.quads, image: Vec::new() },
         };
-        Ok(Self { state, layout, size: None })
+        Ok(Self { state, variant, layout, size: None })
     }
 
     /// Renders a picture, in place of the last. The same call on the same engine gives the same bits.
-    pub fn render(
-        &mut self,
-        variant: Variant,
-        camera: &Camera,
-        settings: &Settings,
-        progress: Progress,
-    ) -> Result<Rays> {
+    pub fn render(&mut self, camera: &Camera, settings: &Settings, progress: Progress) -> Result<Rays> {
         camera.validate()?;
         settings.validate()?;
         self.size = None;
@@ -76,7 +71,7 @@ impl Tracer {
         let mut total = Rays::default();
         for frame in settings.frames(camera, self.layout) {
             let rays = match &mut self.state {
-                State::Device(buffers) => buffers.pass(variant, frame, progress),
+                State::Device(buffers) => buffers.pass(self.variant, frame, progress),
                 State::Cpu { scene, image } => cpu::pass(scene, frame, image, progress),
             }?;
             total.notable += rays.notable;

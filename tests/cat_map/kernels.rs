@@ -1,11 +1,11 @@
 //! Every kernel against the reference, and against the laws of the map.
 
-use warplab::cat_map::{self, Kernel, Matrix, Torus};
-use warplab::device::{Device, Limits, LineProfile, Operation};
+use warplab::cat_map::{self, Matrix, Method};
+use warplab::device::{Device, LineProfile, Operation};
 use warplab::{Engine, Progress, Raster};
 
 use super::noise;
-use crate::support::seeded;
+use crate::support::{limited, seeded};
 
 test_on!([sim, cpu, gpu]:
     one_step_moves_x_y_to_2x_plus_y_x_plus_y,
@@ -22,17 +22,15 @@ test_on!([gpu]: a_side_above_65536_is_addressed_rightly);
 /// 1 to 4 channels of 8 and of 16 bits.
 const PIXEL_BYTES: [usize; 6] = [1, 2, 3, 4, 6, 8];
 
-fn kernels(engine: &Engine) -> &'static [Kernel] {
-    if engine.device().is_some() { &[Kernel::Tuned, Kernel::Textbook, Kernel::PerStep] } else { &[Kernel::Tuned] }
+fn kernels(engine: &Engine) -> &'static [Method] {
+    if engine.device().is_some() { &[Method::Tuned, Method::Textbook, Method::PerStep] } else { &[Method::Tuned] }
 }
 
-fn run(engine: &Engine, kernel: Kernel, image: &Raster<u8>, matrix: Matrix, steps: i64) -> Raster<u8> {
-    let mut torus = Torus::new(engine, kernel, image, matrix).unwrap();
-    torus.advance(steps, Progress::NONE).unwrap_or_else(|error| panic!("{error}"));
-    torus.image().unwrap()
+fn run(engine: &Engine, kernel: Method, image: &Raster<u8>, matrix: Matrix, steps: i64) -> Raster<u8> {
+    cat_map::run(engine, kernel, image, matrix, steps, Progress::NONE).unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn assert_matches(engine: &Engine, kernels: &[Kernel], image: &Raster<u8>, matrix: Matrix, steps: i64) {
+fn assert_matches(engine: &Engine, kernels: &[Method], image: &Raster<u8>, matrix: Matrix, steps: i64) {
     for &kernel in kernels {
         let result = run(engine, kernel, image, matrix, steps);
         let check = cat_map::check(&result, image, matrix, steps, Progress::NONE).unwrap();
@@ -79,14 +77,14 @@ fn long_pixels_match(engine: &Engine) {
 fn every_power_of_a_period_matches(engine: &Engine) {
     for (n, bytes) in [(144, 1), (72, 3), (105, 8)] {
         for steps in 0..=cat_map::period(Matrix::CAT, n).unwrap() {
-            assert_matches(engine, &[Kernel::Tuned], &noise(n as usize, bytes), Matrix::CAT, steps as i64);
+            assert_matches(engine, &[Method::Tuned], &noise(n as usize, bytes), Matrix::CAT, steps as i64);
         }
     }
 }
 
 fn huge_step_counts_match(engine: &Engine) {
     for steps in [1_000_000_000_000_000_000, -999_999_999_999_999_999, i64::MAX, i64::MIN] {
-        assert_matches(engine, &[Kernel::Tuned], &noise(67, 1), Matrix::CAT, steps);
+        assert_matches(engine, &[Method::Tuned], &noise(67, 1), Matrix::CAT, steps);
     }
 }
 
@@ -112,12 +110,12 @@ fn a_side_above_65536_is_addressed_rightly(engine: &Engine) {
     let rows: Vec<_> = (0..n).map(|y| &run_of_noise[13 * y..][..n]).collect();
     let image = Raster::new(n, n, 1, rows.concat()).unwrap();
     // One kernel forth and another back, so that a single round trip tries all three.
-    let mut result = run(engine, Kernel::Tuned, &image, Matrix::CAT, steps);
+    let mut result = run(engine, Method::Tuned, &image, Matrix::CAT, steps);
     for start in (0..n).rev().step_by(997).flat_map(|y| (0..n).map(move |x| (x, y))) {
         let (x, y) = (0..steps).fold(start, |(x, y), _| ((2 * x + y) % n, (x + y) % n));
         assert_eq!(result.pixel(x, y), image.pixel(start.0, start.1), "from {start:?}");
     }
-    for (kernel, steps) in [(Kernel::Textbook, -2), (Kernel::PerStep, -1)] {
+    for (kernel, steps) in [(Method::Textbook, -2), (Method::PerStep, -1)] {
         result = run(engine, kernel, &result, Matrix::CAT, steps);
     }
     assert!(result == image);
@@ -125,15 +123,14 @@ fn a_side_above_65536_is_addressed_rightly(engine: &Engine) {
 
 #[test]
 fn launches_that_are_split_and_banded_match() {
-    let limits = Limits { grid: [1 << 20, 3, 64], ..Limits::default() };
-    let engine = Engine::Device(Device::simulator_with(limits));
+    let engine = Engine::Device(limited(|limits| limits.grid = [1 << 20, 3, 64]));
     assert_matches(&engine, kernels(&engine), &noise(134, 32), Matrix::CAT, 3);
 }
 
 #[test]
 fn the_check_finds_one_wrong_byte() {
     let image = noise(20, 3);
-    let mut result = run(&Engine::Cpu, Kernel::Tuned, &image, Matrix::CAT, 4);
+    let mut result = run(&Engine::Cpu, Method::Tuned, &image, Matrix::CAT, 4);
     result.samples_mut()[3 * (7 * 20 + 5) + 2] ^= 1;
     let check = cat_map::check(&result, &image, Matrix::CAT, 4, Progress::NONE).unwrap();
     assert_eq!((check.passed(), check.place), (false, [5, 7, 2]));
@@ -143,7 +140,7 @@ fn the_check_finds_one_wrong_byte() {
 fn the_tuned_kernel_touches_few_sectors_and_has_no_bank_conflict() {
     let engine = Engine::simulator();
     engine.device().unwrap().start_profile();
-    run(&engine, Kernel::Tuned, &noise(256, 1), Matrix::CAT, 100);
+    run(&engine, Method::Tuned, &noise(256, 1), Matrix::CAT, 100);
     let profile = engine.device().unwrap().take_profile().unwrap();
     let cost = |line: &LineProfile| match line.operation {
         // A run that starts anywhere has two sectors in each 32 bytes, unless the lanes are rotated.

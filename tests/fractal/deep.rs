@@ -51,7 +51,7 @@ fn minibrot(depth: usize, size: [u32; 2]) -> Problem {
 }
 
 fn check(problem: &Problem, counts: &Raster<u32>) -> Check {
-    fractal::check(problem, DEEP, counts, Progress::NONE).unwrap()
+    fractal::check(counts, problem, DEEP, Progress::NONE).unwrap()
 }
 
 /// Asserts that the counts vary, and that all the sampled ones are those of direct iteration.
@@ -126,7 +126,7 @@ fn shallow_views_have_the_counts_of_f64_almost_everywhere(engine: &Engine) {
 fn passes_end_with_the_counts_of_one_and_can_be_drawn(engine: &Engine) {
     let problem = minibrot(30, [21, 17]);
     let whole = counts(engine, &problem, DEEP, Method::Tuned);
-    let mut render = Render::new(engine, &problem, DEEP, Method::Progressive { pass: 20 }).unwrap();
+    let mut render = Render::new(engine, Method::Progressive { pass: 20 }, &problem, DEEP).unwrap();
     let (mut done, mut waiting) = (0, BTreeSet::new());
     while render.advance(20, Progress::NONE).unwrap() {
         done += 20;
@@ -135,7 +135,7 @@ fn passes_end_with_the_counts_of_one_and_can_be_drawn(engine: &Engine) {
             assert!(so_far == last || (so_far == problem.iterations && last > done));
         }
         waiting.insert(counts.samples().iter().filter(|&&count| count == problem.iterations).count());
-        render.picture(&Colouring::default()).unwrap();
+        render.image(&Colouring::default()).unwrap();
     }
     assert!(waiting.len() > 3, "{waiting:?}");
     assert!(render.counts().unwrap() == whole);
@@ -149,7 +149,7 @@ fn an_orbit_taken_over_from_another_picture_gives_right_counts(engine: &Engine) 
     for (radius, pan, side) in changes {
         (problem.radius, problem.size) = (radius.parse().unwrap(), [side; 2]);
         problem.pan(pan).unwrap();
-        render.restart(&problem, DEEP, Method::Tuned).unwrap();
+        render.restart(Method::Tuned, &problem, DEEP).unwrap();
         render.finish(Progress::NONE).unwrap();
         let counts = render.counts().unwrap();
         assert!(counts == super::counts(engine, &problem, DEEP, Method::Textbook), "at {radius}");
@@ -169,7 +169,7 @@ fn a_billion_iterations_stop_when_asked(engine: &Engine) {
     // The first is stopped in its reference orbit, which creeps into the cusp for ever, and the second in its pixels.
     for (re, has_orbit) in [("0.25", false), ("0.1", true)] {
         let mut problem = problem(Set::Mandelbrot, [re, "0", "1e-30"], [5, 3], 1_000_000_000);
-        let mut render = Render::new(engine, &problem, DEEP, Method::Textbook).unwrap();
+        let mut render = Render::new(engine, Method::Textbook, &problem, DEEP).unwrap();
         let (done, asked) = (AtomicU64::new(0), AtomicU64::new(0));
         let watcher = |work| {
             done.fetch_add(work, Ordering::Relaxed);
@@ -179,7 +179,7 @@ fn a_billion_iterations_stop_when_asked(engine: &Engine) {
         assert_eq!(done.into_inner() >= Render::WORK / 5, has_orbit);
 
         problem.iterations = 100;
-        render.restart(&problem, DEEP, Method::Textbook).unwrap();
+        render.restart(Method::Textbook, &problem, DEEP).unwrap();
         render.finish(Progress::NONE).unwrap();
         assert_eq!(render.counts().unwrap().samples(), [100; 15]);
     }
@@ -206,12 +206,12 @@ fn the_orbit_is_kept_across_sizes_and_for_nearby_centres() {
             let _ = first.compare_exchange(0, work, Ordering::Relaxed, Ordering::Relaxed);
             ControlFlow::Continue(())
         };
-        render.restart(problem, DEEP, Method::Tuned).unwrap();
+        render.restart(Method::Tuned, problem, DEEP).unwrap();
         render.finish(Progress::new(&watcher)).unwrap();
         first.into_inner() < Render::WORK / 5
     };
     let mut problem = problem(Set::Mandelbrot, ["0.25", "0", "1e-40"], [4, 4], 30_000);
-    let mut render = Render::new(&Engine::Cpu, &problem, DEEP, Method::Tuned).unwrap();
+    let mut render = Render::new(&Engine::Cpu, Method::Tuned, &problem, DEEP).unwrap();
     assert!(makes_an_orbit(&mut render, &problem));
     (problem.size, problem.radius) = ([8, 6], "2e-41".parse().unwrap());
     problem.pan([5.0, 2.0]).unwrap();
@@ -238,7 +238,7 @@ fn a_julia_set_and_a_radius_past_the_limit_are_refused() {
     let julia = Problem::new(Set::Julia(Complex::new(0.0, 1.0)));
     let too_deep = problem(Set::Mandelbrot, ["0", "1", "9e-10001"], [2, 2], 10);
     for (problem, cause) in [(julia, "Mandelbrot set only"), (too_deep, "1e-10000")] {
-        let error = Render::new(&Engine::Cpu, &problem, DEEP, Method::Tuned).err().unwrap().to_string();
+        let error = Render::new(&Engine::Cpu, Method::Tuned, &problem, DEEP).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

@@ -35,7 +35,7 @@ fn julia(re: f64, im: f64) -> Set {
 fn assert_exact(engine: &Engine, problem: &Problem) {
     for precision in [Precision::F32, Precision::F64] {
         let first = counts(engine, problem, precision, METHODS[0]);
-        let check = fractal::check(problem, precision, &first, Progress::NONE).unwrap();
+        let check = fractal::check(&first, problem, precision, Progress::NONE).unwrap();
         assert!(check.passed(), "{precision} {problem:?}: {check}");
         for method in &METHODS[1..] {
             assert!(counts(engine, problem, precision, *method) == first, "{precision} {method:?} {problem:?}");
@@ -111,7 +111,7 @@ fn known_points_have_known_counts(engine: &Engine) {
 fn passes_show_the_pixels_that_have_escaped_so_far(engine: &Engine) {
     let problem = problem(Set::Mandelbrot, ZOOM, [21, 13], 200);
     let all = counts(engine, &problem, Precision::F64, Method::Tuned);
-    let mut render = Render::new(engine, &problem, Precision::F64, Method::Progressive { pass: 16 }).unwrap();
+    let mut render = Render::new(engine, Method::Progressive { pass: 16 }, &problem, Precision::F64).unwrap();
     assert!(render.counts().is_err());
     for done in [48, 96, 144, 192, 200] {
         assert_eq!(render.advance(48, Progress::NONE).unwrap(), done < 200);
@@ -128,10 +128,10 @@ fn a_billion_iterations_stop_when_asked_and_can_start_again(engine: &Engine) {
         let third = |_| {
             if asked.fetch_add(1, Ordering::Relaxed) < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let mut render = Render::new(engine, &endless, Precision::F64, method).unwrap();
+        let mut render = Render::new(engine, method, &endless, Precision::F64).unwrap();
         assert!(matches!(render.finish(Progress::new(&third)), Err(Error::Cancelled)), "{method:?}");
 
-        render.restart(&quick, Precision::F64, method).unwrap();
+        render.restart(method, &quick, Precision::F64).unwrap();
         let tally = |more| {
             work.fetch_add(more, Ordering::Relaxed);
             ControlFlow::Continue(())
@@ -153,7 +153,7 @@ fn what_cannot_be_drawn_is_refused(engine: &Engine) {
         (problem(Set::Mandelbrot, WHOLE, [MAX_SIDE; 2], 9), "memory"),
     ];
     for (problem, cause) in cases {
-        let error = Render::new(engine, &problem, Precision::F32, Method::Tuned).err().unwrap().to_string();
+        let error = Render::new(engine, Method::Tuned, &problem, Precision::F32).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }
@@ -163,7 +163,7 @@ fn the_check_fails_on_one_wrong_count() {
     let problem = problem(Set::Mandelbrot, ZOOM, [20, 10], 300);
     let mut counts = counts(&Engine::Cpu, &problem, Precision::F32, Method::Tuned);
     counts.samples_mut()[57] += 1;
-    assert!(!fractal::check(&problem, Precision::F32, &counts, Progress::NONE).unwrap().passed());
+    assert!(!fractal::check(&counts, &problem, Precision::F32, Progress::NONE).unwrap().passed());
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn problem(set: Set, [re, im, radius]: [&str; 3], size: [u32; 2], iterations: u3
 }
 
 fn finished(engine: &Engine, problem: &Problem, precision: Precision, method: Method) -> Render {
-    let mut render = Render::new(engine, problem, precision, method).unwrap();
+    let mut render = Render::new(engine, method, problem, precision).unwrap();
     render.finish(Progress::NONE).unwrap();
     render
 }

@@ -19,7 +19,7 @@ fn gray_is_one_less_the_share_of_the_limit(engine: &Engine) {
         finished(engine, &problem(Set::Mandelbrot, ["-0.5", "0", "1.5"], [37, 21], 51), Precision::F32, Method::Tuned);
     let expected: Vec<u8> =
         render.counts().unwrap().samples().iter().flat_map(|&count| [255 - 5 * count as u8; 3]).collect();
-    assert_eq!(render.picture(&with(Palette::Gray)).unwrap().into_raw(), expected);
+    assert_eq!(render.image(&with(Palette::Gray)).unwrap().into_samples(), expected);
 }
 
 fn colours_equal_those_of_the_cpu(engine: &Engine) {
@@ -27,7 +27,7 @@ fn colours_equal_those_of_the_cpu(engine: &Engine) {
     let [mut ours, mut theirs] =
         [engine, &Engine::Cpu].map(|it| finished(it, &problem, Precision::F64, Method::Textbook));
     for palette in [Palette::Dawn, Palette::Ember] {
-        assert_eq!(ours.picture(&with(palette)).unwrap(), theirs.picture(&with(palette)).unwrap());
+        assert_eq!(ours.image(&with(palette)).unwrap(), theirs.image(&with(palette)).unwrap());
     }
     let [ours, theirs] = [ours, theirs].map(|mut it| it.antialiased(&Colouring::default(), 3, Progress::NONE).unwrap());
     assert_eq!(ours, theirs);
@@ -38,7 +38,7 @@ fn antialiasing_gives_the_share_of_a_pixel_that_is_covered(engine: &Engine) {
     let disc = problem(Set::Julia(Complex::ZERO), ["1", "0", "0.001"], [3, 1], 100_000);
     let picture =
         finished(engine, &disc, Precision::F64, Method::Tuned).antialiased(&with(Palette::Gray), 16, Progress::NONE);
-    assert_eq!(picture.unwrap().pixels().map(|pixel| pixel[0]).collect::<Vec<_>>(), [0, 127, 255]);
+    assert_eq!(picture.unwrap().samples(), [[0; 3], [127; 3], [255; 3]].concat());
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn smooth_colours_show_no_bands() {
     let mut render = finished(&Engine::Cpu, &row, Precision::F64, Method::Tuned);
     let counts = render.counts().unwrap();
     assert!(counts.samples()[0] >= counts.samples()[1999] + 8);
-    let picture = render.picture(&Colouring::default()).unwrap().into_raw();
+    let picture = render.image(&Colouring::default()).unwrap().into_samples();
     let step = picture[3..].iter().zip(&picture[6..picture.len() - 3]).map(|(a, b)| a.abs_diff(*b)).max();
     assert!(step <= Some(3) && picture[..3] != picture[picture.len() - 3..], "{step:?}");
 }

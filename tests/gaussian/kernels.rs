@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use warplab::device::{Device, Limits, Operation};
-use warplab::gaussian::{self, Blur, MAX_SIGMA};
+use warplab::device::{Device, Operation};
+use warplab::gaussian::{self, MAX_SIGMA};
 use warplab::{Engine, Error, Progress, Raster, Variant};
 
-use crate::support::{seeded, variants};
+use crate::support::{limited, seeded, variants};
 
 test_on!([sim, cpu, gpu]:
     any_number_of_channels_matches,
@@ -35,7 +35,7 @@ fn noise([width, height, channels]: [usize; 3]) -> Raster<f32> {
 /// The result of each variant.
 fn blurs(engine: &Engine, image: &Raster<f32>, sigma: f64) -> impl Iterator<Item = Raster<f32>> {
     variants(engine).iter().map(move |&variant| {
-        gaussian::blur(engine, variant, image, sigma)
+        gaussian::run(engine, variant, image, sigma, Progress::NONE)
             .unwrap_or_else(|error| panic!("{variant:?}, {:?}, σ = {sigma}: {error}", image.shape()))
     })
 }
@@ -48,7 +48,7 @@ fn rounding(sigma: f64) -> f64 {
 /// The CPU's result is within the bound of the reference, and each variant gives the very same numbers.
 fn assert_matches(engine: &Engine, shape: [usize; 3], sigma: f64) {
     let image = noise(shape);
-    let on_cpu = gaussian::blur(&Engine::Cpu, Variant::Tuned, &image, sigma).unwrap();
+    let on_cpu = gaussian::run(&Engine::Cpu, Variant::Tuned, &image, sigma, Progress::NONE).unwrap();
     let check = gaussian::check(&on_cpu, &image, sigma, Progress::NONE).unwrap();
     assert!(check.passed(), "{shape:?}, σ = {sigma}: {check}");
     for (result, variant) in blurs(engine, &image, sigma).zip(variants(engine)) {
@@ -118,7 +118,7 @@ fn very_tall_and_very_wide_images_match(engine: &Engine) {
 
 fn a_pass_of_many_launches_equals_the_cpus(engine: &Engine) {
     let (image, sigma) = (noise([6000, 500, 3]), 700.0);
-    let on_cpu = gaussian::blur(&Engine::Cpu, Variant::Tuned, &image, sigma).unwrap();
+    let on_cpu = gaussian::run(&Engine::Cpu, Variant::Tuned, &image, sigma, Progress::NONE).unwrap();
     assert!(blurs(engine, &image, sigma).all(|result| result == on_cpu));
 }
 
@@ -175,13 +175,12 @@ fn a_watcher_hears_all_the_work_and_can_cancel(engine: &Engine) {
         ControlFlow::Continue(())
     };
     for &variant in variants(engine) {
-        let mut blur = Blur::new(engine, variant, &image, 2.0).unwrap();
-        blur.run(Progress::new(&count)).unwrap();
-        assert_eq!(heard.swap(0, Ordering::Relaxed), blur.work());
-        gaussian::check(&blur.image().unwrap(), &image, 2.0, Progress::new(&count)).unwrap();
-        assert_eq!(heard.swap(0, Ordering::Relaxed), blur.work());
+        let result = gaussian::run(engine, variant, &image, 2.0, Progress::new(&count)).unwrap();
+        assert_eq!(heard.swap(0, Ordering::Relaxed), 2 * 33 * 17 * 3);
+        gaussian::check(&result, &image, 2.0, Progress::new(&count)).unwrap();
+        assert_eq!(heard.swap(0, Ordering::Relaxed), 2 * 33 * 17 * 3);
 
-        let stopped = Blur::new(engine, variant, &image, 2.0).unwrap().run(Progress::new(&|_| ControlFlow::Break(())));
+        let stopped = gaussian::run(engine, variant, &image, 2.0, Progress::new(&|_| ControlFlow::Break(())));
         assert!(matches!(stopped, Err(Error::Cancelled)));
     }
 }
@@ -190,14 +189,13 @@ fn a_watcher_hears_all_the_work_and_can_cancel(engine: &Engine) {
 fn passes_that_are_cut_into_launches_match() {
     // Too much work in one row for a launch, and then too many rows of blocks for the device.
     assert_matches(&Engine::simulator(), [9000, 1, 1], 40.0);
-    let limits = Limits { grid: [1 << 16, 2, 1], ..Limits::default() };
-    assert_matches(&Engine::Device(Device::simulator_with(limits)), [5, 150, 2], 1.0);
+    assert_matches(&Engine::Device(limited(|limits| limits.grid = [1 << 16, 2, 1])), [5, 150, 2], 1.0);
 }
 
 #[test]
 fn a_sigma_out_of_range_is_refused() {
     for sigma in [-1.0, f64::NAN, f64::INFINITY, MAX_SIGMA + 1.0] {
-        let refusal = gaussian::blur(&Engine::Cpu, Variant::Tuned, &noise([2, 2, 1]), sigma);
+        let refusal = gaussian::run(&Engine::Cpu, Variant::Tuned, &noise([2, 2, 1]), sigma, Progress::NONE);
         assert!(matches!(refusal, Err(Error::Parameter(cause)) if cause.contains("0 to 10000")), "σ = {sigma}");
     }
 }
@@ -205,7 +203,7 @@ fn a_sigma_out_of_range_is_refused() {
 #[test]
 fn the_check_fails_a_slightly_wrong_sigma() {
     let image = noise([40, 30, 3]);
-    let result = gaussian::blur(&Engine::Cpu, Variant::Tuned, &image, 1.999).unwrap();
+    let result = gaussian::run(&Engine::Cpu, Variant::Tuned, &image, 1.999, Progress::NONE).unwrap();
     assert!(!gaussian::check(&result, &image, 2.0, Progress::NONE).unwrap().passed());
 }
 
@@ -214,7 +212,14 @@ fn the_tuned_rows_have_no_bank_conflicts() {
     for channels in [1, 3, 4, 5] {
         let device = Device::simulator();
         device.start_profile();
-        gaussian::blur(&Engine::Device(device.clone()), Variant::Tuned, &noise([2000, 1, channels]), 3.0).unwrap();
+        gaussian::run(
+            &Engine::Device(device.clone()),
+            Variant::Tuned,
+            &noise([2000, 1, channels]),
+            3.0,
+            Progress::NONE,
+        )
+        .unwrap();
         let mut shared = device.take_profile().unwrap().lines;
         shared.retain(|line| matches!(line.operation, Operation::SharedLoad | Operation::SharedStore));
         assert!(!shared.is_empty());

@@ -2,12 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use warplab::device::{Device, Limits};
 use warplab::heat::{self, Initial, Simulation, Spot};
 use warplab::{Engine, Error, Progress, Raster, Real, Variant};
 
 use super::run;
-use crate::support::{seeded, variants};
+use crate::support::{limited, seeded, variants};
 
 test_on!([sim, cpu, gpu]:
     tiny_grids_match,
@@ -51,7 +50,7 @@ fn assert_matches_in<T: Real>(engine: &Engine, initial: &Initial, steps: u64, c:
     for &variant in variants(engine) {
         let case = format!("{variant:?}, {}, {:?}, {steps} steps, c = {c}", T::NAME, initial.size());
         let (grid, summary) = run::<T>(engine, variant, initial, steps, c);
-        let check = heat::check(&grid, initial, steps, c, Progress::NONE).unwrap();
+        let check = heat::check(&grid, initial, c, steps, Progress::NONE).unwrap();
         assert!(check.passed(), "{case}: {check}");
         assert!(bits(&grid) == bits(&on_cpu), "{case}: the bits differ from the CPU's");
         assert_eq!(summary, cpu_summary, "{case}");
@@ -136,7 +135,7 @@ fn a_diverged_run_has_the_same_cells_not_finite(engine: &Engine) {
             let (grid, summary) = run::<f32>(engine, variant, &initial, 18, 9.0);
             assert_eq!(finite_bits(&grid), expected, "{variant:?}");
             assert!(!summary.average.is_finite());
-            assert!(!heat::check(&grid, &initial, 18, 9.0, Progress::NONE).unwrap().passed());
+            assert!(!heat::check(&grid, &initial, 9.0, 18, Progress::NONE).unwrap().passed());
         }
     }
 }
@@ -205,7 +204,7 @@ fn more_than_four_billion_cells_are_addressed_rightly(engine: &Engine) {
 
 #[test]
 fn launches_split_for_a_small_device_match() {
-    let engine = Engine::Device(Device::simulator_with(Limits { grid: [1000, 1, 1], ..Limits::default() }));
+    let engine = Engine::Device(limited(|limits| limits.grid = [1000, 1, 1]));
     assert_matches(&engine, (5, 150), 18);
 }
 
@@ -214,7 +213,7 @@ fn the_check_notices_one_cell_that_is_slightly_wrong() {
     let initial = noise(20, 10, 1.0);
     let (mut grid, _) = run::<f32>(&Engine::Cpu, Variant::Tuned, &initial, 10, 0.5);
     grid.samples_mut()[3 * 20 + 7] += 1e-5;
-    let check = heat::check(&grid, &initial, 10, 0.5, Progress::NONE).unwrap();
+    let check = heat::check(&grid, &initial, 0.5, 10, Progress::NONE).unwrap();
     assert!(!check.passed(), "{check}");
     assert_eq!(check.place, [7, 3, 0]);
 }

@@ -1,7 +1,7 @@
 //! The hierarchies lose no shape, and meshes have no cracks.
 
 use warplab::Engine;
-use warplab::raytrace::{Light, Material, Mesh, Scene, Sphere, Triangle, Vec3};
+use warplab::raytrace::{self, Light, Material, Mesh, Scene, Sphere, Triangle, Vec3};
 
 use super::{UP, WHITE, assert_matches_reference, ball, lamp, render, sheet, sized, stage, variants, with};
 use crate::support::seeded;
@@ -89,7 +89,7 @@ fn no_ray_slips_through_a_corner_or_an_edge(engine: &Engine) {
 fn no_light_leaks_into_a_closed_mesh(engine: &Engine) {
     let mut scene = stage([0.0, 0.0, 0.5], 120.0);
     (scene.background, scene.lights) = (WHITE, vec![Light { position: UP * 5.0, color: WHITE }]);
-    scene.materials.push(Material { color: WHITE, reflectivity: 1.0, scatter: 1.0, ..Material::default() });
+    scene.materials.push(material! { color: WHITE, reflectivity: 1.0, scatter: 1.0 });
     scene.meshes.push(ball(Vec3::ZERO, 1.0, 16, 0));
     let settings = if engine.is_simulator() { sized(7, 7) } else { sized(31, 31) };
     for &variant in variants(engine) {
@@ -99,7 +99,7 @@ fn no_light_leaks_into_a_closed_mesh(engine: &Engine) {
 
 fn long_thin_triangles_do_not_shade_themselves(engine: &Engine) {
     let mut scene = stage([0.3, 2.0, 2.0], 30.0);
-    scene.materials.push(Material { color: WHITE, ..Material::default() });
+    scene.materials.push(material! { color: WHITE });
     scene.lights.push(Light { position: Vec3::new(-3.0, 2.0, 1.0), color: WHITE });
     let (along, across) = (Vec3::new(30.0, 7.0, 20.0), Vec3::new(0.02, 0.003, -0.03));
     let corner = |row: u32, column: u32| along * (row as f32 - 0.5) + across * (column as f32 - 100.0);
@@ -110,12 +110,11 @@ fn long_thin_triangles_do_not_shade_themselves(engine: &Engine) {
 }
 
 fn shapes_that_coincide_or_have_no_area_are_harmless(engine: &Engine) {
-    let mut scene = with(Scene::example(), |scene| scene.spheres = scene.spheres.repeat(20));
+    let mut scene = with(raytrace::example(), |scene| scene.spheres = scene.spheres.repeat(20));
     let positions = [[-3.0, 0.0, 3.0], [0.0, 2.0, 3.0], [1.0, 0.0, 3.0], [3.0, 4.0, 3.0]].map(Vec3::from).to_vec();
     // A normal of no length gives way to the triangle's own.
     let triangles =
         [[0, 1, 2], [0, 0, 0], [0, 1, 3]].map(|corners| Triangle { corners, normals: Some([0; 3]), material: 4 });
-    scene.meshes =
-        vec![Mesh { positions, normals: vec![Vec3::ZERO], triangles: triangles.repeat(50) }, Mesh::default()];
+    scene.meshes = vec![Mesh::new(positions, vec![Vec3::ZERO], triangles.repeat(50)), Mesh::default()];
     assert_matches_reference(engine, &scene, &with(sized(24, 13), |settings| settings.scatter = Some(0.0)));
 }

@@ -1,11 +1,13 @@
 //! The textbook kernel's launches and allocations.
 
-use warplab::device::{self, Device, Limits, Reserve};
-use warplab::raytrace::{Material, Scene, Tracer, Vec3};
+use warplab::device::{self, Reserve};
+use warplab::raytrace::{self, Material, Scene, Tracer, Vec3};
 use warplab::{Engine, Error, Progress, Variant};
 
 use super::{agreement, assert_close, render, sheet, sized, stage, with};
 use crate::support::command::{Folder, Ran};
+
+use crate::support::limited;
 
 test_on!([sim, gpu]: a_block_launches_one_child_for_one_or_all_of_its_rays_and_none_for_none, textbook_gives_tuneds_picture);
 test_on!([gpu]: large_pictures_in_a_row_are_the_same_and_leave_the_heap_as_it_was);
@@ -23,7 +25,7 @@ fn three_tiles() -> Scene {
     };
     with(stage([0.0, 0.0, 8.0], 90.0), |scene| {
         scene.background = SKY;
-        scene.materials.push(Material { reflectivity: 0.5, scatter: 0.3, ..Material::default() });
+        scene.materials.push(material! { reflectivity: 0.5, scatter: 0.3 });
         scene.meshes = vec![mirror([0.0, 0.0, 1.1, 1.0]), mirror([8.0, -9.0, 17.0, 18.0])];
     })
 }
@@ -39,7 +41,7 @@ fn a_block_launches_one_child_for_one_or_all_of_its_rays_and_none_for_none(engin
 }
 
 fn textbook_gives_tuneds_picture(engine: &Engine) {
-    let (scene, settings) = (Scene::example(), if engine.is_simulator() { sized(21, 17) } else { sized(333, 187) });
+    let (scene, settings) = (raytrace::example(), if engine.is_simulator() { sized(21, 17) } else { sized(333, 187) });
     let [(textbook, rays), (tuned, tuned_rays)] =
         [Variant::Textbook, Variant::Tuned].map(|variant| render(engine, variant, &scene, &settings));
     assert!(rays.child_grids > 0 && (rays.notable, rays.child_rays) == (tuned_rays.notable, tuned_rays.child_rays));
@@ -52,12 +54,10 @@ fn textbook_gives_tuneds_picture(engine: &Engine) {
 
 /// Renders `three_tiles` twice on a simulator with so much room. Nothing may leak, and a failure leave no picture.
 fn with_room(heap_bytes: usize, pending_launches: usize) -> warplab::Result<Vec<f32>> {
-    let device =
-        Device::simulator_with(Limits { reserve: Reserve { heap_bytes, pending_launches }, ..Limits::default() });
+    let device = limited(|limits| limits.reserve = Reserve { heap_bytes, pending_launches });
     let scene = three_tiles();
-    let mut tracer = Tracer::new(&Engine::Device(device.clone()), &scene).unwrap();
-    let [first, second] =
-        [(); 2].map(|()| tracer.render(Variant::Textbook, &scene.camera, &sized(48, 16), Progress::NONE));
+    let mut tracer = Tracer::new(&Engine::Device(device.clone()), Variant::Textbook, &scene).unwrap();
+    let [first, second] = [(); 2].map(|()| tracer.render(&scene.camera, &sized(48, 16), Progress::NONE));
     assert_eq!(format!("{first:?}"), format!("{second:?}"));
     let image = tracer.image();
     assert_eq!(image.is_ok(), second.is_ok());
@@ -90,10 +90,10 @@ fn a_refused_launch_is_an_error_and_leaks_nothing() {
 
 fn large_pictures_in_a_row_are_the_same_and_leave_the_heap_as_it_was(engine: &Engine) {
     const RUNS: usize = 6;
-    let (scene, settings) = (Scene::example(), sized(3840, 2160));
-    let mut tracer = Tracer::new(engine, &scene).unwrap();
+    let (scene, settings) = (raytrace::example(), sized(3840, 2160));
+    let mut tracer = Tracer::new(engine, Variant::Textbook, &scene).unwrap();
     let mut take = || {
-        let rays = tracer.render(Variant::Textbook, &scene.camera, &settings, Progress::NONE).unwrap();
+        let rays = tracer.render(&scene.camera, &settings, Progress::NONE).unwrap();
         (tracer.image().unwrap(), rays)
     };
     let first = take();

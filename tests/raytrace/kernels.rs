@@ -27,14 +27,14 @@ fn usual(engine: &Engine) -> Settings {
 
 /// The example with a smooth and a faceted ball of triangles in place of two spheres.
 fn with_meshes() -> Scene {
-    let mut scene = Scene::example();
+    let mut scene = raytrace::example();
     scene.meshes = scene.spheres.drain(..2).map(|old| ball(old.center, old.radius, 9, old.material)).collect();
     scene.meshes[0].triangles.iter_mut().for_each(|triangle| triangle.normals = None);
     scene
 }
 
 fn spheres_match_the_reference(engine: &Engine) {
-    assert_matches_reference(engine, &Scene::example(), &usual(engine));
+    assert_matches_reference(engine, &raytrace::example(), &usual(engine));
 }
 
 fn meshes_match_the_reference(engine: &Engine) {
@@ -52,18 +52,18 @@ fn every_setting_matches_the_reference(engine: &Engine) {
         |settings| (settings.samples, settings.depth) = (2, 1),
     ];
     for change in changes {
-        assert_matches_reference(engine, &Scene::example(), &with(sized(13, 7), change));
+        assert_matches_reference(engine, &raytrace::example(), &with(sized(13, 7), change));
     }
 }
 
 fn odd_sizes_match_the_reference(engine: &Engine) {
     for (width, height) in [(1, 1), (1, 33), (33, 1), (8, 4), (9, 5), (7, 3)] {
-        assert_matches_reference(engine, &Scene::example(), &sized(width, height));
+        assert_matches_reference(engine, &raytrace::example(), &sized(width, height));
     }
 }
 
 fn a_picture_of_two_million_rows_matches_the_reference(engine: &Engine) {
-    let (scene, settings) = (Scene::example(), with(sized(3, 2_100_000), |settings| settings.depth = 0));
+    let (scene, settings) = (raytrace::example(), with(sized(3, 2_100_000), |settings| settings.depth = 0));
     assert_matches_reference(engine, &scene, &settings);
 }
 
@@ -82,18 +82,18 @@ fn a_scene_of_any_scale_matches_the_reference(engine: &Engine) {
 }
 
 fn a_tracer_gives_the_same_bits_after_other_pictures(engine: &Engine) {
-    let (scene, settings) = (Scene::example(), sized(12, 7));
+    let (scene, settings) = (raytrace::example(), sized(12, 7));
     let other = Camera { position: Vec3::new(4.0, 3.0, -5.0), ..scene.camera };
     for &variant in variants(engine) {
-        let mut tracer = Tracer::new(engine, &scene).unwrap();
+        let mut tracer = Tracer::new(engine, variant, &scene).unwrap();
         let mut take = |camera: &Camera, settings: &Settings| {
-            let rays = tracer.render(variant, camera, settings, Progress::NONE).unwrap();
+            let rays = tracer.render(camera, settings, Progress::NONE).unwrap();
             (tracer.image().unwrap(), rays)
         };
         let first = take(&scene.camera, &settings);
         for settings in [settings, sized(5, 9)] {
-            let agreement = raytrace::check(&scene, &other, &settings, &take(&other, &settings).0, Progress::NONE);
-            assert!(agreement.unwrap().passed());
+            let moved = with(scene.clone(), |scene| scene.camera = other);
+            assert!(agreement(&moved, &settings, &take(&other, &settings).0).passed());
         }
         assert_eq!(take(&scene.camera, &settings), first);
     }
@@ -113,8 +113,8 @@ fn a_picture_of_several_batches_matches_the_cpu_and_itself(engine: &Engine) {
 #[test]
 fn batches_on_the_simulator_join_up() {
     // Depth makes a batch small, and costs nothing where the reflections see only sky.
-    let mut scene = with(stage([0.0, 3.0, 1.0], 40.0), |scene| scene.materials = Scene::example().materials);
-    (scene.background, scene.lights) = (UP, Scene::example().lights);
+    let mut scene = with(stage([0.0, 3.0, 1.0], 40.0), |scene| scene.materials = raytrace::example().materials);
+    (scene.background, scene.lights) = (UP, raytrace::example().lights);
     scene.planes.push(Plane { point: Vec3::ZERO, normal: UP, material: 0 });
     let settings = with(sized(35, 14), |settings| settings.depth = 64);
     let batches = AtomicU64::new(0);
@@ -122,30 +122,32 @@ fn batches_on_the_simulator_join_up() {
         batches.fetch_add(1, Ordering::Relaxed);
         ControlFlow::Continue(())
     };
-    let mut tracer = Tracer::new(&Engine::simulator(), &scene).unwrap();
     for variant in [Variant::Tuned, Variant::Textbook] {
-        let rays = tracer.render(variant, &scene.camera, &settings, Progress::new(&count)).unwrap();
+        let mut tracer = Tracer::new(&Engine::simulator(), variant, &scene).unwrap();
+        let rays = tracer.render(&scene.camera, &settings, Progress::new(&count)).unwrap();
         assert!(batches.swap(0, Ordering::Relaxed) > 2);
-        assert_eq!((rays.notable, agreement(&scene, &settings, &tracer.image().unwrap()).differing), (35 * 14, 0));
+        assert_eq!(rays.notable, 35 * 14);
+        let found = agreement(&scene, &settings, &tracer.image().unwrap()).to_string();
+        assert!(found.contains("; 0 of 490 pixels"), "{found}");
     }
 }
 
 fn progress_counts_samples_and_can_stop_the_work(engine: &Engine) {
     let (scene, settings) =
-        (Scene::example(), with(sized(19, 9), |settings| (settings.samples, settings.depth) = (3, 0)));
+        (raytrace::example(), with(sized(19, 9), |settings| (settings.samples, settings.depth) = (3, 0)));
     let done = AtomicU64::new(0);
     let count = |work| {
         done.fetch_add(work, Ordering::Relaxed);
         ControlFlow::Continue(())
     };
     for &variant in variants(engine) {
-        let mut tracer = Tracer::new(engine, &scene).unwrap();
-        tracer.render(variant, &scene.camera, &settings, Progress::new(&count)).unwrap();
+        let mut tracer = Tracer::new(engine, variant, &scene).unwrap();
+        tracer.render(&scene.camera, &settings, Progress::new(&count)).unwrap();
         assert_eq!(done.swap(0, Ordering::Relaxed), 19 * 9 * 3);
-        raytrace::check(&scene, &scene.camera, &settings, &tracer.image().unwrap(), Progress::new(&count)).unwrap();
+        raytrace::check(&tracer.image().unwrap(), &scene, &settings, Progress::new(&count)).unwrap();
         assert_eq!(done.swap(0, Ordering::Relaxed), settings.work());
 
-        let stopped = tracer.render(variant, &scene.camera, &settings, Progress::new(&|_| ControlFlow::Break(())));
+        let stopped = tracer.render(&scene.camera, &settings, Progress::new(&|_| ControlFlow::Break(())));
         assert!(matches!(stopped, Err(Error::Cancelled)));
         assert!(tracer.image().is_err(), "half a picture is no picture");
     }
@@ -153,7 +155,7 @@ fn progress_counts_samples_and_can_stop_the_work(engine: &Engine) {
 
 #[test]
 fn the_check_fails_on_a_picture_that_is_slightly_dark_or_lacks_a_row() {
-    let (scene, settings) = (Scene::example(), with(sized(80, 45), |settings| settings.scatter = Some(0.0)));
+    let (scene, settings) = (raytrace::example(), with(sized(80, 45), |settings| settings.scatter = Some(0.0)));
     let image = render(&Engine::Cpu, Variant::Tuned, &scene, &settings).0;
     assert!(agreement(&scene, &settings, &image).passed());
     for factor in [0.0, 0.97, 0.995, 1.005] {
@@ -166,17 +168,17 @@ fn the_check_fails_on_a_picture_that_is_slightly_dark_or_lacks_a_row() {
 
 #[test]
 fn the_check_finds_a_nan_even_in_a_picture_that_it_samples() {
-    let (scene, settings) = (Scene::example(), with(sized(400, 300), |settings| settings.depth = 0));
+    let (scene, settings) = (raytrace::example(), with(sized(400, 300), |settings| settings.depth = 0));
     let mut image = render(&Engine::Cpu, Variant::Tuned, &scene, &settings).0;
-    assert_eq!(agreement(&scene, &settings, &image).compared, 1 << 14);
+    assert!(agreement(&scene, &settings, &image).to_string().contains(" of 16384 pixels compared"));
     image.samples_mut()[3 * (400 * 7 + 5) + 1] = f32::NAN;
     let spoilt = agreement(&scene, &settings, &image);
     assert!(!spoilt.passed() && spoilt.to_string().contains("diverged: it is not finite at (5, 7)"), "{spoilt}");
-    assert!(raytrace::check(&scene, &scene.camera, &sized(300, 400), &image, Progress::NONE).is_err());
+    assert!(raytrace::check(&image, &scene, &sized(300, 400), Progress::NONE).is_err());
 }
 
 #[test]
 fn a_picture_is_srgb_and_marks_what_is_not_finite() {
     let image = Raster::new(3, 1, 3, vec![0.0, 0.5, 1.0, -1.0, 0.001, 7.0, 0.2, f32::NAN, 0.2]).unwrap();
-    assert_eq!(raytrace::picture(&image).into_raw(), [0, 188, 255, 0, 3, 255, 0, 255, 64]);
+    assert_eq!(raytrace::srgb(&image).samples(), [0, 188, 255, 0, 3, 255, 0, 255, 64]);
 }

@@ -26,7 +26,7 @@ fn floor(camera: [f32; 3], material: Material) -> Scene {
 }
 
 fn mirror(reflectivity: f32, scatter: f32) -> Material {
-    Material { reflectivity, scatter, ..Material::default() }
+    material! { reflectivity: reflectivity, scatter: scatter }
 }
 
 fn all(color: Vec3, pixels: usize) -> Vec<f32> {
@@ -67,8 +67,10 @@ fn a_lit_floor_follows_the_formula_from_either_side(engine: &Engine) {
     let [color, emission, specular] = [[0.5, 0.25, 0.0], [0.0, 0.0, 0.125], [0.0, 1.0, 1.0]].map(Vec3::from);
     for &variant in variants(engine) {
         for (side, shininess) in [(1.0, 3.0), (-1.0, 3.0), (1.0, 0.0)] {
-            let mut scene =
-                floor([0.0, 3.0 * side, 4.0], Material { color, emission, specular, shininess, ..mirror(0.0, 0.0) });
+            let mut scene = floor(
+                [0.0, 3.0 * side, 4.0],
+                material! { color: color, emission: emission, specular: specular, shininess: shininess },
+            );
             scene.ambient = WHITE * 0.5;
             // At the origin n·l = 0.8, and r·l = 0.96 for the first light and 0 for the second. The third is behind.
             let lights = [[0.0, 40.0 * side, -30.0], [0.0, 4.0 * side, 3.1], [0.0, -side, 0.0]];
@@ -88,7 +90,7 @@ fn a_lit_floor_follows_the_formula_from_either_side(engine: &Engine) {
 }
 
 fn facing_mirrors_sum_a_geometric_series_to_the_depth(engine: &Engine) {
-    let mut scene = floor([0.0, 1.0, 0.3], Material { emission: WHITE, ..mirror(0.5, 0.3) });
+    let mut scene = floor([0.0, 1.0, 0.3], material! { emission: WHITE, reflectivity: 0.5, scatter: 0.3 });
     scene.planes.push(Plane { point: UP * 2.0, normal: UP, material: 0 });
     for &variant in variants(engine) {
         for depth in [0, 1, 2, 5] {
@@ -113,7 +115,7 @@ fn only_a_reflectivity_above_the_threshold_is_notable(engine: &Engine) {
 /// The rays through the diagonals of this picture hit two walls at once.
 fn the_corners_of_a_room_are_lit(engine: &Engine) {
     let mut scene = stage([0.0, 0.0, 3.0], 70.0);
-    scene.materials.push(Material { color: WHITE, ..Material::default() });
+    scene.materials.push(material! { color: WHITE });
     scene.lights.push(Light { position: Vec3::ZERO, color: WHITE });
     let walls =
         [[1.1, 0.0, 0.0], [-1.1, 0.0, 0.0], [0.0, 1.1, 0.0], [0.0, -1.1, 0.0], [0.0, 0.0, -3.0]].map(Vec3::from);

@@ -34,8 +34,8 @@ fn a_bad_scene_is_refused_with_the_place_and_the_cause() {
         (|scene| scene.meshes[0].triangles[1].material = u32::MAX, "triangles[1]: there is no material"),
     ];
     for (spoil, words) in cases {
-        let scene = with(with(Scene::example(), |scene| scene.meshes.push(ball(UP, 1.0, 2, 0))), spoil);
-        let error = Tracer::new(&Engine::Cpu, &scene).err().expect(words).to_string();
+        let scene = with(with(raytrace::example(), |scene| scene.meshes.push(ball(UP, 1.0, 2, 0))), spoil);
+        let error = Tracer::new(&Engine::Cpu, Variant::Tuned, &scene).err().expect(words).to_string();
         assert!(error.contains(words), "{error}");
     }
 }
@@ -51,12 +51,13 @@ fn bad_settings_are_refused_by_the_tracer_and_the_check() {
         (|settings| settings.scatter = Some(f32::NAN), "scatter = NaN"),
         (|settings| settings.threshold = f32::NAN, "threshold = NaN"),
     ];
-    let scene = Scene::example();
+    let scene = raytrace::example();
     let image = render(&Engine::Cpu, Variant::Tuned, &scene, &sized(1, 1)).0;
     for (spoil, words) in cases {
-        let (mut tracer, settings) = (Tracer::new(&Engine::Cpu, &scene).unwrap(), with(sized(1, 1), spoil));
-        let rendering = tracer.render(Variant::Tuned, &scene.camera, &settings, Progress::NONE).unwrap_err();
-        let checking = raytrace::check(&scene, &scene.camera, &settings, &image, Progress::NONE).unwrap_err();
+        let (mut tracer, settings) =
+            (Tracer::new(&Engine::Cpu, Variant::Tuned, &scene).unwrap(), with(sized(1, 1), spoil));
+        let rendering = tracer.render(&scene.camera, &settings, Progress::NONE).unwrap_err();
+        let checking = raytrace::check(&image, &scene, &settings, Progress::NONE).unwrap_err();
         assert!(rendering.to_string().contains(words) && checking.to_string().contains(words), "{rendering}");
     }
 }
@@ -70,9 +71,9 @@ fn an_empty_scene_is_its_background(engine: &Engine) {
 }
 
 fn a_picture_too_large_for_memory_is_refused(engine: &Engine) {
-    let scene = Scene::example();
-    let mut tracer = Tracer::new(engine, &scene).unwrap();
-    let mut render = |settings| tracer.render(Variant::Tuned, &scene.camera, &settings, Progress::NONE);
+    let scene = raytrace::example();
+    let mut tracer = Tracer::new(engine, Variant::Tuned, &scene).unwrap();
+    let mut render = |settings| tracer.render(&scene.camera, &settings, Progress::NONE);
     assert!(matches!(render(sized(MAX_SIDE, MAX_SIDE)), Err(Error::Memory(_))));
     assert_eq!(render(sized(1, 1)).unwrap().notable, 1);
 }

@@ -1,5 +1,14 @@
 //! The ray tracer.
 
+/// A struct expression for [`Material`], which other crates may not write.
+macro_rules! material {
+    ($($field:ident: $value:expr),*) => {{
+        let mut material = Material::default();
+        $(material.$field = $value;)*
+        material
+    }};
+}
+
 mod bvh;
 mod cli;
 mod dynamic;
@@ -11,8 +20,8 @@ mod scenes;
 
 use std::f32::consts::PI;
 
-use warplab::raytrace::{self, Agreement, Camera, Material, Mesh, Rays, Scene, Settings, Tracer, Triangle, Vec3};
-use warplab::{Engine, Progress, Raster, Variant};
+use warplab::raytrace::{self, Camera, Material, Mesh, Rays, Scene, Settings, Tracer, Triangle, Vec3};
+use warplab::{Check, Engine, Progress, Raster, Variant};
 
 use crate::support::variants;
 
@@ -38,7 +47,7 @@ fn stage(position: [f32; 3], fov: f32) -> Scene {
 }
 
 fn lamp(emission: Vec3) -> Material {
-    Material { emission, ..Material::default() }
+    material! { emission: emission }
 }
 
 /// `rows × columns` cells of two triangles. `vertex` gives the position and normal of each corner.
@@ -50,7 +59,7 @@ fn sheet([rows, columns]: [u32; 2], material: u32, vertex: impl Fn(u32, u32) -> 
         let halves = [[top, bottom, top + 1], [top + 1, bottom, bottom + 1]];
         halves.map(|corners| Triangle { corners, normals: Some(corners), material })
     });
-    Mesh { positions, normals, triangles: triangles.collect() }
+    Mesh::new(positions, normals, triangles.collect())
 }
 
 /// A closed, smooth ball of triangles. Those at its poles have no area.
@@ -64,13 +73,13 @@ fn ball(center: Vec3, radius: f32, rows: u32, material: u32) -> Mesh {
 }
 
 fn render(engine: &Engine, variant: Variant, scene: &Scene, settings: &Settings) -> (Raster<f32>, Rays) {
-    let mut tracer = Tracer::new(engine, scene).unwrap();
-    let rays = tracer.render(variant, &scene.camera, settings, Progress::NONE).unwrap();
+    let mut tracer = Tracer::new(engine, variant, scene).unwrap();
+    let rays = tracer.render(&scene.camera, settings, Progress::NONE).unwrap();
     (tracer.image().unwrap(), rays)
 }
 
-fn agreement(scene: &Scene, settings: &Settings, image: &Raster<f32>) -> Agreement {
-    raytrace::check(scene, &scene.camera, settings, image, Progress::NONE).unwrap()
+fn agreement(scene: &Scene, settings: &Settings, image: &Raster<f32>) -> Check {
+    raytrace::check(image, scene, settings, Progress::NONE).unwrap()
 }
 
 #[track_caller]

@@ -239,8 +239,8 @@ fn data_real_models_have_their_triangles_and_are_lit() {
         assert_eq!((loaded.scene.meshes[0].triangles.len(), loaded.warnings.len()), (triangles, warnings), "{name}");
         let mut settings = Settings::default();
         settings.size = [32, 32];
-        let mut tracer = Tracer::new(&Engine::Cpu, &loaded.scene).unwrap();
-        tracer.render(Variant::Tuned, &loaded.scene.camera, &settings, Progress::NONE).unwrap();
+        let mut tracer = Tracer::new(&Engine::Cpu, Variant::Tuned, &loaded.scene).unwrap();
+        tracer.render(&loaded.scene.camera, &settings, Progress::NONE).unwrap();
         let image = tracer.image().unwrap();
         assert!(image.samples().chunks(3).filter(|pixel| pixel[0] > 0.2).count() > 100, "{name}");
     }

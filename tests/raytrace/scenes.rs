@@ -75,7 +75,7 @@ pub fn assert_survives(
         match read(bytes) {
             Ok(loaded) => {
                 accepted.set(accepted.get() + 1);
-                warplab::raytrace::Tracer::new(&warplab::Engine::Cpu, &loaded.scene)?;
+                warplab::raytrace::Tracer::new(&warplab::Engine::Cpu, warplab::Variant::Tuned, &loaded.scene)?;
             }
             Err(error) => prop_assert!(error.to_string().contains(name), "{error}"),
         }
@@ -96,7 +96,7 @@ fn a_scene_holds_what_its_file_says_and_the_defaults() {
     let mut expected = Scene::new(Camera { position: Vec3::new(0.0, 1.0, 5.0), look_at: up, up, fov: 40.0 });
     (expected.background, expected.ambient) = (Vec3::new(0.1, 0.2, 0.3), Vec3::new(0.05, 0.05, 0.05));
     expected.lights.push(Light { position: Vec3::new(4.0, 6.0, 3.0), color: Vec3::new(1.0, 1.0, 1.0) });
-    expected.materials.push(Material { color: floor, reflectivity: 0.6, scatter: 0.2, ..Material::default() });
+    expected.materials.push(material! { color: floor, reflectivity: 0.6, scatter: 0.2 });
     expected.planes.push(Plane { point: Vec3::ZERO, normal: up, material: 0 });
     expected.spheres.push(Sphere { center: up, radius: 1.0, material: 0 });
     for bytes in as_people_save(SCENE) {

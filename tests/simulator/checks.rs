@@ -1,9 +1,10 @@
 //! The checks in the cases that no lesson shows.
 
 use gpu_std::{Slice, SliceMut, kernel, shared_array, thread, warp};
-use warplab::device::{Buffer, Device, FaultKind, Limits, Shape};
+use warplab::device::{Buffer, Device, FaultKind, Shape};
 
 use super::fault;
+use crate::support::limited;
 
 #[test]
 fn a_kernels_panic_is_a_fault_with_its_line_and_thread() {
@@ -39,7 +40,7 @@ fn downloading_unwritten_memory_names_the_first_such_byte() {
 
 #[test]
 fn the_parts_of_a_split_launch_race_but_two_launches_do_not() {
-    let device = Device::simulator_with(Limits { grid: [4, 2, 4], ..Limits::default() });
+    let device = limited(|limits| limits.grid = [4, 2, 4]);
     let mut output = Buffer::<u32>::uninitialized(&device, 4).unwrap();
     for _ in 0..2 {
         device.launch(Shape::new([1, 4], [1]), fill_by_row(&mut output)).unwrap();

@@ -7,10 +7,12 @@ use gpu_kernels::probes::nested::*;
 use gpu_std::heap::Allocation;
 use gpu_std::nested::Refusal;
 use warplab::Engine;
-use warplab::device::{Buffer, Device, FaultKind, GridBuffer, Limits, Reserve, Shape};
+use warplab::device::{Buffer, Device, FaultKind, GridBuffer, Reserve, Shape};
 
 use super::fault;
 use crate::support::command::Ran;
+
+use crate::support::limited;
 
 test_on!([sim, gpu]:
     a_scan_sums_the_lower_ranks_in_blocks_of_any_shape,
@@ -67,7 +69,7 @@ fn children_work_on_the_heap_and_a_tail_launch_gathers_and_frees(engine: &Engine
 }
 
 fn simulator(heap_bytes: usize, pending_launches: usize) -> Device {
-    Device::simulator_with(Limits { reserve: Reserve { heap_bytes, pending_launches }, ..Limits::default() })
+    limited(|limits| limits.reserve = Reserve { heap_bytes, pending_launches })
 }
 
 #[test]

@@ -6,6 +6,7 @@ pub mod images;
 use std::env;
 use std::path::PathBuf;
 
+use warplab::device::{Device, Limits};
 use warplab::{Engine, Variant};
 
 /// Makes a test of `fn name(engine: &Engine)` for each engine listed. The one for the GPU is ignored, and fails if it
@@ -41,6 +42,13 @@ pub fn gpu() -> Engine {
 
 pub fn sim() -> Engine {
     Engine::simulator()
+}
+
+/// The simulator, with its limits after `change`.
+pub fn limited(change: impl FnOnce(&mut Limits)) -> Device {
+    let mut limits = Limits::default();
+    change(&mut limits);
+    Device::simulator_with(limits)
 }
 
 pub fn cpu() -> Engine {

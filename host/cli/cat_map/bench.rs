@@ -1,6 +1,6 @@
 //! The cat map's part of `warplab bench`.
 
-use crate::cat_map::{self, Kernel, Matrix, Torus};
+use crate::cat_map::{self, Matrix, Method, Simulation};
 use crate::cli::bench::{Bench, Work};
 use crate::cli::failure::Outcome;
 use crate::device::Buffer;
@@ -36,24 +36,24 @@ pub fn run(bench: &mut Bench) -> Outcome {
     let half = period(even)? / 2;
     let cases = [(1, "K = 1"), (10i64.pow(18), "K = 1e18"), (6, "gcd 16"), (48, "gcd 128"), (96, "gcd 256")];
     for (steps, case) in cases.into_iter().chain([(192, "gcd 512"), (half, "c = 0")]) {
-        measure(bench, Kernel::Tuned, case, &image, steps)?;
+        measure(bench, Method::Tuned, case, &image, steps)?;
     }
     let image = random(prime, 1)?;
-    measure(bench, Kernel::Tuned, "prime N", &image, STEPS)?;
-    measure(bench, Kernel::Tuned, "prime N, c = 0", &image, period(prime)?)?;
-    measure(bench, Kernel::Tuned, "N of small factors", &random(smooth, 1)?, 20)?;
-    measure(bench, Kernel::Tuned, "RGB", &random(even / 2, 3)?, STEPS)?;
-    measure(bench, Kernel::Tuned, "RGBA", &random(even / 2, 4)?, STEPS)
+    measure(bench, Method::Tuned, "prime N", &image, STEPS)?;
+    measure(bench, Method::Tuned, "prime N, c = 0", &image, period(prime)?)?;
+    measure(bench, Method::Tuned, "N of small factors", &random(smooth, 1)?, 20)?;
+    measure(bench, Method::Tuned, "RGB", &random(even / 2, 3)?, STEPS)?;
+    measure(bench, Method::Tuned, "RGBA", &random(even / 2, 4)?, STEPS)
 }
 
-fn measure(bench: &mut Bench, kernel: Kernel, case: &str, image: &Raster<u8>, steps: i64) -> Outcome {
+fn measure(bench: &mut Bench, kernel: Method, case: &str, image: &Raster<u8>, steps: i64) -> Outcome {
     // Several tiles each way, and a whole number of none.
     let small = random(image.width().min(8 * 67), image.channels())?;
-    let mut torus = Torus::new(&bench.engine, kernel, &small, Matrix::CAT)?;
+    let mut torus = Simulation::new(&bench.engine, kernel, &small, Matrix::CAT)?;
     torus.advance(steps, Progress::NONE)?;
     let check = cat_map::check(&torus.image()?, &small, Matrix::CAT, steps, Progress::NONE)?;
 
-    let mut torus = Torus::new(&bench.engine, kernel, image, Matrix::CAT)?;
+    let mut torus = Simulation::new(&bench.engine, kernel, image, Matrix::CAT)?;
     let work =
         work(bench, case, image, &if case.starts_with("K =") { String::new() } else { format!(", K = {steps}") });
     bench.measure(kernel, check, work, |engine| Ok(engine.time(|| torus.advance(steps, Progress::NONE))?.1))

@@ -1,7 +1,7 @@
 //! `--compare`: the three kernels on one image, and why their times differ.
 
 use super::Job;
-use crate::cat_map::Kernel;
+use crate::cat_map::Method;
 use crate::cli::console;
 use crate::cli::failure::Outcome;
 use crate::cli::options::KernelChoice;
@@ -9,25 +9,25 @@ use crate::cli::report::Timing;
 use crate::cli::session::Session;
 use crate::{Check, Raster};
 
-pub const KERNELS: [Kernel; 3] = [Kernel::PerStep, Kernel::Textbook, Kernel::Tuned];
+pub const KERNELS: [Method; 3] = [Method::PerStep, Method::Textbook, Method::Tuned];
 
 /// Times each kernel, after a run that warms it up and must give `result`.
-pub fn run(session: &mut Session<Kernel>, job: &Job, result: &Raster<u8>) -> Outcome {
+pub fn run(session: &mut Session<Method>, job: &Job, result: &Raster<u8>) -> Outcome {
     let (steps, runs) = (job.steps.unsigned_abs(), session.options.repeats.unwrap_or(1));
     let mut rows = vec![["kernel", "stores", "trips through memory", "steps a pixel", "ms"].map(String::from).to_vec()];
     for kernel in KERNELS {
-        let (torus, timing) =
+        let (simulation, timing) =
             session.console.with_progress(&kernel.name(), steps * u64::from(runs + 1), |progress| {
-                let (torus, _) = job.timed(&session.engine, kernel, progress)?;
+                let (simulation, _) = job.timed(&session.engine, kernel, progress)?;
                 Timing::measure(runs, || Ok(job.timed(&session.engine, kernel, progress)?.1))
-                    .map(|timing| (torus, timing))
+                    .map(|timing| (simulation, timing))
             })?;
-        let check = Check::compare(&torus.image()?, result, 0.0);
+        let check = Check::compare(&simulation.image()?, result, 0.0);
         if !check.passed() {
             session.judge(false, format!("{} and {} differ: {check}", kernel.name(), session.kernel.name()));
         }
-        let (stores, arithmetic) = if kernel == Kernel::Tuned { ("in runs", 0) } else { ("scattered", steps) };
-        let figures = [torus.launches().to_string(), arithmetic.to_string(), format!("{:.3}", timing.kernel_ms())];
+        let (stores, arithmetic) = if kernel == Method::Tuned { ("in runs", 0) } else { ("scattered", steps) };
+        let figures = [simulation.launches().to_string(), arithmetic.to_string(), format!("{:.3}", timing.kernel_ms())];
         rows.push([kernel.name(), stores.into()].into_iter().chain(figures).collect());
     }
     console::tell(console::table(&rows, 2));

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use crate::cat_map::Kernel;
+use crate::cat_map::Method;
 use crate::cli::console;
 use crate::cli::failure::{Outcome, usage};
 use crate::cli::options::Options;
@@ -21,7 +21,7 @@ pub enum Destination {
 
 impl Destination {
     /// Prepares the output before the work starts. An image is never spilt on a terminal: it is shown there.
-    pub fn open(options: &mut Options<Kernel>) -> Outcome<Self> {
+    pub fn open(options: &mut Options<Method>) -> Outcome<Self> {
         let stdout = Path::new("-");
         let file = options.output.as_deref().filter(|path| *path != stdout);
         if options.frames.is_some() {

@@ -18,7 +18,7 @@ use super::console;
 use super::failure::{Failure, Outcome, usage};
 use super::options::{Options, Target};
 use super::session::{Session, read_image, same_file, steps_between_frames};
-use crate::cat_map::{self, Kernel, MAX_PERIOD_SIDE, Matrix, Torus};
+use crate::cat_map::{self, MAX_PERIOD_SIDE, Matrix, Method, Simulation};
 use crate::formats::image::Image;
 use crate::picture::terminal;
 use crate::{Engine, Progress, Raster, Result};
@@ -65,7 +65,7 @@ pub struct Arguments {
     #[arg(conflicts_with_all = OF_AN_IMAGE, conflicts_with = "period")]
     plot_periods: Option<u64>,
     #[command(flatten)]
-    options: Options<Kernel>,
+    options: Options<Method>,
 }
 
 fn steps(text: &str) -> Result<i64, &'static str> {
@@ -81,20 +81,20 @@ struct Job {
 
 impl Job {
     /// Runs from the start, and gives the time of the steps.
-    fn timed(&self, engine: &Engine, kernel: Kernel, progress: Progress) -> Result<(Torus, Duration)> {
-        let mut torus = Torus::new(engine, kernel, &self.pixels, self.matrix)?;
-        let ((), time) = engine.time(|| torus.advance(self.steps, progress))?;
-        Ok((torus, time))
+    fn timed(&self, engine: &Engine, kernel: Method, progress: Progress) -> Result<(Simulation, Duration)> {
+        let mut simulation = Simulation::new(engine, kernel, &self.pixels, self.matrix)?;
+        let ((), time) = engine.time(|| simulation.advance(self.steps, progress))?;
+        Ok((simulation, time))
     }
 
     /// From the simulator's speed on one core of a 2.6 GHz Xeon.
-    fn simulator_seconds(&self, kernel: Kernel) -> f64 {
+    fn simulator_seconds(&self, kernel: Method) -> f64 {
         let ([side, _, bytes], steps) = (self.pixels.shape(), self.steps.unsigned_abs() as f64);
         let words = (bytes >> bytes.trailing_zeros().min(3)) as f64;
         let nanoseconds = match kernel {
-            Kernel::Tuned => 290.0 * words,
-            Kernel::Textbook => 180.0 * words + 10.0 * steps,
-            Kernel::PerStep => 125.0 * words * steps,
+            Method::Tuned => 290.0 * words,
+            Method::Textbook => 180.0 * words + 10.0 * steps,
+            Method::PerStep => 125.0 * words * steps,
         };
         (side * side) as f64 * nanoseconds / 1e9
     }
@@ -138,21 +138,21 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
     destination.admit(&restore(&pixels)?)?;
 
     let job = Job { pixels, matrix, steps };
-    let mut torus = Torus::new(&session.engine, session.kernel, &job.pixels, matrix)?;
+    let mut simulation = Simulation::new(&session.engine, session.kernel, &job.pixels, matrix)?;
     let frames = if let Destination::Frames(_, frames) = destination { frames } else { 1 };
-    let launches = if session.kernel == Kernel::PerStep { 1.0 } else { f64::from(frames) };
+    let launches = if session.kernel == Method::PerStep { 1.0 } else { f64::from(frames) };
     let seconds = launches * kernels.iter().map(|&kernel| job.simulator_seconds(kernel)).sum::<f64>();
     session
         .expect_on_simulator(seconds, "--device cpu is far quicker, and --example --size 100 checks the same kernels");
     session.console.with_progress("cat-map", steps.unsigned_abs(), |progress| match &mut destination {
         Destination::Frames(animation, _) => steps_between_frames(steps.unsigned_abs(), frames).try_for_each(|part| {
-            torus.advance((part as i64).wrapping_mul(steps.signum()), progress)?;
-            animation.push(&restore(&torus.image()?)?.picture())
+            simulation.advance((part as i64).wrapping_mul(steps.signum()), progress)?;
+            animation.push(&restore(&simulation.image()?)?.picture())
         }),
-        _ => torus.advance(steps, progress),
+        _ => simulation.advance(steps, progress),
     })?;
-    let result = torus.image()?;
-    drop(torus);
+    let result = simulation.image()?;
+    drop(simulation);
 
     let shuffled = restore(&result)?;
     match destination.finish(&shuffled) {

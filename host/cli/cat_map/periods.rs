@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::cat_map::{self, Kernel, Matrix};
+use crate::cat_map::{self, Matrix, Method};
 use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome, usage};
 use crate::cli::options::Options;
@@ -16,13 +16,13 @@ use crate::{Raster, Result};
 /// The most steps that `--check` takes: some minutes' worth.
 const MOST_STEPS: u64 = 20_000_000_000;
 
-pub fn print(n: u64, matrix: Matrix, options: &Options<Kernel>) -> Outcome {
+pub fn print(n: u64, matrix: Matrix, options: &Options<Method>) -> Outcome {
     let period = cat_map::period(matrix, n)?;
     check(n..=n, &[period], matrix, options)?;
     Ok(console::print(period)?)
 }
 
-pub fn plot(largest: u64, matrix: Matrix, options: &Options<Kernel>) -> Outcome {
+pub fn plot(largest: u64, matrix: Matrix, options: &Options<Method>) -> Outcome {
     let default = (!options.show).then_some(Path::new("cat-map-periods.png"));
     let sink = Sink::open(options.output.as_deref().or(default), None)?;
     // A side at which the matrix has no inverse has no period, and gets 0.
@@ -43,7 +43,7 @@ pub fn plot(largest: u64, matrix: Matrix, options: &Options<Kernel>) -> Outcome 
 }
 
 /// With `--check`, finds each period again by stepping.
-fn check(sides: RangeInclusive<u64>, periods: &[u64], matrix: Matrix, options: &Options<Kernel>) -> Outcome {
+fn check(sides: RangeInclusive<u64>, periods: &[u64], matrix: Matrix, options: &Options<Method>) -> Outcome {
     if !options.check {
         return Ok(());
     }

@@ -7,7 +7,7 @@ use crate::cli::filter::Done;
 use crate::cli::session::{Session, Sink};
 use crate::gaussian::{self, MAX_SIGMA};
 use crate::picture::{Picture, side_by_side};
-use crate::{Raster, Result, Variant, memory};
+use crate::{Progress, Raster, Result, Variant, memory};
 
 pub struct Comparison {
     sigma: f64,
@@ -29,7 +29,7 @@ impl Comparison {
         let Self { sigma, formula, .. } = *self;
         let seconds = gaussian::simulator_seconds(&image.pixels, sigma, session.kernel);
         session.expect_on_simulator(seconds, "that is for the blur of --compare-gaussian");
-        let blurred = gaussian::blur(&session.engine, session.kernel, &image.pixels, sigma)?;
+        let blurred = gaussian::run(&session.engine, session.kernel, &image.pixels, sigma, Progress::NONE)?;
         let pairs = result.samples().iter().zip(blurred.samples());
         let differences = pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs());
         // Unlike `max`, this order lets NaN win.

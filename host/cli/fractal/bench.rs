@@ -50,7 +50,7 @@ fn measure(bench: &mut Bench, case: &str, problem: Problem, precision: Precision
         };
         let (mut render, counts) = count(&bench.engine, &problem, precision, method)?;
         let few = count(&bench.engine, &small, precision, method)?.1;
-        let mut check = fractal::check(&small, precision, &few, Progress::NONE)?;
+        let mut check = fractal::check(&few, &small, precision, Progress::NONE)?;
         if let Some(first) = first.as_ref().filter(|_| check.passed()) {
             check = Check::compare(&counts, first, 0.0);
         }
@@ -67,7 +67,7 @@ fn measure(bench: &mut Bench, case: &str, problem: Problem, precision: Precision
             limit: limit.map(|limit| (limit, "the arithmetic rate")),
         };
         bench.measure(kernel, check, work, |engine| {
-            render.restart(&problem, precision, method)?;
+            render.restart(method, &problem, precision)?;
             Ok(engine.time(|| render.finish(Progress::NONE))?.1)
         })?;
         first.get_or_insert(counts);
@@ -76,7 +76,7 @@ fn measure(bench: &mut Bench, case: &str, problem: Problem, precision: Precision
 }
 
 fn count(engine: &Engine, problem: &Problem, precision: Precision, method: Method) -> Result<(Render, Raster<u32>)> {
-    let mut render = Render::new(engine, problem, precision, method)?;
+    let mut render = Render::new(engine, method, problem, precision)?;
     render.finish(Progress::NONE)?;
     let counts = render.counts()?;
     Ok((render, counts))

@@ -24,10 +24,10 @@ pub fn run(bench: &mut Bench) -> Outcome {
         Problem { center, radius: RADIUS.parse()?, size, iterations: ITERATIONS, ..Problem::new(Set::Mandelbrot) };
     for kernel in bench.kernels::<Variant>() {
         let method = Method::from(kernel);
-        let mut render = Render::new(&bench.engine, &problem, Precision::Deep, method)?;
+        let mut render = Render::new(&bench.engine, method, &problem, Precision::Deep)?;
         render.finish(Progress::NONE)?;
         let counts = render.counts()?;
-        let check = fractal::check(&problem, Precision::Deep, &counts, Progress::NONE)?;
+        let check = fractal::check(&counts, &problem, Precision::Deep, Progress::NONE)?;
         let total: u64 = counts.samples().iter().map(|&count| u64::from(count)).sum();
         let work = |case: &str| Work {
             case: case.into(),
@@ -37,12 +37,12 @@ pub fn run(bench: &mut Bench) -> Outcome {
             limit: None,
         };
         bench.measure(kernel, check, work("deep"), |engine| {
-            render.restart(&problem, Precision::Deep, method)?;
+            render.restart(method, &problem, Precision::Deep)?;
             Ok(engine.time(|| render.finish(Progress::NONE))?.1)
         })?;
         if kernel == Variant::Tuned {
             bench.measure(kernel, check, work("deep, with its orbit"), |engine| {
-                let mut fresh = Render::new(engine, &problem, Precision::Deep, method)?;
+                let mut fresh = Render::new(engine, method, &problem, Precision::Deep)?;
                 Ok(engine.time(|| fresh.finish(Progress::NONE))?.1)
             })?;
         }

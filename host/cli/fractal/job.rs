@@ -104,8 +104,8 @@ impl Job {
         };
         let precision = self.precision_of(problem);
         match before {
-            Some(mut render) => render.restart(problem, precision, method).map(|()| render),
-            None => Render::new(engine, problem, precision, method),
+            Some(mut render) => render.restart(method, problem, precision).map(|()| render),
+            None => Render::new(engine, method, problem, precision),
         }
     }
 

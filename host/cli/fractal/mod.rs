@@ -120,7 +120,7 @@ fn make(name: &str, job: &Job, session: &mut Session<Kernel>, mut outputs: Outpu
             outputs.finished(&location, &results, (index + 1 < frames).then_some(&frame))?;
             if let Some(counts) = results.counts.filter(|_| check && checked.as_ref().is_none_or(|it| it.0.passed())) {
                 let precision = job.precision_of(&location.problem);
-                checked = Some((fractal::check(&location.problem, precision, &counts, progress)?, frame));
+                checked = Some((fractal::check(&counts, &location.problem, precision, progress)?, frame));
             }
             last = results.picture;
             Ok(())

@@ -48,7 +48,7 @@ pub fn simulator_seconds(job: &Job, kernel: Kernel) -> Result<f64> {
     let (precision, [width, height], limit) = (job.precision_of(&problem), problem.size, problem.iterations);
     let shrink = width.max(height).div_ceil(THUMBNAIL);
     (problem.size, problem.iterations) = (problem.size.map(|side| side.div_ceil(shrink)), limit.min(PROBED));
-    let mut render = Render::new(&Engine::Cpu, &problem, precision, Method::Tuned)?;
+    let mut render = Render::new(&Engine::Cpu, Method::Tuned, &problem, precision)?;
     render.finish(Progress::NONE)?;
     let counts = render.counts()?.into_samples();
 

@@ -15,7 +15,7 @@ pub fn run(bench: &mut Bench) -> Outcome {
     let image = random(side, side, CHANNELS)?;
     for sigma in [5.0, 20.0] {
         for kernel in bench.kernels::<Variant>() {
-            let result = gaussian::blur(&bench.engine, kernel, &small, sigma)?;
+            let result = gaussian::run(&bench.engine, kernel, &small, sigma, Progress::NONE)?;
             let check = gaussian::check(&result, &small, sigma, Progress::NONE)?;
 
             // Each of the two passes reads and writes a sample once, and does a multiply-add for each tap.

@@ -67,11 +67,7 @@ impl Filter for Gaussian {
         progress: Progress,
         mut frame: impl FnMut(Raster<f32>) -> Result<()>,
     ) -> Result<()> {
-        self.sigmas(frames).try_for_each(|sigma| {
-            let mut blur = Blur::new(engine, kernel, input, sigma)?;
-            blur.run(progress)?;
-            frame(blur.image()?)
-        })
+        self.sigmas(frames).try_for_each(|sigma| frame(gaussian::run(engine, kernel, input, sigma, progress)?))
     }
 
     fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check> {

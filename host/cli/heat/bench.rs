@@ -28,7 +28,7 @@ fn measure<T: Real>(bench: &mut Bench, initial: &Initial, steps: u64) -> Outcome
         let (small, few, c) = (Initial::Dense(random(333, 150, 1)?), 37, 0.9);
         let mut simulation = Simulation::<T>::new(&bench.engine, kernel, &small, c)?;
         simulation.advance(few, Progress::NONE)?;
-        let check = heat::check(&simulation.grid()?, &small, few, c, Progress::NONE)?;
+        let check = heat::check(&simulation.grid()?, &small, c, few, Progress::NONE)?;
 
         let steps = if kernel == Variant::Tuned { steps } else { steps.min(96) };
         let limit = bench.hardware().map(|gpu| match (kernel, size_of::<T>()) {

@@ -67,7 +67,7 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         return usage("--report names the input file; give it its own");
     }
     let load = || match input.map(|path| init::read(path, &heat::admit::<T>)) {
-        None => Ok(Initial::example()),
+        None => Ok(heat::example()),
         Some(Err(Error::Io { source, .. })) if file.is_none() && source.kind() == ErrorKind::NotFound => {
             Err(Failure::Failed("there is no file named init in this folder; name a file, or use --example".into()))
         }
@@ -116,7 +116,7 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         if session.options.show {
             session.print(HeatMap::fit(&grid).show(&grid).trim_end())?;
         }
-        session.check(steps, |progress| heat::check(&grid, &initial, steps, c, progress))?;
+        session.check(steps, |progress| heat::check(&grid, &initial, c, steps, progress))?;
     }
     session.finish(EXERCISE.name, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
 }

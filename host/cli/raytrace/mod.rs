@@ -89,20 +89,22 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
     }
     let mut sink = open_sink(&options, size, scatter.len())?;
     let outputs = [("-o", options.output.clone()), ("--report", options.report.clone())];
-    let (mut session, scene) = Session::start(options, || load(file.as_deref(), &outputs))?;
-    let shots = shots::list(view.applied_to(scene.camera)?, settings, &scatter, session.options.frames);
+    let (mut session, mut scene) = Session::start(options, || load(file.as_deref(), &outputs))?;
+    // The boxes of the hierarchy are padded for the scene's own camera.
+    scene.camera = view.applied_to(scene.camera)?;
+    let shots = shots::list(scene.camera, settings, &scatter, session.options.frames);
 
     // A pixel is held as f32 and as sRGB, and that of a panel twice more: alone, and in the row.
     memory::ensure(u128::from(size[0]) * u128::from(size[1]) * (15 + 6 * scatter.len() as u128), "the picture")?;
     let work = settings.work().saturating_mul(shots.len() as u64);
-    let mut tracer = Tracer::new(&session.engine, &scene)?;
+    let mut tracer = Tracer::new(&session.engine, session.kernel.variant(), &scene)?;
     let seconds = shots.iter().map(|shot| simulator_seconds(&scene, &shot.settings, session.kernel)).sum();
     session.expect_on_simulator(seconds, "--device cpu is far quicker, and --size 32x18 checks the same kernels");
 
-    let (variant, mut counts, mut panels) = (session.kernel.variant(), [0; 3], Vec::new());
+    let (mut counts, mut panels) = ([0; 3], Vec::new());
     session.console.with_progress("raytrace", work, |progress| {
         shots.iter().try_for_each(|Shot { camera, settings }| {
-            let rays = tracer.render(variant, camera, settings, progress)?;
+            let rays = tracer.render(camera, settings, progress)?;
             counts = [counts[0] + rays.notable, counts[1] + rays.child_grids, counts[2] + rays.child_rays];
             match (&mut sink, settings.scatter) {
                 (Some(Sink::Frames(animation, _)), _) => animation.push(&raytrace::picture(&tracer.image()?))?,
@@ -137,13 +139,10 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
     if session.options.show {
         session.print(terminal::render(&picture()).trim_end())?;
     }
-    let last @ Shot { camera, settings } = &shots[shots.len() - 1];
-    if session.options.check {
-        let compare = |progress: Progress| raytrace::check(&scene, camera, settings, &image, progress);
-        let agreement = session.console.with_progress("reference", settings.work(), compare)?;
-        session.judge(agreement.passed(), agreement.to_string());
-    }
-    session.finish(EXERCISE.name, |engine, kernel| timed(engine, kernel.variant(), &scene, last))
+    let Shot { camera, settings } = shots[shots.len() - 1];
+    scene.camera = camera;
+    session.check(settings.work(), |progress| raytrace::check(&image, &scene, &settings, progress))?;
+    session.finish(EXERCISE.name, |engine, kernel| timed(engine, kernel.variant(), &scene, &settings))
 }
 
 /// Refuses now what could not be written after the run.
@@ -161,7 +160,7 @@ fn open_sink(options: &Options<Kernel>, [width, height]: [u32; 2], panels: usize
 
 /// The scene in `file` or else the example, unless one of the `outputs` would replace a part of it.
 fn load(file: Option<&Path>, outputs: &[(&str, Option<PathBuf>)]) -> Outcome<Scene> {
-    let Some(file) = file else { return Ok(Scene::example()) };
+    let Some(file) = file else { return Ok(raytrace::example()) };
     let loaded = scene::read(file)?;
     for input in loaded.files.iter().map(PathBuf::as_path).chain([file]) {
         if let Some((option, _)) = outputs.iter().find(|(_, output)| same_file(output.as_deref(), Some(input))) {
@@ -173,9 +172,9 @@ fn load(file: Option<&Path>, outputs: &[(&str, Option<PathBuf>)]) -> Outcome<Sce
 }
 
 /// Runs from the start, and gives the time of the rendering.
-fn timed(engine: &Engine, variant: Variant, scene: &Scene, Shot { camera, settings }: &Shot) -> Result<Duration> {
-    let mut tracer = Tracer::new(engine, scene)?;
-    let (_, time) = engine.time(|| tracer.render(variant, camera, settings, Progress::NONE))?;
+fn timed(engine: &Engine, variant: Variant, scene: &Scene, settings: &Settings) -> Result<Duration> {
+    let mut tracer = Tracer::new(engine, variant, scene)?;
+    let (_, time) = engine.time(|| tracer.render(&scene.camera, settings, Progress::NONE))?;
     tracer.image().map(|_| time)
 }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use dashu_int::IBig;
 use rayon::prelude::*;
 
-use crate::check::Sampled;
+use crate::check::{Detail, Sampled};
 use crate::fractal::{Problem, Render};
 use crate::{Check, Progress, Raster, Result};
 
@@ -64,7 +64,7 @@ pub fn check(problem: &Problem, counts: &Raster<u32>, progress: Progress) -> Res
     let sampled =
         Sampled { samples, differing, median: difference(differing / 2), largest: difference(differing.max(1) - 1) };
     let ([x, y], error, _) = outcomes.iter().rfind(|(.., excused)| !excused).copied().unwrap_or_default();
-    Ok(Check { error: error.into(), place: [x, y, 0], bound: 0.0, sampled: Some(sampled) })
+    Ok(Check { error: error.into(), place: [x, y, 0], bound: 0.0, detail: Some(Detail::Sampled(sampled)) })
 }
 
 impl Direct<'_> {

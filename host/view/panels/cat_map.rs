@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::{Order, Panel};
-use crate::cat_map::{self, Kernel, MAX_STEPS, Matrix, Torus};
+use crate::Result;
+use crate::cat_map::{self, MAX_STEPS, Matrix, Simulation};
 use crate::formats::image::Image;
 use crate::view::command::{Command, name};
 use crate::view::frame::Frame;
-use crate::{Result, Variant};
 
 const MAX_SIDE: u32 = 2048;
 
@@ -19,7 +19,7 @@ pub struct CatMap {
 struct Run {
     /// The upload's id, and the example's side.
     key: (Option<String>, u32),
-    torus: Torus,
+    torus: Simulation,
     steps: i64,
 }
 
@@ -32,8 +32,7 @@ impl Panel for CatMap {
             Some(run) => run,
             None => {
                 let square = image.map_or_else(|| cat_map::example(key.1), |image| image.samples.centre_square())?;
-                let kernel = if order.variant == Variant::Tuned { Kernel::Tuned } else { Kernel::Textbook };
-                Run { key, torus: Torus::new(order.engine, kernel, &square, Matrix::CAT)?, steps: 0 }
+                Run { key, torus: Simulation::new(order.engine, order.variant, &square, Matrix::CAT)?, steps: 0 }
             }
         };
         // Going back to the start needs no upload, and makes the time that of all the steps.

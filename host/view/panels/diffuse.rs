@@ -7,10 +7,9 @@ use serde_json::json;
 use super::{Order, Panel};
 use crate::diffuse::{self, Diffusivity, Model, Schedule, Simulation};
 use crate::formats::image::Working;
-use crate::gaussian::Blur;
 use crate::view::command::{Command, name};
 use crate::view::frame::Frame;
-use crate::{Raster, Result, Variant};
+use crate::{Raster, Result, Variant, gaussian};
 
 const MAX_STEPS: u64 = 10_000;
 
@@ -71,8 +70,7 @@ impl Panel for Diffuse {
             None => None,
             Some(Compare::Input) => Some(input.picture(&input.pixels)),
             Some(Compare::Gaussian) => {
-                let mut blur = Blur::new(order.engine, order.variant, &input.pixels, sigma)?;
-                let blurred = blur.run(order.progress).and_then(|()| blur.image())?;
+                let blurred = gaussian::run(order.engine, order.variant, &input.pixels, sigma, order.progress)?;
                 let differences =
                     result.samples().iter().zip(blurred.samples()).map(|(one, other)| (one - other).abs());
                 facts["difference"] = differences.max_by(f32::total_cmp).into();

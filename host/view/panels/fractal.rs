@@ -43,8 +43,8 @@ impl Panel for Fractal {
             Some(Kept { render, problem: before, until: Some(done) }) if before == *problem && Some(done) < until => {
                 (render, done)
             }
-            Some(Kept { mut render, .. }) => render.restart(problem, precision, method).map(|()| (render, 0))?,
-            None => (Render::new(order.engine, problem, precision, method)?, 0),
+            Some(Kept { mut render, .. }) => render.restart(method, problem, precision).map(|()| (render, 0))?,
+            None => (Render::new(order.engine, method, problem, precision)?, 0),
         };
         let kept = self.kept.push_mut(Kept { render, problem: problem.clone(), until: None });
 

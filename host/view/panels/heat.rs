@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Order, Panel, brush};
 use crate::formats::npy;
-use crate::heat::{Initial, Simulation, Spot};
+use crate::heat::{self, Initial, Simulation, Spot};
 use crate::picture::HeatMap;
 use crate::view::command::Command;
 use crate::view::frame::Frame;
@@ -99,7 +99,7 @@ fn is_painted(query: &Query) -> bool {
 }
 
 fn initial(query: &Query, upload: Option<&Upload>) -> Result<Initial> {
-    let mut initial = upload.map_or_else(|| Ok(Initial::example()), |upload| upload.grid().cloned())?;
+    let mut initial = upload.map_or_else(|| Ok(heat::example()), |upload| upload.grid().cloned())?;
     let (width, height) = initial.size();
     if query.text("blank").is_some() {
         initial = Initial::Sparse { width, height, spots: Vec::new() };

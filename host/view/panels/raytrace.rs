@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Order, Panel};
 use crate::Result;
-use crate::raytrace::{self, Camera, Scene, Settings, Tracer, Vec3};
+use crate::raytrace::{self, Camera, Settings, Tracer, Vec3};
 use crate::view::command::{Command, name};
 use crate::view::frame::Frame;
 
@@ -30,15 +30,15 @@ impl Panel for Raytrace {
         let (tracer, camera) = match &mut self.kept {
             Some(kept) => kept,
             none => {
-                let scene = Scene::example();
-                none.insert((Tracer::new(order.engine, &scene)?, scene.camera))
+                let scene = raytrace::example();
+                none.insert((Tracer::new(order.engine, order.variant, &scene)?, scene.camera))
             }
         };
         let Vec3 { x, y, z } = camera.look_at;
         let [x, y, z] = [(x, yaw.sin() * pitch.cos()), (y, pitch.sin()), (z, yaw.cos() * pitch.cos())]
             .map(|(centre, share)| (((f64::from(centre) + distance * share) * 1e3).round() / 1e3) as f32);
         let camera = Camera { position: Vec3::new(x, y, z), ..*camera };
-        let (rays, time) = order.engine.time(|| tracer.render(order.variant, &camera, &settings, order.progress))?;
+        let (rays, time) = order.engine.time(|| tracer.render(&camera, &settings, order.progress))?;
 
         let command = Command::new("raytrace")
             .option("--camera", format_args!("{x},{y},{z}"))

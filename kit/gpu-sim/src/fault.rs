@@ -76,6 +76,7 @@ impl FaultKind {
 
 /// One line of a report: who did what, and where in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Witness {
     /// The Rust file.
     pub file: String,

@@ -71,6 +71,7 @@ impl Default for Reserve {
 
 /// The largest launch that a device takes. The default is what every supported card takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Limits {
     /// Blocks in x, y and z.
     pub grid: [u32; 3],

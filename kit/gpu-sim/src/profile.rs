@@ -74,6 +74,7 @@ pub struct LineProfile {
 
 /// Every line that ran, ordered by kernel, file and line.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Profile {
     /// One entry for each operation of each line.
     pub lines: Vec<LineProfile>,

@@ -19,7 +19,7 @@ fn a_bad_scene_is_refused_with_the_place_and_the_cause() {
         (|scene| scene.camera.fov = 180.0, "camera: fov = 180.0"),
         (|scene| scene.camera.fov = f32::NAN, "camera: fov = NaN"),
         (|scene| scene.background.x = f32::INFINITY, "background = [inf"),
-        (|scene| scene.lights[1].position.y = f32::NAN, "lights[1]: position"),
+        (|scene| scene.lights[0].position.y = f32::NAN, "lights[0]: position"),
         (|scene| scene.lights = vec![scene.lights[0]; MAX_LIGHTS + 1], "257 lights; the limit is 256"),
         (|scene| scene.planes = vec![scene.planes[0]; MAX_PLANES + 1], "65 planes; the limit is 64"),
         (|scene| scene.materials[2].scatter = 1.5, "materials[2]: scatter = 1.5 is out of range; use 0 to 1"),

@@ -30,12 +30,11 @@ fn measure(bench: &mut Bench, case: &str, shapes: String, scene: &Scene) -> Outc
         _ => [[4, 2], [4, 2]],
     };
     let [settings, small] = [size, small].map(|size| Settings { size, ..Settings::default() });
-    let mut tracer = Tracer::new(&bench.engine, scene)?;
     for kernel in bench.kernels::<Kernel>() {
-        let render =
-            |tracer: &mut Tracer, settings| tracer.render(kernel.variant(), &scene.camera, settings, Progress::NONE);
+        let mut tracer = Tracer::new(&bench.engine, kernel.variant(), scene)?;
+        let render = |tracer: &mut Tracer, settings| tracer.render(&scene.camera, settings, Progress::NONE);
         render(&mut tracer, &small)?;
-        let check = raytrace::check(scene, &scene.camera, &small, &tracer.image()?, Progress::NONE)?;
+        let check = raytrace::check(&tracer.image()?, scene, &small, Progress::NONE)?;
         let rays = render(&mut tracer, &settings)?;
         let work = Work {
             case: case.into(),

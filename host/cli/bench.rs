@@ -1,6 +1,5 @@
 //! `warplab bench`: every variant, checked first, as throughput and as a share of the device's limit.
 
-use std::fmt::Display;
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
@@ -13,7 +12,6 @@ use super::failure::{Failure, Outcome};
 use super::options::{DeviceOption, KernelChoice};
 use super::report::{FORMAT, Timing};
 use crate::device::Hardware;
-use crate::raytrace::Agreement;
 use crate::{Check, Engine, Raster, Real, Result, memory};
 
 #[derive(clap::Args)]
@@ -43,23 +41,6 @@ pub struct Work {
     pub unit: &'static str,
     /// The most that the GPU could do, in `unit`, and what sets that.
     pub limit: Option<(f64, &'static str)>,
-}
-
-/// A result against its reference.
-pub trait Verdict: Display {
-    fn passed(&self) -> bool;
-}
-
-impl Verdict for Check {
-    fn passed(&self) -> bool {
-        Check::passed(self)
-    }
-}
-
-impl Verdict for Agreement {
-    fn passed(&self) -> bool {
-        Agreement::passed(self)
-    }
 }
 
 #[derive(Serialize)]
@@ -99,7 +80,7 @@ impl Bench {
     pub fn measure(
         &mut self,
         kernel: impl KernelChoice,
-        check: impl Verdict,
+        check: Check,
         work: Work,
         mut run: impl FnMut(&Engine) -> Result<Duration>,
     ) -> Outcome {

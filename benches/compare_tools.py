@@ -20,7 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent / "peers"))
 
-from programs import BenchError, note, time_limit
+from programs import BenchError, note, spawn, time_limit
 from records import replace_file
 from tables import fill, markdown
 
@@ -70,22 +70,11 @@ def run(command: list[str], deadline: float) -> Run:
         return Run(command, None, "not run: out of time")
     output = ""
     try:
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            env={**os.environ, "WARPLAB_LINE_INFO": "1"},
-            process_group=0,
-        )
+        process = spawn(command, {**os.environ, "WARPLAB_LINE_INFO": "1"}, subprocess.STDOUT)
         with process, time_limit(process, seconds):
             output = process.communicate()[0]
-    except OSError as error:
-        return Run(command, None, f"cannot run {Path(command[0]).name}: {error.strerror}")
     except BenchError as error:
-        return Run(command, None, f"{error}\n{output}")
+        return Run(command, None, f"{error}\n{output}".rstrip("\n"))
     return Run(command, process.returncode, output)
 
 

@@ -78,14 +78,16 @@ def explain(returncode: int, stderr: str) -> BenchError:
     return BenchError(cause.rpartition("BenchError: ")[2].removeprefix("error: "))
 
 
-def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Finished:
-    start = time.perf_counter()
+def spawn(
+    command: Sequence[str | Path], env: Mapping[str, str] | None, stderr: int
+) -> subprocess.Popen[str]:
+    """Starts a program in a group of its own, with its stdout in a pipe."""
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             encoding="utf-8",
             errors="replace",
             env=env,
@@ -93,6 +95,11 @@ def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> 
         )
     except OSError as error:
         raise BenchError(f"cannot run {Path(command[0]).name}: {error.strerror}") from error
+
+
+def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Finished:
+    start = time.perf_counter()
+    process = spawn(command, env, subprocess.PIPE)
     with process, time_limit(process, TIMEOUT_S):
         stdout, stderr = process.communicate()
         wall_ms = (time.perf_counter() - start) * 1e3

@@ -13,8 +13,9 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,45 @@ class Variant:
     prepare: Callable[[], None]
     # Puts the timed work on the device.
     load: Callable[[], Run]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A problem on a device. `run` does its work, and `read` fetches the result."""
+
+    run: Run
+    read: Callable[[], Floats]
+
+
+Problem = TypeVar("Problem")
+
+
+def stepping(
+    loaders: Mapping[str, Callable[[Problem], Loaded]],
+    small: Problem,
+    expected: Floats,
+    steps: int,
+    timed: Problem,
+    *,
+    jit: bool,
+) -> list[Variant]:
+    """Variants that are timed on `timed`, once the `steps` of `small` have given `expected`."""
+
+    def prepare(load: Callable[[Problem], Loaded]) -> None:
+        loaded = load(small)
+        loaded.run()
+        # A stable step does not enlarge earlier errors, and adds about one rounding of its own.
+        check(loaded.read(), expected, steps * float(np.finfo(np.float32).eps))
+        if jit:
+            load(timed).run()
+
+    def start(load: Callable[[Problem], Loaded]) -> Run:
+        return load(timed).run
+
+    return [
+        Variant(name, partial(prepare, load), partial(start, load))
+        for name, load in loaders.items()
+    ]
 
 
 def check(result: Floats, expected: Floats, tolerance: float) -> None:
@@ -105,3 +145,11 @@ def build(source: Path, *nvcc_flags: str) -> tuple[ctypes.CDLL, dict[str, str]]:
             raise BenchError(f"gcc did not vectorise {source.name}")
         version = {"gcc": programs.run(["gcc", "-dumpfullversion"]).stdout.strip()}
     return ctypes.CDLL(str(library)), version
+
+
+def native_variants(name_of: Callable[[int], bytes | None]) -> dict[str, int]:
+    """The number of each variant of a built library, whose `name_of` gives NULL past the last."""
+    numbers: dict[str, int] = {}
+    while name := name_of(len(numbers)):
+        numbers[name.decode()] = len(numbers)
+    return numbers

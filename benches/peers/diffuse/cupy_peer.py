@@ -11,7 +11,8 @@ import cupy
 import numpy as np
 from cupyx.scipy import ndimage
 
-from diffuse.problem import Loaded, Loader, Problem, on_gpu, serve
+from diffuse.problem import Loader, Problem, on_gpu, serve
+from timing import Loaded
 
 
 def elementwise(name: str, inputs: str, formula: str) -> cupy.ElementwiseKernel:

@@ -14,7 +14,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from diffuse.problem import Loaded, Problem, on_gpu, serve
+from diffuse.problem import Problem, on_gpu, serve
+from timing import Loaded
 
 Step = Callable[[Array, Problem], Array]
 

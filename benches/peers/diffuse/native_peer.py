@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import timing
-from diffuse.problem import Loaded, Loader, Problem, on_gpu, serve
-from timing import Floats
+from diffuse.problem import Problem, on_gpu, serve
+from timing import Floats, Loaded
 
 
 def declare(library: ctypes.CDLL) -> None:
@@ -38,9 +38,8 @@ def load(library: ctypes.CDLL, variant: int, problem: Problem) -> Loaded:
 def main(source: str, case: str) -> None:
     library, versions = timing.build(Path(__file__).with_name(source))
     declare(library)
-    loaders: dict[str, Loader] = {}
-    while name := library.diffuse_variant(len(loaders)):
-        loaders[name.decode()] = partial(load, library, len(loaders))
+    numbers = timing.native_variants(library.diffuse_variant)
+    loaders = {name: partial(load, library, number) for name, number in numbers.items()}
     serve(loaders, on_gpu(case), versions, jit=False)
 
 

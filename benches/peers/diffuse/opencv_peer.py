@@ -13,8 +13,8 @@ from functools import partial
 import cv2
 import numpy as np
 
-from diffuse.problem import Loaded, Problem, serve
-from timing import Floats
+from diffuse.problem import Problem, serve
+from timing import Floats, Loaded
 
 
 def linear_step(u: Floats, problem: Problem) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 import timing
-from timing import Floats, Run, Variant
+from timing import Floats, Loaded
 
 CHANNELS = 3
 
@@ -53,14 +53,6 @@ def on_gpu(case: str) -> Problem:
     return Problem(case, width=4096, height=4096, steps=20)
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """An image on a device. `run` advances it by its problem's steps, and `read` fetches it."""
-
-    run: Run
-    read: Callable[[], Floats]
-
-
 Loader = Callable[[Problem], Loaded]
 
 
@@ -71,21 +63,10 @@ def serve(
     # A whole number of no block, and an ε that has gradients on both sides of it.
     small = Problem(timed.case, width=332, height=203, steps=8, epsilon=0.3)
     expected = small.reference(small.initial)
-
-    def variant(name: str, load: Loader) -> Variant:
-        def prepare() -> None:
-            loaded = load(small)
-            loaded.run()
-            # A stable step does not enlarge earlier errors, and adds about one rounding of its own.
-            timing.check(loaded.read(), expected, small.steps * float(np.finfo(np.float32).eps))
-            if jit:
-                load(timed).run()
-
-        return Variant(name, prepare, lambda: load(timed).run)
-
+    variants = timing.stepping(loaders, small, expected, small.steps, timed, jit=jit)
     _ = timed.initial  # drawn now, while the other peers compile
     timing.serve(
-        [variant(name, load) for name, load in loaders.items()],
+        variants,
         work=f"RGB {timed.width}×{timed.height}, {timed.steps} steps",
         amount=timed.width * timed.height * timed.steps / 1e9,
         versions=versions,

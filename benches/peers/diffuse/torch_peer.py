@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from diffuse.problem import Loaded, Problem, on_gpu, serve
+from diffuse.problem import Problem, on_gpu, serve
 from heat.torch_peer import device_ms
+from timing import Loaded
 
 Step = Callable[[Tensor, float, float], Tensor]
 

@@ -15,8 +15,8 @@ import numpy as np
 import scipy
 from scipy import ndimage
 
-from gaussian.problem import Loaded, Problem, serve
-from timing import Floats
+from gaussian.problem import Problem, serve
+from timing import Floats, Loaded
 
 # Blurs the first array into the second.
 Blur = Callable[[Problem, Floats, Floats], None]

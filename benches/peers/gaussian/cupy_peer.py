@@ -6,8 +6,8 @@ import cupy
 import numpy as np
 from cupyx.scipy import ndimage
 
-from gaussian.problem import Loaded, Problem, serve
-from timing import Floats
+from gaussian.problem import Problem, serve
+from timing import Floats, Loaded
 
 
 def load(planar: bool, problem: Problem) -> Loaded:

@@ -8,7 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from gaussian.problem import Loaded, Problem, serve
+from gaussian.problem import Problem, serve
+from timing import Loaded
 
 
 def blur(planes: Array, problem: Problem, fused_padding: bool) -> Array:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import timing
-from gaussian.problem import Loaded, Problem, serve
-from timing import Floats
+from gaussian.problem import Problem, serve
+from timing import Floats, Loaded
 
 FLOATS = np.ctypeslib.ndpointer(np.float32, flags="C_CONTIGUOUS")
 

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 import timing
-from timing import Floats, Run, Variant
+from timing import Floats, Loaded, Variant
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,6 @@ class Problem:
             ]
         )[:, mirrored]
         return np.asarray(sum(w * down[:, x : x + self.side] for x, w in enumerate(self.weights)))
-
-
-@dataclass(frozen=True)
-class Loaded:
-    """An image on a device. `run` blurs it, and `read` fetches the result as the image was."""
-
-    run: Run
-    read: Callable[[], Floats]
 
 
 Loader = Callable[[Problem], Loaded]

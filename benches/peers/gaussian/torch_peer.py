@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import conv2d
 
-from gaussian.problem import Loaded, Loader, Problem, serve
+from gaussian.problem import Loader, Problem, serve
 from heat.torch_peer import device_ms
+from timing import Loaded
 
 Blur = Callable[[Tensor], Tensor]
 

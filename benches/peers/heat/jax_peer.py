@@ -13,8 +13,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from heat.problem import GPU, Loaded, Problem, serve
-from timing import Floats
+from heat.problem import GPU, Problem, serve
+from timing import Floats, Loaded
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import timing
-from heat.problem import CPU, GPU, Loaded, Loader, Problem, serve
-from timing import Floats
+from heat.problem import CPU, GPU, Problem, serve
+from timing import Floats, Loaded
 
 
 def declare(library: ctypes.CDLL) -> None:
@@ -41,9 +41,8 @@ def main() -> None:
         os.environ.setdefault("OMP_PROC_BIND", "true")
     library, versions = timing.build(source)
     declare(library)
-    loaders: dict[str, Loader] = {}
-    while name := library.heat_variant(len(loaders)):
-        loaders[name.decode()] = partial(load, library, len(loaders))
+    numbers = timing.native_variants(library.heat_variant)
+    loaders = {name: partial(load, library, number) for name, number in numbers.items()}
     serve(loaders, GPU if on_gpu else CPU, versions, jit=False)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 import timing
-from timing import Floats, Run, Variant
+from timing import Floats, Loaded
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,6 @@ GPU = Problem(width=10_000, height=10_000, steps=48, c=0.02)
 CPU = Problem(width=4096, height=4096, steps=96, c=0.02)
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """A grid on a device. `run` advances it by its problem's steps, and `read` fetches it."""
-
-    run: Run
-    read: Callable[[], Floats]
-
-
 Loader = Callable[[Problem], Loaded]
 
 
@@ -54,21 +46,10 @@ def serve(
     loaders: Mapping[str, Loader], timed: Problem, versions: Mapping[str, str], *, jit: bool
 ) -> None:
     """Checks each variant on `SMALL` and times it on `timed`. `jit`: each size compiles anew."""
-
-    def variant(name: str, load: Loader) -> Variant:
-        def prepare() -> None:
-            small = load(SMALL)
-            small.run()
-            tolerance = SMALL.steps * float(np.finfo(np.float32).eps)
-            timing.check(small.read(), SMALL.reference, tolerance)
-            if jit:
-                load(timed).run()
-
-        return Variant(name, prepare, lambda: load(timed).run)
-
+    variants = timing.stepping(loaders, SMALL, SMALL.reference, SMALL.steps, timed, jit=jit)
     _ = timed.initial  # drawn now, while the other peers compile
     timing.serve(
-        [variant(name, load) for name, load in loaders.items()],
+        variants,
         work=f"{timed.width}×{timed.height}, {timed.steps} steps",
         amount=timed.width * timed.height * timed.steps / 1e9,
         versions=versions,

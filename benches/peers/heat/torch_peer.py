@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from heat.problem import GPU, Loaded, Loader, Problem, serve
+from heat.problem import GPU, Loader, Problem, serve
+from timing import Loaded
 
 BORDER = (1, 1, 1, 1)
 

@@ -33,7 +33,11 @@ def gestures(photo: str) -> list[Gesture]:
             lambda move: f"panel=diffuse&file={photo}&epsilon={0.01 + move / 1000}",
             FORMATS,
         ),
-        ("heat, paint", lambda move: f"panel=heat&steps=0&strokes=200_4_9_9_{move}_60", {"PNG": ""}),
+        (
+            "heat, paint",
+            lambda move: f"panel=heat&steps=0&strokes=200_4_9_9_{move}_60",
+            {"PNG": ""},
+        ),
         ("heat, play", lambda move: f"panel=heat&steps={64 + move}", {"PNG": ""}),
         ("cat map 684², K", lambda move: f"panel=cat-map&steps={move + 1}", FORMATS),
         ("ray tracer, orbit", lambda move: f"panel=raytrace&yaw={move}", SIZES),
@@ -61,11 +65,11 @@ def measure(connection: HTTPConnection, query: str) -> list[float]:
 def report(connection: HTTPConnection, moves: int, only: str) -> None:
     pixels = bytes((at // 3 % WIDTH // 8 + at * at % 23) % 256 for at in range(3 * WIDTH * HEIGHT))
     photo = b"P6 %d %d 255 " % (WIDTH, HEIGHT) + pixels
-    photo_id = json.loads(post(connection, "/upload?panel=diffuse&name=photo.ppm", photo))["id"]
+    upload = json.loads(post(connection, "/upload?panel=diffuse&name=photo.ppm", photo))
     print(f"Medians of {moves} moves at {WIDTH}×{HEIGHT}, after one to warm up.\n")
     print("| Gesture | Pass | Kernel, ms | Server, ms | Round trip, ms | kB |")
     print("|---|---|---|---|---|---|")
-    for name, request, passes in gestures(photo_id):
+    for name, request, passes in gestures(upload["parameters"]["file"]):
         for label, extra in passes.items() if only in name else ():
             runs = [measure(connection, f"{request(move)}&{extra}") for move in range(moves + 1)]
             medians = [statistics.median(column) for column in zip(*runs[1:], strict=True)]

@@ -1,7 +1,7 @@
 //! A panel's answer, and its form on the wire.
 
-use std::io;
 use std::time::{Duration, Instant};
+use std::{io, panic, thread};
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use serde_json::{Value, json};
@@ -43,7 +43,11 @@ impl Frame {
             (false, Some(location)) => location.to_png(picture),
             (false, None) => png(picture),
         };
-        let (picture, other) = rayon::join(|| encode(&self.picture), || self.other.as_ref().map(encode));
+        // Not on rayon's threads, which the next frame may keep busy for a minute.
+        let (picture, other) = thread::scope(|scope| {
+            let other = self.other.as_ref().map(|other| scope.spawn(|| encode(other)));
+            (encode(&self.picture), other.map(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))))
+        });
         let pictures = [Some(picture), other].into_iter().flatten().collect::<Result<Vec<_>>>()?;
         let header = json!({
             "lengths": pictures.iter().map(Vec::len).collect::<Vec<_>>(),

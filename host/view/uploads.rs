@@ -8,9 +8,10 @@ use serde_json::json;
 
 use super::frame::png;
 use super::http::{Request, Response};
-use super::panels::{MAX_CELLS, Name};
+use super::panels::{MAX_CELLS, Name, fractal_parameters};
 use super::query::Query;
 use crate::formats::image::{Image, promised_samples_in};
+use crate::formats::location::Location;
 use crate::formats::npy::Samples;
 use crate::formats::{Source, init};
 use crate::heat::{self, Initial};
@@ -75,20 +76,25 @@ pub struct Uploads {
 
 impl Uploads {
     pub fn receive(&self, request: &mut Request, query: &Query) -> Result<Response, Response> {
-        let (name, is_grid) =
-            (plain_name(query.text("name").unwrap_or("")), query.choice("panel")? == Some(Name::Heat));
+        let (name, panel) = (plain_name(query.text("name").unwrap_or("")), query.choice("panel")?);
         if request.body_length() > MAX_BYTES {
             let message = format!("{name}: the page takes up to {} MiB; use the command line", MAX_BYTES >> 20);
             return Err(Response::refusal(413, message));
         }
         let _alone = self.receiving.lock().unwrap_or_else(PoisonError::into_inner);
         let bytes = request.body()?;
-        let mut hasher = DefaultHasher::new();
+        if panel == Some(Name::Fractal) {
+            // A location fits in a request, so it need not be kept.
+            let mut location = Location::read_from(Source::from_bytes(&name, bytes)?)?;
+            let parameters = fractal_parameters(&mut location);
+            return Ok(Response::json(&json!({ "parameters": parameters, "notes": location.warnings })));
+        }
+        let (mut hasher, is_grid) = (DefaultHasher::new(), panel == Some(Name::Heat));
         (&name, &bytes, is_grid).hash(&mut hasher);
         let id = format!("{:016x}", hasher.finish());
         let (upload, notes) = if is_grid { (grid(id, name, bytes)?, Vec::new()) } else { image(id, name, bytes)? };
 
-        let answer = Response::json(&json!({ "id": upload.id, "notes": notes }));
+        let answer = Response::json(&json!({ "parameters": { "file": upload.id }, "notes": notes }));
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain(|other| other.id != upload.id);
         kept.push_back(Arc::new(upload));

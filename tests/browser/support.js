@@ -11,6 +11,15 @@ import { chromium } from "playwright-core";
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 const { WARPLAB = "", CHROMIUM } = process.env;
+/** Playwright adds a fresh profile, and runs without a window. */
+const QUIET = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
 
 /** @param {string} device */
 export async function start(device) {
@@ -19,7 +28,7 @@ export async function start(device) {
   const ended = once(server, "exit").then(() => [""]);
   const url = String((await Promise.race([once(server.stdout, "data"), ended]))[0]).trim();
   assert.ok(url, `warplab view --device ${device} did not start`);
-  const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET });
   return {
     url,
     /** Opens a tab, and waits for its picture. With reduced motion, heat does not play on its own.

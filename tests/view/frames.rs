@@ -10,6 +10,9 @@ use warplab::{Engine, Raster};
 
 use super::server::{Frame, Server};
 
+/// A place whose orbits are long and chaotic, so that their counts show any rounding. More digits may follow.
+const VALLEY: &str = "im=0.131825904205311970&re=-0.74364388703715";
+
 /// Runs the frame's command, with the file that it offers.
 #[track_caller]
 fn reproduced(server: &Server, query: &str) -> Frame {
@@ -41,6 +44,7 @@ fn each_panels_command_makes_its_picture_with_kernels_that_can_be_read(engine: &
     let diffuse = format!("panel=diffuse&file={file}&diffusivity=perona-malik&epsilon=0.3&steps=");
     let pairs = [
         ("panel=fractal&width=40&height=24&palette=ember&re=-0.75&im=0.1&radius=", ["0.05", "1e-6"]),
+        ("panel=fractal&width=12&height=8&re=0&im=1&radius=", ["1e-20", "3e-21"]),
         ("panel=fractal&width=20&height=12&cre=-0.8&cim=0.156&samples=", ["4", "1"]),
         (&diffuse, ["3", "10&compare=gaussian"]),
         ("panel=heat&strokes=150_3_9_9_40_30&steps=", ["1", "3"]),
@@ -80,6 +84,35 @@ fn a_deep_zoom_keeps_its_digits_and_its_png_carries_them() {
     assert_eq!(frame.header["facts"]["precision"], "deep");
     let location = Location::read_from(Source::from_bytes("frame.png", frame.file).unwrap()).unwrap();
     assert_eq!(location.problem.center[1].to_string(), im);
+}
+
+#[test]
+fn a_deep_zoom_is_reproduced_wherever_the_view_was_before() {
+    let server = Server::start("cpu");
+    let query = |last| format!("panel=fractal&width=96&height=64&{VALLEY}{last}&radius=1e-14&iterations=20000");
+    for draft in ["", "&draft=1"] {
+        server.frame(&format!("{}{draft}", query("00")));
+    }
+    server.frame(&format!("{}&draft=1", query("59")));
+    let frame = reproduced(&server, &query("59"));
+    assert_eq!(frame.header["kernels"][0], "fractal_deep_1");
+    assert!(reproduced(&server, &format!("{}&palette=ember", query("59"))).picture != frame.picture);
+}
+
+#[test]
+fn a_downloaded_fractal_opens_again_as_the_same_picture() {
+    let server = Server::start("cpu");
+    let size = "panel=fractal&width=24&height=16";
+    for place in ["re=0&im=1&radius=1e-30&density=2.5&shift=0.1&relief=0", "cre=-0.8&cim=0.156&samples=4&palette=ember"] {
+        let frame = reproduced(&server, &format!("{size}&{place}"));
+        let answer = server.post("/upload?panel=fractal", &frame.file).json();
+        let parameters = answer["parameters"].as_object().unwrap().iter();
+        let query = parameters.fold(size.to_owned(), |all, (key, it)| format!("{all}&{key}={}", it.as_str().unwrap()));
+        assert_eq!(server.frame(&query).header["command"], frame.header["command"]);
+    }
+    let answer = server.post("/upload?panel=fractal", b"Re: 0\nIm: 1\nZoom: 1E50\nIterations: 99000000").json();
+    assert_eq!([&answer["parameters"]["radius"], &answer["parameters"]["iterations"]], ["2e-50", "10000000"]);
+    assert!(answer["notes"][0].as_str().unwrap().contains("not 99000000"));
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn one_connection_serves_requests_in_their_order() {
     let server = Server::start("cpu");
     let upload = server.head("POST", "/upload?panel=heat", 3) + "3 3";
     let mut pending = server.send(upload + &server.head("GET", "/about", 0));
-    assert!(pending.answer().json()["id"].is_string());
+    assert!(pending.answer().json()["parameters"]["file"].is_string());
     assert_eq!(pending.answer().json()["kind"], "cpu");
 }
 

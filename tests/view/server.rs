@@ -69,7 +69,7 @@ impl Server {
     /// Gives the file's id.
     #[track_caller]
     pub fn upload(&self, query: &str, bytes: &[u8]) -> String {
-        self.post(&format!("/upload?{query}"), bytes).json()["id"].as_str().unwrap().into()
+        self.post(&format!("/upload?{query}"), bytes).json()["parameters"]["file"].as_str().unwrap().into()
     }
 
     #[track_caller]

@@ -1,4 +1,4 @@
-// A file of the user's own in place of the example.
+// A file of the user's own.
 
 import { post } from "./api.js";
 import { button, remark, row } from "./controls.js";
@@ -8,11 +8,11 @@ import { complain } from "./view.js";
 /** @import { Parameters } from "./api.js" */
 /** @import { View } from "./view.js" */
 
-/** `fresh` is what else changes when the input does.
+/** `fresh` is what else changes when the input does. A panel whose state names a file can go back to its example.
  * @param {View} view @param {string} label @param {Parameters} fresh */
 export function fileInput(view, label, fresh = {}) {
-  /** @type {{ id?: string, notes: string[] }} */
-  let last = { notes: [] };
+  /** @type {{ parameters: Parameters, notes: string[] }} */
+  let last = { parameters: {}, notes: [] };
   /** @param {File} file */
   const open = async (file) => {
     try {
@@ -22,7 +22,7 @@ export function fileInput(view, label, fresh = {}) {
       }
       last = await (await post("upload", { panel: view.panel.name, name: file.name }, file)).json();
       // The user may have turned to another panel meanwhile.
-      if (picker.isConnected) view.set({ ...fresh, file: last.id ?? "" });
+      if (picker.isConnected) view.set({ ...fresh, ...last.parameters });
     } catch (error) {
       complain(error);
     }
@@ -34,8 +34,9 @@ export function fileInput(view, label, fresh = {}) {
   });
   const buttons = row(
     button(label, () => picker.click()),
-    button("Example", () => view.set({ ...fresh, file: "" })),
+    ...("file" in view.state ? [button("Example", () => view.set({ ...fresh, file: "" }))] : []),
   );
-  const notes = remark(view, "note", () => view.state.file === last.id && last.notes.join("; "));
+  const isInUse = () => Object.entries(last.parameters).every(([key, value]) => view.state[key] === value);
+  const notes = remark(view, "note", () => isInUse() && last.notes.join("; "));
   return { open, controls: [buttons, notes, picker] };
 }

@@ -102,5 +102,5 @@ addEventListener("drop", (event) => {
   if (!file) return;
   event.preventDefault();
   if (view.parts.open) view.parts.open(file);
-  else complain(new Error("this panel takes no file; Diffusion and Cat map take pictures, and Heat takes init files"));
+  else complain(new Error("this panel takes no file; for a scene of your own, use warplab raytrace"));
 });

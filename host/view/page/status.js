@@ -57,8 +57,9 @@ export function followCommand(view) {
   write(command, "");
   view.watch(() => {
     const { frame, isCurrent } = view;
-    // A smaller draft's command would make the draft.
-    if (frame && !frame.asked.draft?.includes("x")) write(command, frame.command);
+    // A coarse draft names the size of the finished picture, which is the one to make.
+    const size = frame?.asked.draft?.includes("x") && `--size ${frame.asked.draft}`;
+    if (frame) write(command, size ? frame.command.replace(/--size \S+/, size) : frame.command);
     command.classList.toggle("is-stale", !isCurrent && !view.isPlaying);
     download.disabled = !isCurrent;
     input.hidden = !frame?.input;

@@ -34,15 +34,20 @@ import { draw, sheet, stage } from "./stage.js";
 const TICK_MS = 33;
 /** A first pass that takes longer is made coarser, and one that takes under a quarter of it finer. */
 const FIRST_PASS_MS = 70;
-const COARSEST = 16;
+const COARSEST = 32;
+/** After a pass that takes longer, the next has 4 times the pixels, not 16. */
+const SLOW_MS = 25;
 /** A picture with fewer pixels needs no draft. */
 const SMALL = 200_000;
 
 const message = find("message", HTMLElement);
 
+let complainedAt = 0;
+
 /** Shows an error, or with none clears the last.
  * @param {unknown} [error] */
 export function complain(error) {
+  complainedAt = performance.now();
   write(message, error instanceof Error ? error.message : "");
 }
 
@@ -56,6 +61,8 @@ export class View {
   #watchers = [];
   #shrink = 4;
   #changedAt = 0;
+  /** When the user, and not the player, last changed it. */
+  #touchedAt = 0;
   #lane = new Lane("main", {
     passes: () => this.#passes(),
     show: (frame) => this.#show(frame),
@@ -89,6 +96,12 @@ export class View {
   /** Changes the state, and asks for its picture.
    * @param {Parameters} [changes] */
   set(changes) {
+    this.#touchedAt = performance.now();
+    this.#change(changes);
+  }
+
+  /** @param {Parameters} [changes] */
+  #change(changes) {
     this.state = { ...this.state, ...changes };
     this.isCurrent = false;
     this.#changedAt = performance.now();
@@ -131,16 +144,16 @@ export class View {
     return [width, height].map((side) => Math.max(1, Math.floor(side * zoom)));
   }
 
-  /** The passes of a picture that can be made at any size.
-   * @param {number[]} size @returns {Parameters[]} */
-  coarseToFine([width, height]) {
-    const shrinks = [this.#shrink, this.#shrink / 4].filter((shrink, index) => shrink > 1 || index === 0);
-    const drafts = shrinks.map((shrink) => ({
-      width: String(Math.ceil(width / shrink)),
-      height: String(Math.ceil(height / shrink)),
-      draft: `${width}x${height}`,
-    }));
-    return [...drafts, { width: String(width), height: String(height) }];
+  /** The passes of a picture that can be made at any size. A slow one gets more of them.
+   * @param {number[]} size @returns {Generator<Parameters>} */
+  *coarseToFine([width, height]) {
+    let shrink = this.#shrink;
+    do {
+      const [across, down] = [width, height].map((side) => String(Math.ceil(side / shrink)));
+      yield { width: across, height: down, draft: `${width}x${height}` };
+      shrink /= (this.frame?.serverMs ?? 0) > SLOW_MS ? 2 : 4;
+    } while (shrink > 1);
+    yield { width: String(width), height: String(height) };
   }
 
   /** The passes of a picture of one size. A large one is slow to send without loss, so a JPEG goes first.
@@ -163,14 +176,15 @@ export class View {
     const finished = frame.asked.draft?.split("x").map(Number);
     draw(frame.picture, finished?.length === 2 ? finished : [frame.picture.width, frame.picture.height]);
     this.parts.show?.(frame);
-    complain();
+    // An error stays to be read until the user does something else.
+    if (this.#touchedAt >= complainedAt) complain();
     this.notify();
     sheet.dispatchEvent(new CustomEvent("frame", { detail: frame }));
   }
 
   /** @param {unknown} [error] */
   async #finish(error) {
-    complain(error);
+    if (error) complain(error);
     this.isCurrent = !error && !this.frame?.asked.draft;
     this.isPlaying &&= !error;
     sheet.ariaBusy = "false";
@@ -181,6 +195,6 @@ export class View {
     if (!this.isPlaying || changedAt !== this.#changedAt) return;
     const changes = this.parts.tick?.();
     this.isPlaying = Boolean(changes);
-    this.set(changes);
+    this.#change(changes);
   }
 }

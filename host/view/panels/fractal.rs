@@ -1,10 +1,12 @@
 //! The Mandelbrot and Julia sets.
 
-use serde_json::json;
+use std::time::Duration;
+
+use serde_json::{Value, json};
 
 use super::{Order, Panel};
 use crate::formats::location::Location;
-use crate::fractal::{Complex, Method, Precision, Problem, Render, Set};
+use crate::fractal::{Colouring, Complex, Method, Precision, Problem, Render, Set};
 use crate::view::command::{Command, name};
 use crate::view::frame::Frame;
 use crate::{Result, Variant};
@@ -13,52 +15,58 @@ const MAX_ITERATIONS: u32 = 10_000_000;
 const MAX_SAMPLES: u32 = 16;
 /// The most launches for a picture that is watched as it emerges.
 const PASSES: u32 = 256;
-/// The page asks for up to three sizes in turn, each with its own buffers.
-const SIZES: usize = 3;
 
+/// A deep zoom's drafts share one reference orbit while the view moves, which may change a few of their counts. A
+/// finished picture follows the orbit of its own centre, as the command line does.
 #[derive(Default)]
 pub struct Fractal {
-    /// The least recently used comes first.
-    kept: Vec<Kept>,
+    draft: Option<Kept>,
+    finished: Option<Kept>,
 }
 
 struct Kept {
     render: Render,
     problem: Problem,
-    /// How far it has come, if it stopped between two passes.
-    until: Option<u32>,
+    method: Method,
+    /// The iterations that it has counted to, and how long they took.
+    counted: Option<(u32, Duration)>,
 }
 
 impl Panel for Fractal {
-    fn frame(&mut self, order: &Order) -> Result<Frame> {
+    fn frame(&mut self, order @ Order { engine, query, .. }: &Order) -> Result<Frame> {
         let location = location(order)?;
         let Location { problem, colouring, samples, .. } = &location;
-        let (precision, until) = (problem.precision(), order.query.number("until", 1..=MAX_ITERATIONS)?);
-        let pass = problem.iterations.div_ceil(PASSES);
-        let method = if until.is_some() { Method::Progressive { pass } } else { order.variant.into() };
-
-        let at = self.kept.iter().position(|kept| kept.problem.size == problem.size);
-        let at = at.or((self.kept.len() == SIZES).then_some(0));
-        let (render, done) = match at.map(|at| self.kept.remove(at)) {
-            Some(Kept { render, problem: before, until: Some(done) }) if before == *problem && Some(done) < until => {
-                (render, done)
-            }
-            Some(Kept { mut render, .. }) => render.restart(method, problem, precision).map(|()| (render, 0))?,
-            None => (Render::new(order.engine, method, problem, precision)?, 0),
+        let (precision, until) = (problem.precision(), query.number("until", 1..=MAX_ITERATIONS)?);
+        let (method, samples) = match until {
+            Some(_) => (Method::Progressive { pass: problem.iterations.div_ceil(PASSES) }, 1),
+            None => (order.variant.into(), *samples),
         };
-        let kept = self.kept.push_mut(Kept { render, problem: problem.clone(), until: None });
+        let (is_draft, until) = (until.is_some() || query.text("draft").is_some(), until.unwrap_or(u32::MAX));
 
-        let (render, samples) = (&mut kept.render, if until.is_some() { 1 } else { *samples });
+        let slot = if is_draft { &mut self.draft } else { &mut self.finished };
+        slot.take_if(|kept| !is_draft && precision == Precision::Deep && kept.problem != *problem);
+        let goes_on = |kept: &Kept| {
+            let is_behind = kept.counted.is_some_and(|(done, _)| done < until || until == u32::MAX);
+            is_behind && (&kept.problem, kept.method, samples) == (problem, method, 1)
+        };
+        let (render, counted) = match slot.take() {
+            Some(kept) if goes_on(&kept) => (kept.render, kept.counted),
+            Some(Kept { mut render, .. }) => render.restart(method, problem, precision).map(|()| (render, None))?,
+            None => (Render::new(engine, method, problem, precision)?, None),
+        };
+        let kept = slot.insert(Kept { render, problem: problem.clone(), method, counted: None });
+
+        let (render, (done, mut time), mut is_unfinished) = (&mut kept.render, counted.unwrap_or_default(), false);
         render.prepare(colouring, samples)?;
-        let (is_unfinished, time) = order.engine.time(|| {
-            if samples > 1 {
-                return render.blend(colouring, samples, order.progress).map(|_| false);
-            }
-            let is_unfinished = render.advance(until.map_or(u32::MAX, |until| until - done), order.progress)?;
-            render.draw(colouring).map(|_| is_unfinished)
-        })?;
+        if samples > 1 {
+            time = engine.time(|| render.blend(colouring, samples, order.progress).map(drop))?.1;
+        } else {
+            let counting;
+            (is_unfinished, counting) = engine.time(|| render.advance(until - done, order.progress))?;
+            kept.counted = Some((until, time + counting));
+            time += counting + engine.time(|| render.draw(colouring).map(drop))?.1;
+        }
         let picture = render.prepare(colouring, samples)?.picture()?;
-        kept.until = until;
 
         let facts = json!({
             "iterations": problem.iterations,
@@ -69,6 +77,28 @@ impl Panel for Fractal {
         let frame = Frame::new(picture, command(&location), time, kernels(order.variant, precision), facts);
         Ok(Frame { location: Some(location), ..frame })
     }
+}
+
+/// The parameters that ask for `location`, at any size. What the page cannot take is cut down, with a warning.
+pub fn parameters(Location { problem, colouring, samples, warnings }: &mut Location) -> Value {
+    if problem.iterations > MAX_ITERATIONS {
+        warnings.push(format!("the page stops at {MAX_ITERATIONS} iterations, not {}", problem.iterations));
+    }
+    let c =
+        if let Set::Julia(c) = problem.set { [c.re, c.im].map(|part| part.to_string()) } else { Default::default() };
+    json!({
+        "cre": c[0],
+        "cim": c[1],
+        "re": problem.center[0].to_string(),
+        "im": problem.center[1].to_string(),
+        "radius": problem.radius.to_string(),
+        "iterations": problem.iterations.min(MAX_ITERATIONS).to_string(),
+        "samples": MAX_SAMPLES.min(*samples).to_string(),
+        "palette": name(&colouring.palette),
+        "density": colouring.density.to_string(),
+        "shift": colouring.shift.to_string(),
+        "relief": colouring.relief.to_string(),
+    })
 }
 
 fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
@@ -87,7 +117,11 @@ fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
     problem.iterations = query.number("iterations", 1..=MAX_ITERATIONS)?.unwrap_or(usual);
 
     let mut location = Location::new(problem);
-    location.colouring.palette = query.choice("palette")?.unwrap_or_default();
+    let Colouring { palette, density, shift, relief } = &mut location.colouring;
+    *palette = query.choice("palette")?.unwrap_or_default();
+    for (name, number, most) in [("density", density, 1e3), ("shift", shift, 1.0), ("relief", relief, 1.0)] {
+        *number = query.number(name, 0.0..=most)?.unwrap_or(*number);
+    }
     location.samples = query.number("samples", 1..=MAX_SAMPLES)?.unwrap_or(1);
     Ok(location)
 }
@@ -98,18 +132,22 @@ fn command(Location { problem, colouring, samples, .. }: &Location) -> Command {
         Set::Julia(c) => Command::new("julia").option("--c", format_args!("{:?},{:?}", c.re, c.im)),
         Set::Mandelbrot => Command::new("mandelbrot"),
     };
+    let (usual, unless) = (Colouring::default(), |value: f32, usual| (value != usual).then_some(value));
     command
         .option("--center", format_args!("{re},{im}"))
         .option("--radius", radius)
         .option("--size", format_args!("{width}x{height}"))
         .option("--iterations", iterations)
         .option("--palette", name(&colouring.palette))
+        .maybe("--density", unless(colouring.density, usual.density))
+        .maybe("--shift", unless(colouring.shift, usual.shift))
+        .maybe("--relief", unless(colouring.relief, usual.relief))
         .maybe("--samples", Some(samples).filter(|&&samples| samples > 1))
 }
 
 fn kernels(variant: Variant, precision: Precision) -> Vec<String> {
     let counting = match (variant, precision) {
-        (_, Precision::Deep) => vec!["deep_".into()],
+        (_, Precision::Deep) => vec![format!("fractal_deep_{}", u8::from(variant == Variant::Tuned))],
         (Variant::Tuned, _) => vec![format!("fractal_tuned_{precision}"), format!("fractal_resume_{precision}")],
         (Variant::Textbook, _) => vec![format!("fractal_textbook_{precision}")],
     };

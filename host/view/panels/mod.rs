@@ -7,6 +7,7 @@ mod fractal;
 mod heat;
 mod raytrace;
 
+pub use fractal::parameters as fractal_parameters;
 pub use heat::painted_file;
 
 use super::frame::Frame;

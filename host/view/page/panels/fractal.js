@@ -1,9 +1,10 @@
 // The Mandelbrot and Julia sets.
 
-import { button, entry, field, menu, readout, remark, row, sizeMenu } from "../controls.js";
+import { button, entry, field, menu, readout, remark, row, sizeMenu, slider } from "../controls.js";
 import { format, order, parse, plus, ratio, rescale, significant, times } from "../decimal.js";
 import { make } from "../dom.js";
 import { middle } from "../gestures.js";
+import { fileInput } from "../inputs.js";
 import { move, sheet } from "../stage.js";
 import { juliaInset } from "./julia.js";
 
@@ -65,10 +66,10 @@ function places(view) {
 export const fractal = {
   name: "fractal",
   title: "Fractals",
-  help: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set. Keys: arrows, + and −, Page Up and Down, Home, and Enter for the Julia set.",
-  defaults: { ...HOME, palette: "dawn", samples: "1", size: "" },
+  help: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set. A .kfr, an .f3.toml or a downloaded PNG can be dropped here. Keys: arrows, + and −, Page Up and Down, Home, and Enter for the Julia set.",
+  defaults: { ...HOME, palette: "dawn", density: "1", shift: "", relief: "", samples: "1", size: "" },
   mount(view) {
-    const julia = juliaInset(view);
+    const [julia, input] = [juliaInset(view), fileInput(view, "Open a location…")];
     let isReplaying = false;
 
     /** Makes the point under `at` the centre, and divides the radius by `factor`.
@@ -104,6 +105,7 @@ export const fractal = {
       overlay: [julia.inset],
       controls: [
         places(view),
+        ...input.controls,
         row(entry(view, "re", "Centre, real"), entry(view, "im", "Imaginary")),
         row(
           entry(view, "radius", "Radius"),
@@ -116,9 +118,9 @@ export const fractal = {
             "Palette",
             ["dawn", "ember", "lagoon", "orchid", "gray"].map((name) => [name]),
           ),
-          menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]]),
+          slider(view, { key: "density", label: "Colour density", range: () => [0.1, 10], scale: "log" }),
         ),
-        sizeMenu(view),
+        row(sizeMenu(view), menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]])),
         row(julia.toggle, button("Pass by pass", replay)),
         readout(view, { Precision: () => fact("precision") }),
         remark(
@@ -146,16 +148,17 @@ export const fractal = {
         keys: { Enter: () => julia.toggle.click(), Home: () => view.set(HOME) },
       },
       *passes() {
-        const passes = view.coarseToFine(view.size(MOST_PIXELS[view.device]));
-        if (!isReplaying) return yield* passes;
+        const size = view.size(MOST_PIXELS[view.device]);
+        if (!isReplaying) return yield* view.coarseToFine(size);
         isReplaying = false;
-        const [last, limit] = [passes[passes.length - 1], fact("iterations") ?? 1];
+        const [last, limit] = [{ width: String(size[0]), height: String(size[1]) }, fact("iterations") ?? 1];
         for (let pass = 1, until = 0; pass < PASSES && (pass === 1 || fact("unfinished")); pass++) {
           until = Math.max(until + 1, Math.round(limit * (pass / PASSES) ** 3));
           yield { ...last, draft: `${last.width}x${last.height}`, until: String(until) };
         }
         yield last;
       },
+      open: input.open,
       close: julia.close,
     };
   },

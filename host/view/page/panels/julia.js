@@ -13,14 +13,16 @@ const WHOLE = { re: "0", im: "0", radius: "1.25", iterations: "" };
 export function juliaInset(view) {
   const [canvas, caption] = [make("canvas"), make("figcaption")];
   const inset = make("figure", { class: "inset", "aria-hidden": "true" }, canvas, caption);
-  let [c, isPinned, palette] = [{ cre: "-0.8", cim: "0.156" }, false, ""];
+  let [c, isPinned] = [{ cre: "-0.8", cim: "0.156" }, false];
+  /** What the inset was last asked to show. */
+  let asked = "";
   /** Where the Mandelbrot set was left.
    * @type {Parameters} */
   let way = { re: "-0.5", im: "0", radius: "1.5", iterations: "" };
 
   const [width, height] = view.about.kind === "sim" ? ["64", "48"] : ["320", "240"];
   const lane = new Lane("julia", {
-    passes: () => [{ panel: "fractal", ...WHOLE, ...c, palette, width, height, draft: "1" }],
+    passes: () => [{ panel: "fractal", ...WHOLE, ...c, palette: view.state.palette, width, height, draft: "1" }],
     show({ picture }) {
       paint(canvas, picture);
       picture.close();
@@ -34,6 +36,14 @@ export function juliaInset(view) {
     );
   };
 
+  /** It waits for the main picture, which would have to start again if it gave way. */
+  const update = () => {
+    const wanted = String([view.state.palette, Number(c.cre).toFixed(5), Number(c.cim).toFixed(5)]);
+    if (wanted === asked || inset.hidden || !view.isCurrent) return;
+    asked = wanted;
+    lane.update();
+  };
+
   const toggle = button("", () => {
     if (view.state.cre) return view.set({ ...way, cre: "", cim: "" });
     const { re, im, radius, iterations } = view.state;
@@ -44,9 +54,7 @@ export function juliaInset(view) {
     inset.hidden = Boolean(view.state.cre);
     write(toggle, inset.hidden ? "Mandelbrot set" : "Open Julia set");
     label();
-    if (palette === view.state.palette) return;
-    palette = view.state.palette;
-    lane.update();
+    update();
   });
 
   return {
@@ -57,7 +65,7 @@ export function juliaInset(view) {
       if (isPinned || inset.hidden) return;
       c = { cre: String(Number(re)), cim: String(Number(im)) };
       label();
-      lane.update();
+      update();
     },
     /** Says whether it was pinned before.
      * @param {boolean} pins */

@@ -50,6 +50,49 @@ testOn(
   },
 );
 
+testOn("scrolling goes from f32 through f64 into deep zoom", "#fractal?re=0&im=1&size=96x64", async (tab) => {
+  const precisions = new Set();
+  await tab.page.mouse.move(...(await tab.place(0.5, 0.5)));
+  for (let turn = 0; turn < 7; turn++) {
+    await tab.changes(async () => {
+      for (let notch = 0; notch < 4; notch++) await tab.page.mouse.wheel(0, -480);
+    });
+    precisions.add(await tab.text("#controls dd"));
+  }
+  assert.deepEqual([...precisions], ["f32", "f64", "deep"]);
+  await tab.isReproduced();
+});
+
+testOn("a dropped location file opens its place", "#fractal?size=96x64", async (tab) => {
+  await tab.changes(() => tab.drop("spiral.kfr", "Re: 0\r\nIm: 1\r\nZoom: 1E50\r\nIterations: 900\r\n"));
+  assert.match(await tab.text("#command"), /--radius 2e-50 --size 96x64 --iterations 900 /);
+  await tab.isReproduced();
+  await tab.isRestored();
+});
+
+testOn(
+  "while only a draft is there, the command is that of the finished picture",
+  "#fractal?size=640x360",
+  async (tab) => {
+    await tab.page.route(/frame\?(?!.*draft=)/, () => {});
+    await tab.page.press("#sheet", "+");
+    await tab.page.locator("#command", { hasText: "--radius 1 --size 640x360 " }).waitFor();
+    assert.ok(await tab.page.isDisabled("#download"));
+  },
+);
+
+testOn("a refused file's message stays while the picture plays on", "#cat-map?side=101", async (tab) => {
+  await tab.page.press("#sheet", " ");
+  await tab.page.setInputFiles("[type=file]", {
+    name: "notes.txt",
+    mimeType: "text/plain",
+    buffer: Buffer.from("words"),
+  });
+  await tab.page.locator("#message", { hasText: "notes.txt" }).waitFor();
+  for (let frame = 0; frame < 2; frame++) await tab.page.waitForResponse("**/frame?*");
+  assert.match(await tab.text("#message"), /^notes\.txt: this is not/);
+});
+
 testOn("the old picture moves at once, before the server answers", "", async (tab) => {
   await tab.page.route("**/frame?*", () => {});
   await tab.page.press("#sheet", "+");

@@ -16,3 +16,4 @@ mod images;
 mod ptx;
 mod raytrace;
 mod simulator;
+mod view;

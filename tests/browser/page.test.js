@@ -50,18 +50,18 @@ testOn(
   },
 );
 
-testOn("scrolling goes from f32 through f64 into deep zoom", "#fractal?re=0&im=1&size=96x64", async (tab) => {
-  const precisions = new Set();
-  await tab.page.mouse.move(...(await tab.place(0.5, 0.5)));
-  for (let turn = 0; turn < 7; turn++) {
-    await tab.changes(async () => {
-      for (let notch = 0; notch < 4; notch++) await tab.page.mouse.wheel(0, -480);
-    });
-    precisions.add(await tab.text("#controls dd"));
-  }
-  assert.deepEqual([...precisions], ["f32", "f64", "deep"]);
-  await tab.isReproduced();
-});
+for (const [radius, from, to] of [
+  ["0.01", "f32", "f64"],
+  ["2e-11", "f64", "deep"],
+]) {
+  testOn(`scrolling goes on from ${from} to ${to}`, `#fractal?re=0&im=1&radius=${radius}&size=96x64`, async (tab) => {
+    assert.equal(await tab.text("#controls dd"), from);
+    await tab.page.mouse.move(...(await tab.place(0.5, 0.5)));
+    await tab.changes(() => tab.page.mouse.wheel(0, -480));
+    assert.equal(await tab.text("#controls dd"), to);
+    await tab.isReproduced();
+  });
+}
 
 testOn("a dropped location file opens its place", "#fractal?size=96x64", async (tab) => {
   await tab.changes(() => tab.drop("spiral.kfr", "Re: 0\r\nIm: 1\r\nZoom: 1E50\r\nIterations: 900\r\n"));
@@ -198,6 +198,9 @@ for (const [hash, keys] of KEYS) {
     const roles = "application|button|combobox|link|radio|slider|textbox";
     assert.doesNotMatch(await page.locator("body").ariaSnapshot(), new RegExp(`- (${roles})\\b(?! ")`));
 
+    assert.ok(await page.isHidden("#keys"));
+    await page.focus("#sheet");
+    assert.ok(await page.isVisible("#keys"));
     for (const key of keys) await tab.changes(() => page.press("#sheet", key));
     for (const slider of await page.getByRole("slider").all()) {
       const before = page.url();

@@ -103,8 +103,9 @@ export class Tab {
   /** Asserts that `action` leads to another picture.
    * @param {() => Promise<unknown>} action */
   async changes(action) {
-    const before = await this.pixels();
+    const [before, url] = [await this.pixels(), this.page.url()];
     await action();
+    await this.page.waitForURL(({ href }) => href !== url);
     await this.settle();
     assert.equal(await this.text("#message"), "");
     assert.notEqual(await this.pixels(), before, `the picture is the same after ${action}`);

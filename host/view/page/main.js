@@ -27,6 +27,11 @@ write(find("device", HTMLElement), { gpu: about.name, cpu: `CPU, ${about.name}`,
 const links = PANELS.map(({ name, title }) => make("a", { href: `#${name}` }, title));
 find("tabs", HTMLElement).append(...links);
 
+// The hint has done its job once the picture is touched.
+const hint = find("hint", HTMLElement);
+for (const type of ["pointerdown", "wheel"])
+  sheet.addEventListener(type, () => (hint.hidden = true), { passive: true });
+
 let timer = 0;
 let view = open();
 
@@ -43,7 +48,9 @@ function open() {
   for (const other of links) other.ariaCurrent = other === link ? "page" : null;
   find("controls", HTMLElement).replaceChildren(...opened.parts.controls);
   find("engine", HTMLElement).replaceChildren(...engineControls(opened));
-  write(find("help", HTMLElement), panel.help);
+  write(hint, panel.hint);
+  write(find("keys", HTMLElement), panel.keys);
+  hint.hidden = false;
   overlay.replaceChildren(...(opened.parts.overlay ?? []));
   sheet.ariaLabel = `${panel.title}: the picture`;
   sheet.style.cursor = opened.parts.cursor;

@@ -12,7 +12,7 @@ const [copy, input, download] = ["copy", "input", "download"].map((id) => find(i
 
 const NOTES = {
   gpu: "",
-  cpu: "With no GPU there is one implementation, on threads and SIMD. Tuned and Textbook run the real kernels on the simulator, on a small job.",
+  cpu: "With no GPU, Tuned and Textbook run on the simulator, on a small job.",
   sim: "These are the real kernels, on the simulator. Its times say nothing about a GPU's.",
 };
 
@@ -40,16 +40,21 @@ export function engineControls(view) {
   };
   /** @type {[string, string, Node][]} */
   const options = names.map(([value, name]) => [value, name, times.get(value) ?? make("small")]);
-  const frame = () => view.frame;
   return [
     segments(view, "Kernel, and its time", options, () => named(view.state.kernel), choose),
     readout(view, {
-      "Last frame": () => frame() && `${frame()?.picture.width} × ${frame()?.picture.height}`,
-      "Kernel / server": () =>
-        frame() && [frame()?.kernelMs, frame()?.serverMs].map((ms) => duration(ms ?? 0)).join(" / "),
+      "Last frame": () => view.frame && `${view.frame.picture.width} × ${view.frame.picture.height}`,
+      "Kernel / server": () => view.frame && [view.frame.kernelMs, view.frame.serverMs].map(duration).join(" / "),
     }),
     remark(view, "note", () => NOTES[view.device]),
   ];
+}
+
+/** @param {string} line */
+function showCommand(line) {
+  if (line === command.textContent) return;
+  const parts = line.split(/ (?=--?[a-z])/).flatMap((part) => [" ", make("span", {}, part)]);
+  command.replaceChildren(...parts.slice(1));
 }
 
 /** @param {View} view */
@@ -59,7 +64,7 @@ export function followCommand(view) {
     const { frame, isCurrent } = view;
     // A coarse draft names the size of the finished picture, which is the one to make.
     const size = frame?.asked.draft?.includes("x") && `--size ${frame.asked.draft}`;
-    if (frame) write(command, size ? frame.command.replace(/--size \S+/, size) : frame.command);
+    if (frame) showCommand(size ? frame.command.replace(/--size \S+/, size) : frame.command);
     command.classList.toggle("is-stale", !isCurrent && !view.isPlaying);
     download.disabled = !isCurrent;
     input.hidden = !frame?.input;

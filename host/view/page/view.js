@@ -11,7 +11,8 @@ import { draw, sheet, stage } from "./stage.js";
  * @typedef {object} Panel
  * @property {string} name In the URL, and to the server.
  * @property {string} title
- * @property {string} help Its gestures and keys.
+ * @property {string} hint What the pointer does.
+ * @property {string} keys What the keys do.
  * @property {Parameters} defaults The whole state, which the URL holds.
  * @property {Parameters} [onSimulator] The largest values that the simulator starts with.
  * @property {number} [tickMs] The shortest time for a frame that is played.
@@ -134,12 +135,12 @@ export class View {
     return this.about.kind === "cpu" && this.state.kernel ? "sim" : this.about.kind;
   }
 
-  /** The size that the state names, or else the stage's, within `most` pixels.
+  /** The size that the state names, or else the stage's, within `most` pixels and at least `aspect` wide for its height.
    * @param {number} most */
-  size(most) {
+  size(most, aspect = 0) {
     const named = this.state.size.split("x").map(Number);
     if (named.length === 2 && this.device !== "sim") return named;
-    const [width, height] = [stage.clientWidth, stage.clientHeight];
+    const [width, height] = [stage.clientWidth, Math.min(stage.clientHeight, stage.clientWidth / aspect)];
     const zoom = Math.min(devicePixelRatio, Math.sqrt(Math.min(most, this.about.maxPixels) / (width * height)));
     return [width, height].map((side) => Math.max(1, Math.floor(side * zoom)));
   }

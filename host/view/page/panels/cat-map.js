@@ -14,7 +14,8 @@ const SIDES = [101, 250, 377, 684, 1024, 1368].map((side) => [String(side), `${s
 export const catMap = {
   name: "cat-map",
   title: "Cat map",
-  help: "Drag across the picture to scrub through the period, or drop a picture of your own. Keys: ← and → step, and Space plays.",
+  hint: "Drag to scrub through the period, or drop a picture of your own.",
+  keys: "← and → step; Home and End jump; Space plays.",
   defaults: { file: "", side: "684", steps: "1" },
   onSimulator: { side: "250" },
   tickMs: 200,

@@ -23,7 +23,8 @@ const DIFFUSIVITIES = [
 export const diffuse = {
   name: "diffuse",
   title: "Diffusion",
-  help: "Drop a picture anywhere on the page, and drag over it to move the split. Keys: ← and → move the split, and Space plays.",
+  hint: "Drag to move the split, or drop a picture of your own.",
+  keys: "← and → move the split; Space plays.",
   defaults: {
     file: "",
     diffusivity: "huber",

@@ -66,7 +66,8 @@ function places(view) {
 export const fractal = {
   name: "fractal",
   title: "Fractals",
-  help: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set. A .kfr, an .f3.toml or a downloaded PNG can be dropped here. Keys: arrows, + and −, Page Up and Down, Home, and Enter for the Julia set.",
+  hint: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set.",
+  keys: "Arrows pan; + and −, or Page Up and Down, zoom; Home goes back; Enter opens the Julia set.",
   defaults: { ...HOME, palette: "dawn", density: "1", shift: "", relief: "", samples: "1", size: "" },
   mount(view) {
     const [julia, input] = [juliaInset(view), fileInput(view, "Open a location…")];

@@ -17,7 +17,8 @@ const USUAL_SIDE = 128;
 export const heat = {
   name: "heat",
   title: "Heat",
-  help: "Paint on the grid, or drop an init file on the page. Keys: arrows move the brush, and paint with Shift held; Enter dabs, Backspace undoes, and Space plays.",
+  hint: "Paint on the grid, or drop an init file.",
+  keys: "Arrows move the brush, and paint with Shift; Enter dabs; Backspace undoes; Space plays.",
   defaults: { file: "", blank: "", strokes: "", constant: "0.8", steps: "64", brush: "4", temperature: "200" },
   onSimulator: { steps: "64" },
   mount(view) {

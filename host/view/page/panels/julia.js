@@ -32,7 +32,7 @@ export function juliaInset(view) {
     const [re, im] = [Number(c.cre), Number(c.cim)];
     write(
       caption,
-      `c = ${re.toFixed(3)} ${im < 0 ? "−" : "+"} ${Math.abs(im).toFixed(3)}i${isPinned ? ", pinned" : ""}`,
+      `c = ${re.toFixed(3).replace("-", "−")} ${im < 0 ? "−" : "+"} ${Math.abs(im).toFixed(3)}i${isPinned ? ", pinned" : ""}`,
     );
   };
 

@@ -5,15 +5,18 @@ import { clamp, round } from "../dom.js";
 
 /** @import { Panel } from "../view.js" */
 
-const HOME = { yaw: "0", pitch: "10", distance: "10" };
+const HOME = { yaw: "0", pitch: "10", distance: "11.5" };
 const MOST_PIXELS = { gpu: 2.1e6, cpu: 2.4e5, sim: 2500 };
+/** The field of view is vertical, so a narrower picture would cut the scene off. */
+const NARROWEST = 1.5;
 const DEGREES_A_PIXEL = 0.25;
 
 /** @type {Panel} */
 export const raytrace = {
   name: "raytrace",
   title: "Ray tracer",
-  help: "Drag to orbit, and scroll or pinch to come closer. Keys: arrows, + and −, and Home.",
+  hint: "Drag to orbit, and scroll or pinch to come closer.",
+  keys: "Arrows orbit; + and − come closer and back away; Home goes back.",
   defaults: { ...HOME, scatter: "", threshold: "0.01", size: "" },
   mount(view) {
     /** The camera stays above the floor.
@@ -37,7 +40,7 @@ export const raytrace = {
           text: (value) => (view.state.scatter ? String(value) : "each material's own"),
         }),
         own,
-        slider(view, { key: "threshold", label: "Least reflectivity that reflects", range: () => [0, 1, 0.01] }),
+        slider(view, { key: "threshold", label: "Threshold of reflectivity", range: () => [0, 1, 0.01] }),
         sizeMenu(view),
         readout(view, {
           "Notable rays": count("notable"),
@@ -52,7 +55,7 @@ export const raytrace = {
           view.set({ distance: String(round(clamp(+view.state.distance / Math.sqrt(factor), 4, 40), 4)) }),
         keys: { Home: () => view.set(HOME) },
       },
-      passes: () => view.coarseToFine(view.size(MOST_PIXELS[view.device])),
+      passes: () => view.coarseToFine(view.size(MOST_PIXELS[view.device], NARROWEST)),
     };
   },
 };

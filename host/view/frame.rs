@@ -40,7 +40,7 @@ impl Frame {
     pub fn encode(self, is_draft: bool, start: Instant) -> Result<Vec<u8>> {
         let encode = |picture: &Picture| match (is_draft, &self.location) {
             (true, _) => jpeg(picture),
-            (false, Some(location)) => location.to_png(picture),
+            (false, Some(location)) => location.encode(picture, true),
             (false, None) => png(picture),
         };
         // Not on rayon's threads, which the next frame may keep busy for a minute.

@@ -139,6 +139,22 @@ testOn("the split shows the input or the Gaussian, and τ's bound follows ε", "
   await tab.isReproduced();
 });
 
+testOn("paint shows on an init file of any magnitude", "#heat?steps=0", async (tab) => {
+  await tab.changes(() => tab.drop("init.txt", "40 30\n4 3 6e18"));
+  await tab.changes(() => tab.drag([0.3, 0.5], [0.5, 0.5]));
+  assert.match(tab.state("strokes") ?? "", /^2e18_/);
+  await tab.isReproduced();
+});
+
+testOn("a new picture shows after one step, and ends as the command makes it", "#diffuse?steps=40", async (tab) => {
+  /** @type {(string | null)[]} */
+  const steps = [];
+  tab.page.on("request", (request) => steps.push(new URL(request.url()).searchParams.get("steps")));
+  await tab.changes(() => tab.drop("grey.pgm", GREY));
+  assert.deepEqual([steps.find(Boolean), steps.at(-1)], ["1", "40"]);
+  await tab.isReproduced();
+});
+
 testOn("an init file plays and pauses, with its averages plotted", "#heat?steps=0", async (tab) => {
   await tab.changes(() => tab.drop("init.txt", "9 7\n4 3 630"));
   assert.equal(await tab.text(".averages dd"), "10.000000");

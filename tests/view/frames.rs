@@ -103,7 +103,8 @@ fn a_deep_zoom_is_reproduced_wherever_the_view_was_before() {
 fn a_downloaded_fractal_opens_again_as_the_same_picture() {
     let server = Server::start("cpu");
     let size = "panel=fractal&width=24&height=16";
-    for place in ["re=0&im=1&radius=1e-30&density=2.5&shift=0.1&relief=0", "cre=-0.8&cim=0.156&samples=4&palette=ember"] {
+    for place in ["re=0&im=1&radius=1e-30&density=2.5&shift=0.1&relief=0", "cre=-0.8&cim=0.156&samples=4&palette=ember"]
+    {
         let frame = reproduced(&server, &format!("{size}&{place}"));
         let answer = server.post("/upload?panel=fractal", &frame.file).json();
         let parameters = answer["parameters"].as_object().unwrap().iter();

@@ -19,11 +19,11 @@ const DECODER_BYTES: usize = 128 << 20;
 const SMALL: usize = 4 << 20;
 
 /// Writes `picture`, or its first channel if it is `gray`, with `text` ahead of the pixels.
-pub fn write(out: impl Write, picture: &Picture, gray: bool, text: String) -> io::Result<()> {
+pub fn write(out: impl Write, picture: &Picture, gray: bool, text: String, hurry: bool) -> io::Result<()> {
     let pixels = &picture.as_raw()[..3 * picture.width() as usize * picture.height() as usize];
     let mut encoder = Encoder::new(out, picture.width(), picture.height());
     encoder.set_color(if gray { ColorType::Grayscale } else { ColorType::Rgb });
-    encoder.set_compression(if pixels.len() <= SMALL { Compression::Balanced } else { Compression::Fast });
+    encoder.set_compression(if pixels.len() <= SMALL && !hurry { Compression::Balanced } else { Compression::Fast });
     encoder.add_text_chunk(KEYWORD.into(), text)?;
     let mut writer = encoder.write_header()?;
     match gray {

@@ -85,21 +85,26 @@ impl Location {
 
     /// `picture` as a PNG that carries this location.
     pub fn to_png(&self, picture: &Picture) -> Result<Vec<u8>> {
+        self.encode(picture, false)
+    }
+
+    /// Like [`to_png`](Self::to_png). In a `hurry` it compresses less.
+    pub(crate) fn encode(&self, picture: &Picture, hurry: bool) -> Result<Vec<u8>> {
         self.validate()?;
         let mut bytes = Vec::new();
-        let written = self.write_png(&mut bytes, picture);
+        let written = self.write_png(&mut bytes, picture, hurry);
         written.map_err(|source| Error::Io { action: "encode", path: "the picture".into(), source })?;
         Ok(bytes)
     }
 
     /// Like [`to_png`](Self::to_png), to a file, which it commits.
     pub(crate) fn save_png(&self, mut output: Output, picture: &Picture) -> Result<()> {
-        self.write_png(&mut output, picture).map_err(|error| output.error(error))?;
+        self.write_png(&mut output, picture, false).map_err(|error| output.error(error))?;
         output.commit()
     }
 
-    fn write_png(&self, out: impl Write, picture: &Picture) -> std::io::Result<()> {
-        chunk::write(out, picture, self.colouring.palette == Palette::Gray, native::write(self))
+    fn write_png(&self, out: impl Write, picture: &Picture, hurry: bool) -> std::io::Result<()> {
+        chunk::write(out, picture, self.colouring.palette == Palette::Gray, native::write(self), hurry)
     }
 
     /// Refuses what cannot be drawn.

@@ -47,7 +47,8 @@ async function show() {
   colour(rust, listing.rust, RUST);
   colour(ptx, listing.ptx, PTX);
   scroll(rust, listing.line);
-  scroll(ptx, listing.ptx.slice(0, listing.ptx.indexOf(".entry")).split("\n").length + 3);
+  // The instructions start under the first line of Rust that is quoted.
+  scroll(ptx, listing.ptx.split("\n").findIndex((line) => /^\/\/ \S+\.rs:/.test(line)) + 4);
 }
 
 /** @param {View} view */

@@ -1,6 +1,6 @@
 // Heat's two averages against the step.
 
-import { round } from "./dom.js";
+import { brief } from "./dom.js";
 
 const [WIDTH, HEIGHT, TOP, BOTTOM] = [284, 96, 14, 82];
 
@@ -27,8 +27,8 @@ export function averagesPlot() {
       shape("polyline", { class: "axis", points: `0.5,${TOP} 0.5,${y(0)} ${WIDTH},${y(0)}` }),
       shape("polyline", { class: "average", points: line(1) }),
       shape("polyline", { class: "difference", points: line(2) }),
-      shape("text", { x: 0, y: TOP - 5 }, String(round(high))),
-      shape("text", { x: 0, y: HEIGHT - 2 }, String(round(low))),
+      shape("text", { x: 0, y: TOP - 5 }, brief(high)),
+      shape("text", { x: 0, y: HEIGHT - 2 }, brief(low)),
       shape("text", { x: WIDTH, y: HEIGHT - 2, "text-anchor": "end" }, `step ${last}`),
     );
   };

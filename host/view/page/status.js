@@ -53,7 +53,9 @@ export function engineControls(view) {
 /** @param {string} line */
 function showCommand(line) {
   if (line === command.textContent) return;
-  const parts = line.split(/ (?=--?[a-z])/).flatMap((part) => [" ", make("span", {}, part)]);
+  const parts = line
+    .split(/ (?=--?[a-z])/)
+    .flatMap((part) => [" ", make("span", { class: part.length > 32 ? "long" : "short" }, part)]);
   command.replaceChildren(...parts.slice(1));
 }
 
@@ -66,7 +68,7 @@ export function followCommand(view) {
     const size = frame?.asked.draft?.includes("x") && `--size ${frame.asked.draft}`;
     if (frame) showCommand(size ? frame.command.replace(/--size \S+/, size) : frame.command);
     command.classList.toggle("is-stale", !isCurrent && !view.isPlaying);
-    download.disabled = !isCurrent;
+    download.disabled = !isCurrent || view.isPlaying;
     input.hidden = !frame?.input;
     input.title = `The command reads ${frame?.input}`;
   });

@@ -33,6 +33,7 @@ struct Run {
     key: ([Option<String>; 3], f64),
     simulation: Simulation<f32>,
     input: Option<String>,
+    degree: f64,
     steps: u64,
     time: Duration,
     /// The step, the average, and the average absolute difference.
@@ -67,7 +68,8 @@ impl Panel for Heat {
                 };
                 let simulation = Simulation::new(order.engine, order.variant, &initial, constant)?;
                 let (input, history) = (input.map(str::to_owned), Vec::new());
-                let mut run = Run { key, simulation, input, steps: 0, time: Duration::ZERO, history };
+                let degree = order.upload.map(Upload::grid).transpose()?.map_or(1.0, degree);
+                let mut run = Run { key, simulation, input, degree, steps: 0, time: Duration::ZERO, history };
                 run.read_averages().map(|()| run)?
             }
         };
@@ -88,10 +90,24 @@ impl Panel for Heat {
             Variant::Textbook => "heat_textbook_f32",
         };
         let command = Command::new("heat").reading(run.input.as_deref()).option("-n", steps).option("-d", constant);
-        let facts = json!({ "cells": [width, height], "plot": HeatMap::plot(width, height), "history": run.history });
+        let facts = json!({
+            "cells": [width, height],
+            "plot": HeatMap::plot(width, height),
+            "history": run.history,
+            "degree": run.degree,
+        });
         let kernels = vec![kernel.into(), "heat_sums_f32".into()];
         Ok(Frame::new(HeatMap::fit(&grid).draw(&grid), command, run.time, kernels, facts))
     }
+}
+
+/// The power of ten of which the hottest cell has some hundreds, as the brush does.
+fn degree(grid: &Initial) -> f64 {
+    let hottest: f64 = match grid {
+        Initial::Sparse { spots, .. } => spots.iter().fold(0.0, |most, spot| spot.value.abs().max(most)),
+        Initial::Dense(grid) => grid.samples().iter().fold(0.0, |most, value| value.abs().max(most)),
+    };
+    if hottest == 0.0 { 1.0 } else { 10f64.powf((hottest.log10().floor() - 2.0).clamp(-30.0, 30.0)) }
 }
 
 fn is_painted(query: &Query) -> bool {

@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::{Order, Panel};
-use crate::Result;
 use crate::raytrace::{self, Camera, Settings, Tracer, Vec3};
-use crate::view::command::{Command, name};
+use crate::view::command::Command;
 use crate::view::frame::Frame;
+use crate::{Result, Variant};
 
 #[derive(Default)]
 pub struct Raytrace {
@@ -46,7 +46,11 @@ impl Panel for Raytrace {
             .maybe("--scatter", settings.scatter)
             .option("--threshold", settings.threshold);
         let facts = json!({ "notable": rays.notable, "grids": rays.child_grids, "children": rays.child_rays });
-        let kernels = vec![format!("raytrace_{}", name(&order.variant))];
+        let kernels = match order.variant {
+            Variant::Tuned => &["tuned_first", "tuned_children"][..],
+            Variant::Textbook => &["textbook_parent", "textbook_child", "textbook_gather"],
+        };
+        let kernels = kernels.iter().map(|name| format!("raytrace_{name}")).collect();
         Ok(Frame::new(raytrace::picture(&tracer.image()?), command, time, kernels, facts))
     }
 }

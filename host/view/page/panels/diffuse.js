@@ -5,12 +5,16 @@ import { clamp, make, paint, round, write } from "../dom.js";
 import { fileInput } from "../inputs.js";
 import { sheet } from "../stage.js";
 
+/** @import { Parameters } from "../api.js" */
 /** @import { Point } from "../gestures.js" */
-/** @import { Panel } from "../view.js" */
+/** @import { Panel, View } from "../view.js" */
 
 const MOST_STEPS = 10_000;
 /** The state's `rate` is τ·g(0), which is stable up to this whatever ε is. */
 const STABLE = 0.25;
+/** What decides a run, but for its length. */
+const RUN = ["file", "diffusivity", "epsilon", "rate", "kernel"];
+const WAYPOINT_MS = 120;
 const DIFFUSIVITIES = [
   ["huber", "Huber: 1 / max(ε, s)"],
   ["perona-malik", "Perona–Malik: 1 / (1 + s²/ε²)"],
@@ -18,6 +22,21 @@ const DIFFUSIVITIES = [
   ["linear", "Linear: the Laplacian"],
   ["one", "One: g = 1"],
 ];
+
+/** The steps at which a slow run is shown on its way. The server goes on from each, so no work is done twice.
+ * @param {View} view */
+function* waypoints(view) {
+  const { state } = view;
+  for (let ms = WAYPOINT_MS; view.frame && !view.isPlaying; ms *= 2) {
+    const { asked, kernelMs } = view.frame;
+    const isOnTheWay = RUN.every((key) => asked[key] === state[key]) && +asked.steps <= +state.steps;
+    // A new picture's first step tells how long the others will take.
+    const stride = asked.file === state.file ? Math.ceil((ms * +asked.steps) / kernelMs) : 1;
+    const next = (isOnTheWay ? +asked.steps : 0) + stride;
+    if (!(stride > 0 && next + stride < +state.steps)) return;
+    yield next;
+  }
+}
 
 /** @type {Panel} */
 export const diffuse = {
@@ -108,10 +127,15 @@ export const diffuse = {
         arrow: ([x]) => split(+view.state.split + 5 * x),
         keys: { " ": () => view.play(!view.isPlaying) },
       },
-      passes() {
+      *passes() {
         const { against, file, rate } = view.state;
-        const compare = against === "none" || (against === "input" && held === file) ? "" : against;
-        return view.lossyToExact().map((pass) => ({ ...pass, compare, tau: String(tau(+rate)) }));
+        /** @param {Parameters} pass */
+        const whole = (pass) => {
+          const compare = against === "none" || (against === "input" && held === file) ? "" : against;
+          return { ...pass, compare, tau: String(tau(+rate)) };
+        };
+        for (const steps of waypoints(view)) yield whole({ steps: String(steps), draft: "1" });
+        yield* view.lossyToExact().map(whole);
       },
       show({ other: picture, asked }) {
         if (!picture) return;

@@ -1,7 +1,7 @@
 // Heat that spreads from what is painted.
 
 import { button, player, readout, remark, row, slider } from "../controls.js";
-import { clamp, make, round } from "../dom.js";
+import { brief, clamp, make, round } from "../dom.js";
 import { fileInput } from "../inputs.js";
 import { averagesPlot } from "../plot.js";
 import { sheet } from "../stage.js";
@@ -31,6 +31,9 @@ export const heat = {
     /** @returns {number[]} */
     const cells = () => view.frame?.facts.cells ?? [1, 1];
     const radius = () => round(+view.state.brush * Math.max(1, Math.min(...cells()) / USUAL_SIDE));
+    /** The slider's temperatures are scaled to the file's, so that paint shows.
+     * @param {number} degrees */
+    const scaled = (degrees) => brief(degrees * (view.frame?.facts.degree ?? 1));
     /** Where the grid starts on one axis, and the size of a cell, as shares of the picture.
      * @param {number} axis */
     const ruler = (axis) => {
@@ -59,7 +62,7 @@ export const heat = {
 
     // Paint belongs to the start of the run, so that a command line can repeat it.
     const dab = () => {
-      const { strokes, temperature } = view.state;
+      const [{ strokes }, temperature] = [view.state, scaled(+view.state.temperature)];
       view.isPlaying = false;
       view.set({ steps: "0", strokes: `${strokes && `${strokes}*`}${[temperature, radius(), ...cell].join("_")}` });
     };
@@ -82,7 +85,13 @@ export const heat = {
         ...input.controls,
         row(
           slider(view, { key: "brush", label: "Brush", range: () => [0, 16, 1], isLocal: true }),
-          slider(view, { key: "temperature", label: "Temperature", range: () => [-300, 300, 10], isLocal: true }),
+          slider(view, {
+            key: "temperature",
+            label: "Temperature",
+            range: () => [-300, 300, 10],
+            text: scaled,
+            isLocal: true,
+          }),
         ),
         row(
           button("Undo", undo),

@@ -14,7 +14,7 @@ const SETTLE_MS = 50;
  * @typedef {object} Client
  * @property {() => Iterable<Parameters>} passes The requests for the picture as it should be now, coarsest first.
  * @property {(frame: Frame) => void} show
- * @property {(ms: number) => void} [firstPassTook]
+ * @property {(ms: number, frame?: Frame) => void} [firstPassTook] There is no frame if it was given up.
  * @property {(error?: unknown) => void} [finish] Hears that the picture is up to date, or cannot be.
  */
 
@@ -64,7 +64,7 @@ export class Lane {
         if (run !== this.#run) return;
         const frame = await fetchFrame({ ...pass, lane: this.#lane });
         if (run !== this.#run) return;
-        if (this.#askedAt !== undefined) this.#client.firstPassTook?.(performance.now() - this.#askedAt);
+        if (this.#askedAt !== undefined) this.#client.firstPassTook?.(performance.now() - this.#askedAt, frame);
         this.#askedAt = undefined;
         this.#client.show(frame);
         if (this.#isStale) return void this.#fetch();

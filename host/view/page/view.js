@@ -33,8 +33,8 @@ import { draw, sheet, stage } from "./stage.js";
  */
 
 const TICK_MS = 33;
-/** A first pass that takes longer is made coarser, and one that takes under a quarter of it finer. */
-const FIRST_PASS_MS = 70;
+/** What a first pass may cost the server, and the network. One of fewer bytes would come no sooner. */
+const [SERVER_MS, NETWORK_MS, FEW_BYTES] = [30, 50, 32_000];
 const COARSEST = 32;
 /** After a pass that takes longer, the next has 4 times the pixels, not 16. */
 const SLOW_MS = 25;
@@ -68,9 +68,11 @@ export class View {
     passes: () => this.#passes(),
     show: (frame) => this.#show(frame),
     finish: (error) => this.#finish(error),
-    firstPassTook: (ms) => {
-      const factor = ms > FIRST_PASS_MS ? 2 : ms < FIRST_PASS_MS / 4 ? 0.5 : 1;
-      this.#shrink = clamp(this.#shrink * factor, 1, COARSEST);
+    firstPassTook: (ms, frame) => {
+      const { serverMs = Infinity, file = new Blob() } = frame ?? {};
+      const load = Math.max(serverMs / SERVER_MS, Math.min((ms - serverMs) / NETWORK_MS, file.size / FEW_BYTES));
+      // Halving each side leaves a quarter of the work.
+      this.#shrink = clamp(this.#shrink * (load > 1 ? 2 : load < 1 / 4 ? 0.5 : 1), 1, COARSEST);
     },
   });
 

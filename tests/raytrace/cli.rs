@@ -21,7 +21,12 @@ fn picture(folder: &Folder, name: &str) -> image::RgbImage {
 #[test]
 fn with_no_scene_the_example_goes_to_raytrace_png() {
     let folder = Folder::new();
-    folder.run(&format!("{TRACE} --check")).succeeds().says("device: cpu").says("check passed");
+    folder
+        .run(&format!("{TRACE} --check"))
+        .succeeds()
+        .says("device: cpu")
+        .says("wrote raytrace.png")
+        .says("check passed");
     folder.run(&format!("{TRACE} --example -o example.png")).succeeds();
     assert_eq!(picture(&folder, "raytrace.png").dimensions(), (16, 9));
     assert_eq!(folder.read("raytrace.png"), folder.read("example.png"));
@@ -68,6 +73,16 @@ fn options_override_the_scenes_camera_and_scatter() {
         folder.run(&format!("{TRACE} {arguments}")).succeeds();
     }
     assert!(folder.read("a.npy") == folder.read("b.npy") && folder.read("a.npy") != folder.read("c.npy"));
+}
+
+#[test]
+fn a_camera_that_looks_straight_down_takes_another_up() {
+    let (folder, above) = (Folder::new(), format!("{TRACE} --camera 0,10,0 --look-at 0,0,0 --fov 40"));
+    folder.run(&above).exits(2).says("up = [0.0, 1.0, 0.0] gives no direction");
+    folder.run(&format!("{above} --up 0,0,-1 --depth 0 -o a.png")).succeeds();
+    folder.run(&format!("{above} --up 0,0,1 --depth 0 -o b.png")).succeeds();
+    assert!(picture(&folder, "a.png") != picture(&folder, "b.png"));
+    assert!(image::imageops::rotate180(&picture(&folder, "a.png")) == picture(&folder, "b.png"));
 }
 
 #[test]

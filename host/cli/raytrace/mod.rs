@@ -31,13 +31,15 @@ pub const EXERCISE: Exercise = Exercise {
     bench: bench::run,
 };
 
+const DEFAULT_OUTPUT: &str = "raytrace.png";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A TOML scene, or an OBJ model, which gets a camera, lights and a floor [default: a built-in scene]
     #[arg(value_name = "SCENE", conflicts_with = "example")]
     file: Option<PathBuf>,
     /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", allow_hyphen_values = true, value_parser = values::size)]
     size: [u32; 2],
     /// Rays through each pixel; more give smoother edges
     #[arg(long, value_name = "N", default_value_t = Settings::default().samples, allow_negative_numbers = true)]
@@ -84,8 +86,9 @@ fn share(text: &str) -> Result<f32, &'static str> {
 pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut options }: Arguments) -> Outcome {
     let settings = Settings { size, samples, depth, threshold, scatter: None };
     settings.validate()?;
-    if !options.show && options.frames.is_none() {
-        options.output.get_or_insert_with(|| "raytrace.png".into());
+    let is_default = options.output.is_none() && !options.show && options.frames.is_none();
+    if is_default {
+        options.output = Some(DEFAULT_OUTPUT.into());
     }
     let mut sink = open_sink(&options, size, scatter.len())?;
     let outputs = [("-o", options.output.clone()), ("--report", options.report.clone())];
@@ -133,6 +136,9 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
         // The check and the report may still be wanted.
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {}
         written => written?,
+    }
+    if is_default {
+        session.console.note(format_args!("wrote {DEFAULT_OUTPUT}"));
     }
     let [notable, grids, children] = counts;
     session.print(format_args!("notable rays: {notable}\nchild grids: {grids}\nchild rays: {children}"))?;

@@ -15,6 +15,9 @@ pub struct View {
     /// The point in the middle of the picture [default: the scene's]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     look_at: Option<Vec3>,
+    /// The direction that is up in the picture [default: the scene's]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    up: Option<Vec3>,
     /// The vertical field of view [default: the scene's]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     fov: Option<f32>,
@@ -27,7 +30,8 @@ fn point(text: &str) -> Result<Vec3, String> {
 impl View {
     pub fn applied_to(self, camera: Camera) -> Result<Camera> {
         let (position, look_at) = (self.camera.unwrap_or(camera.position), self.look_at.unwrap_or(camera.look_at));
-        let camera = Camera { position, look_at, fov: self.fov.unwrap_or(camera.fov), ..camera };
+        let camera =
+            Camera { position, look_at, up: self.up.unwrap_or(camera.up), fov: self.fov.unwrap_or(camera.fov) };
         camera.validate().map(|()| camera)
     }
 }

@@ -105,6 +105,7 @@ impl Problem {
     }
 
     /// Moves the centre by `right` and `down` pixels, keeping a few digits more than the pixels can show.
+    #[doc(hidden)]
     pub fn pan(&mut self, [right, down]: [f64; 2]) -> Result<()> {
         self.validate()?;
         for (axis, pixels) in [right, -down].into_iter().enumerate().filter(|&(_, pixels)| pixels != 0.0) {

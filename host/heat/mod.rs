@@ -10,7 +10,7 @@
 //! let (engine, c) = (Engine::Cpu, 1.0 / 30.0);
 //! let initial = Initial::Sparse { width: 3, height: 3, spots: vec![Spot { x: 1, y: 1, value: 1e6 }] };
 //! let grid = heat::run::<f32>(&engine, Variant::Tuned, &initial, c, 2, Progress::NONE)?;
-//! assert!(heat::check(&grid, &initial, 2, c, Progress::NONE)?.passed());
+//! assert!(heat::check(&grid, &initial, c, 2, Progress::NONE)?.passed());
 //!
 //! let mut simulation = Simulation::<f64>::new(&engine, Variant::Tuned, &initial, c)?;
 //! simulation.advance(2, Progress::NONE)?;

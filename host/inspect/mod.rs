@@ -25,6 +25,7 @@ use std::io;
 
 pub use assembly::{Assembly, Resources};
 pub use catalog::Catalog;
+pub use gpu_ptx::Loop;
 pub use kernel::Kernel;
 pub use occupancy::{Architecture, Limit, Occupancy};
 pub use profile::profile_table;

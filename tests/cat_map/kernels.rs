@@ -1,7 +1,7 @@
 //! Every kernel against the reference, and against the laws of the map.
 
 use warplab::cat_map::{self, Matrix, Method};
-use warplab::device::{Device, LineProfile, Operation};
+use warplab::device::{LineProfile, Operation};
 use warplab::{Engine, Progress, Raster};
 
 use super::noise;

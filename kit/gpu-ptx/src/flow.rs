@@ -10,6 +10,7 @@ use crate::{Instruction, Module, Place, Statement, statements};
 
 /// An outermost loop, with all that is nested in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Loop {
     /// How many instructions it holds.
     pub instructions: usize,

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 use std::{io, panic, thread};
 
+use image::ImageEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use serde_json::{Value, json};
 
@@ -17,6 +18,8 @@ pub struct Frame {
     pub picture: Picture,
     /// A second picture, to compare with.
     pub other: Option<Picture>,
+    /// The ICC profile of both, without which a photograph's colours would shift.
+    pub profile: Option<Vec<u8>>,
     /// The place in a fractal, for the PNG to carry.
     pub location: Option<Location>,
     pub command: Command,
@@ -32,16 +35,17 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(picture: Picture, command: Command, time: Duration, kernels: Vec<String>, facts: Value) -> Self {
-        Self { picture, other: None, location: None, command, time, kernels, facts, device: "" }
+        Self { picture, other: None, profile: None, location: None, command, time, kernels, facts, device: "" }
     }
 
     /// The length of a JSON object as a little-endian `u32`, the object, and the pictures. A draft's picture is a JPEG.
     /// The request came at `start`.
     pub fn encode(self, is_draft: bool, start: Instant) -> Result<Vec<u8>> {
+        let profile = self.profile.as_deref();
         let encode = |picture: &Picture| match (is_draft, &self.location) {
-            (true, _) => jpeg(picture),
+            (true, _) => jpeg(picture, profile),
             (false, Some(location)) => location.encode(picture, true),
-            (false, None) => png(picture),
+            (false, None) => png(picture, profile),
         };
         // Not on rayon's threads, which the next frame may keep busy for a minute.
         let (picture, other) = thread::scope(|scope| {
@@ -67,17 +71,23 @@ impl Frame {
     }
 }
 
-pub fn png(picture: &Picture) -> Result<Vec<u8>> {
+pub fn png(picture: &Picture, profile: Option<&[u8]>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
+    let mut encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
+    if let Some(profile) = profile {
+        encoder.set_icc_profile(profile.into()).map_err(failure)?;
+    }
     picture.write_with_encoder(encoder).map_err(failure)?;
     Ok(bytes)
 }
 
-fn jpeg(picture: &Picture) -> Result<Vec<u8>> {
+fn jpeg(picture: &Picture, profile: Option<&[u8]>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let [width, height] = [picture.width(), picture.height()].map(|side| u16::try_from(side).map_err(failure));
-    let encoder = jpeg_encoder::Encoder::new(&mut bytes, DRAFT_QUALITY);
+    let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, DRAFT_QUALITY);
+    if let Some(profile) = profile {
+        encoder.add_icc_profile(profile).map_err(failure)?;
+    }
     encoder.encode(picture, width?, height?, jpeg_encoder::ColorType::Rgb).map_err(failure)?;
     Ok(bytes)
 }

@@ -25,7 +25,9 @@ impl Query {
     pub fn number<T: FromStr + PartialOrd + Display>(&self, name: &str, range: RangeInclusive<T>) -> Result<Option<T>> {
         let parse = |text: &str| {
             let refusal = || self.refuse(name, format_args!("a number from {} to {}", range.start(), range.end()));
-            text.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(refusal)
+            // A whole number may be written like 1e4.
+            let spelt_out = || text.trim().parse::<f64>().ok()?.to_string().parse().ok();
+            text.trim().parse().ok().or_else(spelt_out).filter(|number| range.contains(number)).ok_or_else(refusal)
         };
         self.text(name).map(parse).transpose()
     }

@@ -59,7 +59,9 @@ impl Upload {
     fn weight(&self) -> usize {
         self.bytes.len()
             + match &self.content {
-                Content::Image(image) => image.width() * image.height() * image.channels(),
+                Content::Image(image) => {
+                    image.width() * image.height() * image.channels() + image.picture_profile().map_or(0, <[u8]>::len)
+                }
                 Content::Grid(Initial::Sparse { spots, .. }) => size_of_val(&spots[..]),
                 Content::Grid(Initial::Dense(grid)) => size_of_val(grid.samples()),
             }
@@ -147,7 +149,7 @@ fn image(id: String, name: String, bytes: Vec<u8>) -> Result<(Upload, Vec<String
         return Ok((Upload { id, name, bytes, content: Content::Image(image) }, notes));
     }
 
-    let mut picture = image.picture();
+    let (mut picture, profile) = (image.picture(), image.picture_profile().map(Vec::from));
     drop(image);
     if longer > MAX_SIDE as usize {
         let reduce = |side: u32| (side as usize * MAX_SIDE as usize / longer).max(1) as u32;
@@ -156,7 +158,7 @@ fn image(id: String, name: String, bytes: Vec<u8>) -> Result<(Upload, Vec<String
     let (width, height) = picture.dimensions();
     notes.push(format!("the page works on a copy of {name} in 8-bit RGB, at {width}×{height}"));
     let name = format!("{}-{width}x{height}.png", name.rsplit_once('.').map_or(&*name, |(stem, _)| stem));
-    let bytes = png(&picture)?;
+    let bytes = png(&picture, profile.as_deref())?;
     let content = Content::Image(Image::read_from(Source::from_bytes(&name, bytes.clone())?)?);
     Ok((Upload { id, name, bytes, content }, notes))
 }

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageFormat, Rgb};
+use image::codecs::png::PngEncoder;
+use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, Rgb};
 use warplab::formats::Source;
 use warplab::formats::location::Location;
 use warplab::picture::Picture;
@@ -89,7 +90,7 @@ fn a_deep_zoom_keeps_its_digits_and_its_png_carries_them() {
 #[test]
 fn a_deep_zoom_is_reproduced_wherever_the_view_was_before() {
     let server = Server::start("cpu");
-    let query = |last| format!("panel=fractal&width=96&height=64&{VALLEY}{last}&radius=1e-14&iterations=20000");
+    let query = |last| format!("panel=fractal&width=96&height=64&{VALLEY}{last}&radius=1e-14&iterations=2e4");
     for draft in ["", "&draft=1"] {
         server.frame(&format!("{}{draft}", query("00")));
     }
@@ -172,6 +173,23 @@ fn grey_deep_transparent_and_large_images_come_with_a_file_that_reproduces_them(
         let file = server.upload("panel=diffuse&name=in.png", &bytes);
         for panel in ["diffuse", "cat-map"] {
             assert_eq!(reproduced(&server, &format!("panel={panel}&file={file}&steps=2")).header["input"], name);
+        }
+    }
+}
+
+#[test]
+fn a_photograph_keeps_its_colour_profile_in_drafts_pictures_and_reduced_copies() {
+    let (server, profile) = (Server::start("cpu"), [&[7; 16][..], b"RGB ", &[9; 200]].concat());
+    for width in [12, 4096] {
+        let mut bytes = Vec::new();
+        let mut encoder = PngEncoder::new(&mut bytes);
+        encoder.set_icc_profile(profile.clone()).unwrap();
+        pattern(width, 8).write_with_encoder(encoder).unwrap();
+        let file = server.upload("panel=diffuse&name=in.png", &bytes);
+        for query in ["panel=diffuse", "panel=diffuse&draft=1", "panel=cat-map"] {
+            let reader = ImageReader::new(Cursor::new(server.frame(&format!("{query}&steps=1&file={file}")).file));
+            let mut decoder = reader.with_guessed_format().unwrap().into_decoder().unwrap();
+            assert_eq!(decoder.icc_profile().unwrap().as_ref(), Some(&profile), "{query}");
         }
     }
 }

@@ -198,6 +198,12 @@ impl Image {
         Working::new(self, gray)
     }
 
+    /// The ICC profile, if it fits the colours of [`picture`](Self::picture).
+    pub(crate) fn picture_profile(&self) -> Option<&[u8]> {
+        let is_rgb = self.channels() - self.about.alpha.channels() == 3;
+        self.about.profile.as_deref().filter(|profile| is_rgb && profile.get(16..20) == Some(b"RGB "))
+    }
+
     /// The image for the eye: alpha over a checkerboard, the first three of many bands, and NaN in green.
     pub fn picture(&self) -> Picture {
         preview::of_image(self)

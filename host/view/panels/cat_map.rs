@@ -48,6 +48,7 @@ impl Panel for CatMap {
         };
         let facts = json!({ "side": side, "period": cat_map::period(Matrix::CAT, side as u64)? });
         let kernels = vec![format!("cat_map_{}_u8", name(&order.variant))];
-        Ok(Frame::new(Image::new(result).picture(), command, time, kernels, facts))
+        let frame = Frame::new(Image::new(result).picture(), command, time, kernels, facts);
+        Ok(Frame { profile: order.file_profile(), ..frame })
     }
 }

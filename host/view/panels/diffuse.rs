@@ -85,7 +85,8 @@ impl Panel for Diffuse {
             .option("--steps", steps);
         let command = if compare == Some(Compare::Gaussian) { command.word("--compare-gaussian") } else { command };
         let kernels = kernels(order.variant, model, result.channels());
-        Ok(Frame { other, ..Frame::new(input.picture(&result), command, time, kernels, facts) })
+        let frame = Frame::new(input.picture(&result), command, time, kernels, facts);
+        Ok(Frame { other, profile: order.file_profile(), ..frame })
     }
 }
 

@@ -71,6 +71,10 @@ impl Order<'_> {
         self.upload.map(|upload| upload.id.clone())
     }
 
+    fn file_profile(&self) -> Option<Vec<u8>> {
+        self.upload?.image().ok()?.picture_profile().map(Vec::from)
+    }
+
     fn file_name(&self) -> Option<&str> {
         self.upload.map(|upload| upload.name.as_str())
     }

@@ -31,6 +31,8 @@ export const catMap = {
     /** @param {Point} at */
     const scrub = ([x]) => step((x / sheet.clientWidth) * period());
     const sides = menu(view, "side", "The example's size", SIDES);
+    // Another size has another period.
+    sides.addEventListener("change", () => step(1));
     view.watch(() => (sides.hidden = Boolean(view.state.file)));
 
     return {

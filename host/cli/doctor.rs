@@ -8,7 +8,7 @@ use gpu_std::nested::Refusal;
 use super::console;
 use super::failure::{Failure, Outcome};
 use crate::device::{self, Buffer, ByteCount, Shape};
-use crate::heat::{self, Initial, Simulation, Spot};
+use crate::heat::{self, Initial, Spot};
 use crate::inspect::Tool;
 use crate::{Check, Engine, Error, Progress, Raster, Result, Variant};
 
@@ -128,9 +128,8 @@ fn line(state: &str, subject: &str, detail: impl Display) -> Result<()> {
 fn heat_run(engine: &Engine) -> Result<Check> {
     let (steps, c) = (5, 0.5);
     let initial = Initial::Sparse { width: 40, height: 12, spots: vec![Spot { x: 31, y: 7, value: 100.0 }] };
-    let mut simulation = Simulation::<f32>::new(engine, Variant::Textbook, &initial, c)?;
-    simulation.advance(steps, Progress::NONE)?;
-    heat::check(&simulation.grid()?, &initial, c, steps, Progress::NONE)
+    let grid = heat::run::<f32>(engine, Variant::Textbook, &initial, c, steps, Progress::NONE)?;
+    heat::check(&grid, &initial, c, steps, Progress::NONE)
 }
 
 /// Blocks that allocate and launch children, and a tail launch that gathers their results.

@@ -6,7 +6,6 @@ use warplab::{Engine, Error, Progress, Variant};
 
 use super::{agreement, assert_close, render, sheet, sized, stage, with};
 use crate::support::command::{Folder, Ran};
-
 use crate::support::limited;
 
 test_on!([sim, gpu]: a_block_launches_one_child_for_one_or_all_of_its_rays_and_none_for_none, textbook_gives_tuneds_picture);

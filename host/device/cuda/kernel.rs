@@ -15,6 +15,8 @@ use crate::device::{Error, Fault, FaultKind, Limits, Module, Result};
 
 pub struct Kernel {
     module: cust::module::Module,
+    /// The bytes of each of its parameters.
+    sizes: Vec<usize>,
     /// Whether it ever asks where in the grid its block is.
     reads_part: bool,
     /// Whether it launches kernels.
@@ -27,15 +29,11 @@ pub struct Kernel {
 
 impl Kernel {
     /// Hands the driver the PTX of this kernel and its children alone: compiling a whole module can take a second.
-    pub fn load(call: &Call, modules: &[Module]) -> Result<Self> {
-        let kernel = call.name();
+    pub fn load(kernel: &'static str, modules: &[Module]) -> Result<Self> {
         let ptx = modules.iter().find_map(|module| module.kernel_ptx(kernel));
         let ptx = ptx.ok_or(Error::NoPtx { kernel, problem: "has no PTX" })?;
-        let sizes: Vec<_> = call.arguments().parameters().iter().map(Vec::len).collect();
         let parsed = gpu_ptx::Module::parse(&ptx);
-        if parsed.entry(kernel).is_none_or(|entry| entry.parameter_sizes() != sizes) {
-            return Err(Error::NoPtx { kernel, problem: "has other parameters in its PTX" });
-        }
+        let sizes = parsed.entry(kernel).ok_or(Error::NoPtx { kernel, problem: "has no PTX" })?.parameter_sizes();
         let launches = parsed.needs_device_runtime();
         let uses_reserve = launches || parsed.imports().any(|name| ["malloc", "free"].contains(&name));
         let _turn = uses_reserve.then(runtime::take_turn);
@@ -50,11 +48,15 @@ impl Kernel {
             )
         };
         let module = module.or_fail(&format!("compile kernel {kernel}"))?;
-        Ok(Self { module, reads_part: ptx.contains("launch_part"), launches, uses_reserve, part: [0; 2] })
+        Ok(Self { module, sizes, reads_part: ptx.contains("launch_part"), launches, uses_reserve, part: [0; 2] })
     }
 
     pub fn launch(&mut self, launch: Launch, call: &Call, stream: &Stream) -> Result<()> {
         let action = format!("launch kernel {}", launch.kernel);
+        // Kernels are found by name, and two Rust functions may share one.
+        if !call.arguments().parameters().iter().map(Vec::len).eq(self.sizes.iter().copied()) {
+            return Err(Error::NoPtx { kernel: launch.kernel, problem: "has other parameters in its PTX" });
+        }
         if self.launches && launch.part_of.is_some() {
             return Err(
                 Fault::new(FaultKind::BadLaunch, Some(launch.kernel), Limits::SPLIT_PARENT.into(), Vec::new()).into()
@@ -72,7 +74,7 @@ impl Kernel {
         let parameters: Vec<_> =
             call.arguments().parameters().iter().map(|bytes| bytes.as_ptr() as *mut c_void).collect();
         let ([gx, gy, gz], [bx, by, bz]) = (launch.grid, launch.block);
-        // SAFETY: `#[kernel]` made the entry and the call from one signature, `load` compared their sizes, and the
+        // SAFETY: `#[kernel]` made the entry and the call from one signature, their sizes agree, and the
         // views in the call are of live buffers on this device.
         unsafe { stream.launch(&function, (gx, gy, gz), (bx, by, bz), launch.shared_bytes, &parameters) }
             .or_fail(&action)?;

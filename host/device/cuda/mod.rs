@@ -153,7 +153,7 @@ impl Backend for Gpu {
         self.enter()?;
         match self.kernels.borrow_mut().entry(launch.kernel) {
             Entry::Occupied(loaded) => loaded.into_mut(),
-            Entry::Vacant(place) => place.insert(Kernel::load(call, self.modules)?),
+            Entry::Vacant(place) => place.insert(Kernel::load(launch.kernel, self.modules)?),
         }
         .launch(launch, call, &self.stream)
     }

@@ -31,6 +31,8 @@ mod error;
 pub mod formats;
 #[cfg(feature = "exercises")]
 pub mod fractal;
+#[cfg(all(feature = "exercises", any(fuzzing, test)))]
+pub mod fuzzing;
 #[cfg(feature = "exercises")]
 pub mod gaussian;
 #[cfg(feature = "exercises")]

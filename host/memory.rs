@@ -9,10 +9,15 @@ use crate::{Error, Result};
 
 /// Requests below this are not worth asking the system about.
 const SMALL: u128 = 16 << 20;
+/// Far below the fuzzer's own limit, so that it reports just those allocations which did not ask here first.
+const FREE_WHEN_FUZZING: u64 = 32 << 20;
 
 /// Refuses work that needs more `bytes` than are free. `what` is the subject of the message: "a 9×9 grid".
 pub fn ensure(bytes: u128, what: &str) -> Result<()> {
-    if bytes < SMALL { Ok(()) } else { ensure_within(bytes, available(), what) }
+    if bytes < SMALL {
+        return Ok(());
+    }
+    ensure_within(bytes, if cfg!(fuzzing) { Some(FREE_WHEN_FUZZING) } else { available() }, what)
 }
 
 /// `count` zeros, whose pages the system supplies only when they are first touched.

@@ -51,7 +51,7 @@ const EXERCISES: &[Exercise] = &[
 /// Classic GPU exercises with every kernel written in Rust
 #[derive(Parser)]
 #[command(name = "warplab", version, args_override_self = true)]
-struct Warplab {
+pub(crate) struct Warplab {
     #[command(subcommand)]
     command: Command,
 }

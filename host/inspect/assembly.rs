@@ -26,7 +26,7 @@ pub struct Resources {
 
 impl Resources {
     /// Reads what `ptxas -v` says of `kernel`, in a module that may also hold the kernels that it launches.
-    fn parse(report: &str, kernel: &str) -> Option<Self> {
+    pub(crate) fn parse(report: &str, kernel: &str) -> Option<Self> {
         let mut parts = report.split("Compiling entry function '");
         let own = |part: &&str| part.split_once('\'').is_some_and(|(name, _)| name == kernel);
         let report = [parts.next()?, parts.find(own).unwrap_or("")].concat();

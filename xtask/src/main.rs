@@ -1,5 +1,6 @@
 //! Maintenance commands: `cargo xtask`.
 
+mod fuzz;
 mod kernels;
 mod package;
 mod shell;
@@ -16,6 +17,7 @@ const USAGE: &str = "\
 usage: cargo xtask ptx [MODULE]   compile the kernels and refresh gpu-kernels/ptx
        cargo xtask check-ptx      fail if gpu-kernels/ptx is not what the compiler gives
        cargo xtask clippy-ptx     run clippy on the kernels as the GPU sees them
+       cargo xtask fuzz [PARSER]  fuzz the parsers, each for a minute or for --seconds N
        cargo xtask package        make a tarball and a .deb in target/package; --programs DIR takes built ones
        cargo xtask tutorial DIR   follow docs/tutorial.md in the folder DIR, with the warplab on the PATH";
 
@@ -53,6 +55,7 @@ fn run(arguments: &[String]) -> Result {
             }
         }
         ["clippy-ptx"] => kernels.lint(&scratch)?,
+        ["fuzz", ref arguments @ ..] => fuzz::fuzz(root, arguments)?,
         ["package"] => package::package(root, None)?,
         ["package", "--programs", folder] => package::package(root, Some(folder.as_ref()))?,
         ["tutorial", folder] => tutorial::follow(root, folder.as_ref())?,

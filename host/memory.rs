@@ -55,6 +55,14 @@ pub fn reserve<T>(list: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
+/// The bytes that `ulimit -v` still leaves, if it is set.
+pub fn address_space() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    return linux::address_space(&|path| std::fs::read_to_string(path).ok());
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
 fn ensure_within(bytes: u128, free: Option<u64>, what: &str) -> Result<()> {
     match free.map(u128::from) {
         Some(free) if bytes > free => Err(Error::Memory(format!(
@@ -93,7 +101,7 @@ mod linux {
         [machine, address_space(read), control_groups(read)].into_iter().flatten().min()
     }
 
-    fn address_space(read: Files) -> Option<u64> {
+    pub fn address_space(read: Files) -> Option<u64> {
         let limit = figure(&read("/proc/self/limits")?, "Max address space")?;
         Some(limit.saturating_sub(figure(&read("/proc/self/status")?, "VmSize:")? << 10))
     }

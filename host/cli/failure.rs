@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::console;
 use crate::{Error, device};
 
-const FAILED: u8 = 1;
+pub const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
 const CHECK_FAILED: u8 = 3;
 /// What a shell reports for a program that Ctrl-C ended.

@@ -19,6 +19,7 @@ mod options;
 mod ptx;
 mod raytrace;
 mod report;
+mod resources;
 mod session;
 mod values;
 mod view;
@@ -28,6 +29,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use failure::Outcome;
+pub use resources::Allocator;
 
 /// What `gallery` and `bench` know of an exercise.
 struct Exercise {
@@ -147,6 +149,9 @@ pub fn cuda_cat_map() -> ExitCode {
 }
 
 fn run(command: Command) -> ExitCode {
-    interrupt::clean_up_on_signals();
-    command.run().map_or_else(failure::Failure::announce, |()| ExitCode::SUCCESS)
+    let outcome = resources::start_threads().and_then(|()| {
+        interrupt::clean_up_on_signals();
+        command.run()
+    });
+    outcome.map_or_else(failure::Failure::announce, |()| ExitCode::SUCCESS)
 }

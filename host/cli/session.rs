@@ -9,8 +9,9 @@ use super::console::{self, Console};
 use super::failure::{Failure, Outcome, usage};
 use super::options::{KernelChoice, Options, Target};
 use super::report::Timing;
+use super::resources;
 use crate::formats::image::Image;
-use crate::formats::{Animation, Format, Output};
+use crate::formats::{Animation, Format, Output, follow_links};
 use crate::{Check, Engine, Error, Progress, Result};
 
 /// A job on the simulator that should take longer than this gets a note first.
@@ -68,7 +69,7 @@ pub fn steps_between_frames(total: u64, frames: u32) -> impl Iterator<Item = u64
 
 /// The one name of the file that `path` leads to, which need not exist yet.
 pub fn resolve(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
+    let path = std::path::absolute(follow_links(path)).ok()?;
     fs::canonicalize(&path).ok().or_else(|| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
 }
 
@@ -98,7 +99,7 @@ impl<K: KernelChoice> Session<K> {
 
         let fallback = if options.kernel.is_some() { Engine::simulator } else { || Engine::Cpu };
         let (input, opened) = thread::scope(|scope| {
-            let loading = scope.spawn(load);
+            let loading = resources::spawn(scope, load);
             let opened = target.open(fallback);
             (loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), opened)
         });

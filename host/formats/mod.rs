@@ -21,6 +21,7 @@ pub mod text;
 
 pub use animation::Animation;
 pub use format::Format;
+pub(crate) use output::follow_links;
 pub use output::{Output, discard_unfinished};
 pub use source::Source;
 

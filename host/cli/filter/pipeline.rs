@@ -7,6 +7,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::Loaded;
 use super::jobs::Job;
+use crate::cli::resources::spawn;
 use crate::formats::image::promised_samples;
 use crate::{Result, memory};
 
@@ -71,13 +72,13 @@ impl<'scope, 'env> Pipeline<'scope, 'env> {
     fn start_decoder(&mut self) {
         if let Some(job) = self.waiting.split_off_first() {
             let gray = self.gray;
-            self.decoding.push_back((job, self.scope.spawn(move || Loaded::read(job, gray))));
+            self.decoding.push_back((job, spawn(self.scope, move || Loaded::read(job, gray))));
         }
     }
 
     /// Starts `write`. Follow it with [`next_written`](Self::next_written), which keeps the queue short.
     pub fn encode(&mut self, job: &'env Job, write: impl FnOnce() -> Written + Send + 'scope) {
-        self.encoding.push_back((job, self.scope.spawn(write)));
+        self.encoding.push_back((job, spawn(self.scope, write)));
     }
 
     /// The oldest file in the queue, if it is written. It waits if the queue is too long, or with `drain`.

@@ -3,7 +3,9 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::Duration;
+use std::{mem, thread};
 
 use tempfile::TempPath;
 
@@ -14,16 +16,28 @@ type Registry = Mutex<Vec<PathBuf>>;
 
 static UNFINISHED: Registry = Mutex::new(Vec::new());
 
-/// Removes the temporary file of every live [`Output`], for a program that is about to exit on a signal.
+/// Removes the temporary file of every live [`Output`], for a program that is about to exit. From then on a thread
+/// that makes, commits or drops an output waits for that exit, so that it leaves no new file and reports no failure.
 pub fn discard_unfinished() {
-    discard(&UNFINISHED);
+    mem::forget(discard(&UNFINISHED));
 }
 
-fn discard(registry: &Registry) {
-    for path in lock(registry).drain(..) {
+fn discard(registry: &Registry) -> Option<MutexGuard<'_, Vec<PathBuf>>> {
+    /// The wait has an end, since the caller may have run out of memory while holding the lock itself.
+    const WAIT: [Duration; 200] = [Duration::from_millis(10); 200];
+    let mut unfinished = WAIT.into_iter().find_map(|pause| match registry.try_lock() {
+        Ok(guard) => Some(guard),
+        Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => {
+            thread::sleep(pause);
+            None
+        }
+    })?;
+    for path in unfinished.drain(..) {
         // The program is on its way out, and can do nothing about a failure.
         let _ = fs::remove_file(path);
     }
+    Some(unfinished)
 }
 
 fn lock(registry: &Registry) -> MutexGuard<'_, Vec<PathBuf>> {
@@ -85,7 +99,7 @@ impl Output {
         let file = file.into_inner().map_err(io::IntoInnerError::into_error);
         let outcome = file.and_then(|file| match destination {
             Destination::File { target, temporary, _entry } => {
-                drop(file);
+                close(file)?;
                 temporary.persist(target).map_err(|failure| failure.error)
             }
             Destination::Stream => copy(file, OpenOptions::new().append(true).open(&path)?),
@@ -113,6 +127,19 @@ impl Seek for Output {
 
 pub(super) fn write_error(path: &Path, source: io::Error) -> Error {
     Error::Io { action: "write", path: path.into(), source }
+}
+
+/// A network file system may report a full disk or quota only now, which dropping the file would hide.
+#[cfg(unix)]
+fn close(file: File) -> io::Result<()> {
+    use std::os::fd::IntoRawFd;
+    // SAFETY: the descriptor has no other owner, and is not used again.
+    if unsafe { libc::close(file.into_raw_fd()) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+#[cfg(not(unix))]
+fn close(file: File) -> io::Result<()> {
+    file.sync_data()
 }
 
 fn copy(mut from: File, mut to: impl Write) -> io::Result<()> {
@@ -162,7 +189,7 @@ fn open(path: &Path, registry: &'static Registry) -> io::Result<(File, Destinati
 }
 
 /// Where a chain of symbolic links ends, even if nothing is there yet.
-fn follow_links(path: &Path) -> PathBuf {
+pub(crate) fn follow_links(path: &Path) -> PathBuf {
     /// Linux gives up at this many too, and reports the loop when the path is opened.
     const MAX_LINKS: usize = 40;
     let mut path = path.to_path_buf();

@@ -30,6 +30,7 @@ pub use layout::{MAX_CHANNELS, MAX_SIDE};
 pub use model::{Diffusivity, Model};
 pub(crate) use plan::simulator_seconds;
 pub use reference::check;
+pub(crate) use reference::check_bytes;
 pub use schedule::Schedule;
 
 use crate::{Engine, Progress, Raster, Result, Variant, memory};

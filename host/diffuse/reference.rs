@@ -32,10 +32,9 @@ pub fn check(
     if result.shape() != input.shape() {
         return Err(Error::Parameter(format!("the result to check is not {}", layout.subject())));
     }
-    let sharpens = matches!(model.diffusivity(), Diffusivity::Exp | Diffusivity::PeronaMalik);
-    let runs = if sharpens || schedule.longest_tau() > model.stable_tau() { 1 + DISTURBED_RUNS } else { 1 };
+    let runs = runs(model, schedule);
     let what = format!("the reference for {}", layout.subject());
-    memory::ensure(8 * (runs as u128 + 2) * layout.samples() as u128, &what)?;
+    memory::ensure(check_bytes(model, schedule) * layout.samples() as u128, &what)?;
 
     let mut images: Vec<Vec<f64>> = (0..runs).map(|_| input.map(|&value| value.into()).into_samples()).collect();
     let mut next = memory::zeroed(layout.samples(), &what)?;
@@ -56,6 +55,16 @@ pub fn check(
     let bound = (schedule.len() as f64 + 1.0) * STEP_ERROR * start.max(largest(expected.samples()));
     let plain = Check::compare(result, &expected, bound);
     Ok(if plain.passed() || !plain.error.is_finite() { plain } else { allowing_for(&images, result, &expected, plain) })
+}
+
+fn runs(model: Model, schedule: &Schedule) -> usize {
+    let sharpens = matches!(model.diffusivity(), Diffusivity::Exp | Diffusivity::PeronaMalik);
+    if sharpens || schedule.longest_tau() > model.stable_tau() { 1 + DISTURBED_RUNS } else { 1 }
+}
+
+/// The most memory that [`check`] takes for each sample: an f64 for each run, for the next step, and for `g`.
+pub fn check_bytes(model: Model, schedule: &Schedule) -> u128 {
+    8 * (runs(model, schedule) as u128 + 2)
 }
 
 /// Below the smallest normal number, rounding errors stop shrinking.

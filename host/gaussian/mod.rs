@@ -17,6 +17,7 @@ mod plan;
 mod reference;
 mod weights;
 
+pub(crate) use reference::CHECK_BYTES;
 pub use reference::check;
 use weights::Weights;
 

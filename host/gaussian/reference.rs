@@ -4,6 +4,9 @@ use rayon::prelude::*;
 
 use crate::{Check, Error, Progress, Raster, Result, memory};
 
+/// The memory that [`check`] takes for each sample: an f64 after each pass.
+pub const CHECK_BYTES: u128 = 16;
+
 /// Compares `result` with the reference's blur of `input`. It reports as much `progress` as
 /// [`run`](super::run).
 ///
@@ -17,7 +20,7 @@ pub fn check(result: &Raster<f32>, input: &Raster<f32>, sigma: f64, progress: Pr
         return Err(Error::Parameter(format!("the result to check is not {width}×{height} pixels of {channels}")));
     }
     let (what, len) = (format!("the reference for a {width}×{height} image"), width * channels);
-    memory::ensure(input.samples().len() as u128 * 16, &what)?;
+    memory::ensure(input.samples().len() as u128 * CHECK_BYTES, &what)?;
 
     let radius = (3.0 * sigma).ceil() as i64;
     let bell = |offset: i64| if radius == 0 { 1.0 } else { (-(offset as f64 / sigma).powi(2) / 2.0).exp() };

@@ -11,6 +11,7 @@ mod ticks;
 
 pub use heat_map::HeatMap;
 pub use panels::side_by_side;
+pub(crate) use panels::side_by_side_size;
 pub(crate) use scale::NOT_FINITE;
 pub use scatter::scatter;
 

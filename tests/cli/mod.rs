@@ -1,6 +1,10 @@
 //! The options that every exercise takes, and the commands that run them all. Heat stands in for any exercise.
 
 mod devices;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
+mod losses;
 mod manual;
 mod new;
 mod outputs;

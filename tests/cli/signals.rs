@@ -5,6 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 use super::{AVERAGES, HEAT, small};
+use crate::support::command::Folder;
 
 fn send(signal: i32, child: &Child) {
     // SAFETY: `kill` touches no memory, and the child has not been waited for, so the id is still its own.
@@ -64,19 +65,29 @@ fn a_run_under_nohup_survives_a_hangup() {
 }
 
 #[test]
-fn a_billion_iterations_can_be_interrupted() {
+fn every_endless_run_can_be_interrupted_and_leaves_the_old_output() {
     // No shortcut helps at the cusp, where orbits crawl.
-    let cusp = "warplab mandelbrot --center 0.25,0 --radius 1e-14 --iterations 1e9 --size 64x64 --precision f64";
-    let ways = [
-        ("--device cpu", "precision: "),
-        ("--device cpu --progressive", "precision: "),
-        ("--device sim", "on the simulator"),
-    ];
-    for (way, awaited) in ways {
-        let folder = small();
-        let mut child = start(&mut folder.command(&format!("{cusp} {way}")), awaited);
+    let cusp = "mandelbrot --center 0.25,0 --iterations 1e9 --size 64x64";
+    let shallow = format!("{cusp} --radius 1e-14 --precision f64");
+    for (line, awaited) in [
+        (&*shallow, "precision: "),
+        (&format!("{shallow} --progressive"), "precision: "),
+        (&format!("{shallow} --device sim"), "on the simulator"),
+        (&format!("{shallow} --zoom-to 1e-15 --frames 9"), "precision: "),
+        // This one is still at its reference orbit.
+        (&format!("{cusp} --radius 1e-90000"), "precision: "),
+        ("julia --c 0.25,0 --iterations 4e9 --size 999x999 --samples 4096", "precision: "),
+        ("raytrace --samples 4096 --frames 9999", "device: "),
+        ("diffuse --example --steps 999999999999", "device: "),
+        ("gaussian --example --frames 100000", "device: "),
+        ("cat-map 999999 --example --frames 100000", "device: "),
+    ] {
+        let folder = Folder::with("out.gif", "old");
+        let mut command = folder.command(&format!("warplab {line} -o out.gif"));
+        let mut child = start(command.env("WARPLAB_DEVICE", "cpu"), awaited);
         send(libc::SIGINT, &child);
-        assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!(folder.names(), ["init"]);
+        assert_eq!(child.wait().unwrap().code(), Some(130), "{line}");
+        assert_eq!(folder.names(), ["out.gif"], "{line}");
+        assert_eq!(folder.read("out.gif"), b"old", "{line}");
     }
 }

@@ -46,6 +46,19 @@ impl Folder {
         Ran::from(&mut self.command(line), b"")
     }
 
+    /// Like `run`, on two threads of the CPU, after the shell's `ulimit` has been given `limit`, such as `-v 90000`.
+    #[cfg(target_os = "linux")]
+    pub fn run_within(&self, limit: &str, line: &str) -> Ran {
+        let (inner, mut shell) = (self.command(line), Command::new("sh"));
+        shell.args(["-c", &format!("ulimit {limit} && exec \"$@\""), "sh"]).current_dir(self.0.path());
+        shell
+            .arg(inner.get_program())
+            .args(inner.get_args())
+            .env("WARPLAB_DEVICE", "cpu")
+            .env("RAYON_NUM_THREADS", "2");
+        Ran::from(&mut shell, b"")
+    }
+
     /// `line`, ready to be given more arguments, variables or pipes.
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();

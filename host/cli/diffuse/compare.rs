@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use crate::cli::failure::{Outcome, usage};
-use crate::cli::filter::Done;
+use crate::cli::filter::{Done, SAMPLE};
 use crate::cli::session::{Session, Sink};
+use crate::formats::Format;
 use crate::gaussian::{self, MAX_SIGMA};
-use crate::picture::{Picture, side_by_side};
+use crate::picture::{Picture, side_by_side, side_by_side_size};
 use crate::{Progress, Raster, Result, Variant, memory};
 
 pub struct Comparison {
@@ -23,6 +24,28 @@ impl Comparison {
             return usage(format!("--compare-gaussian needs σ = {sigma:.3e}, past {MAX_SIGMA}; diffuse for less time"));
         }
         Ok(Self { sigma, formula, sink: Sink::open(file.as_deref(), None)?, file })
+    }
+
+    /// Refuses a file that cannot hold the comparison for `input`, and gives the memory that each sample will take.
+    pub fn admit(&self, input: &Raster<f32>) -> Outcome<u128> {
+        let [width, height, channels] = input.shape();
+        match self.file.as_ref().map(Format::of).transpose()? {
+            Some(Format::Csv) if channels > 1 => {
+                return usage(format!("CSV holds one channel, but the comparison has {channels}; use .npy, or --gray"));
+            }
+            Some(format) if format.is_picture() => {
+                let [width, height] = side_by_side_size(3, [width, height].map(|side| side as u32));
+                format.check_size(width, height)?;
+            }
+            _ => {}
+        }
+        // The blur works on two more copies. It is then written as three, or as three pictures and their row.
+        let written = match self.sink {
+            Some(Sink::Numbers(_)) => 3 * SAMPLE,
+            Some(_) => 18_u128.div_ceil(channels as u128),
+            None => 0,
+        };
+        Ok(SAMPLE + written.max(2 * SAMPLE))
     }
 
     pub fn report(&mut self, session: &Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {

@@ -138,6 +138,10 @@ impl Filter for Diffusion {
         diffuse::check(result, input, self.model, &self.schedule, progress)
     }
 
+    fn check_bytes(&self) -> u128 {
+        diffuse::check_bytes(self.model, &self.schedule)
+    }
+
     fn timed(&self, Run { engine, kernel, input }: Run) -> Result<Duration> {
         let mut simulation = Simulation::new(engine, kernel, input, self.model)?;
         let ((), time) = engine.time(|| simulation.advance(&self.schedule, Progress::NONE))?;
@@ -150,6 +154,10 @@ impl Filter for Diffusion {
 
     fn extra_output(&self) -> Option<(&str, &Path)> {
         Some(("--compare-gaussian", self.comparison.as_ref()?.file.as_deref()?))
+    }
+
+    fn admit_review(&self, input: &Raster<f32>) -> Outcome<u128> {
+        self.comparison.as_ref().map_or(Ok(0), |comparison| comparison.admit(input))
     }
 
     fn advice(&self, input: &Working) -> Option<String> {

@@ -22,6 +22,9 @@ use crate::formats::{Format, Output};
 use crate::picture::terminal;
 use crate::{Check, Engine, Progress, Raster, Result, Variant, diffuse, memory};
 
+/// The bytes of a sample.
+pub const SAMPLE: u128 = size_of::<f32>() as u128;
+
 /// An exercise that turns an image into another of the same shape.
 pub trait Filter {
     const NAME: &str;
@@ -44,6 +47,9 @@ pub trait Filter {
 
     fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check>;
 
+    /// The memory that [`check`](Self::check) takes for each sample.
+    fn check_bytes(&self) -> u128;
+
     /// Runs from the upload to the download, and gives the time of the engine's part.
     fn timed(&self, run: Run) -> Result<Duration>;
 
@@ -55,6 +61,11 @@ pub trait Filter {
     /// A further file that the filter writes, and the option that names it.
     fn extra_output(&self) -> Option<(&str, &Path)> {
         None
+    }
+
+    /// Refuses now what [`review`](Self::review) could not do after the run, and gives its memory for each sample.
+    fn admit_review(&self, _input: &Raster<f32>) -> Outcome<u128> {
+        Ok(0)
     }
 
     /// A note on an input that does not suit the parameters.
@@ -159,8 +170,15 @@ fn compute<F: Filter>(
         None => (1, None),
     };
     // The CPU works on two copies of its own.
-    let copies = if session.engine.device().is_none() { 3 } else { 1 };
-    memory::ensure(copies * size_of_val(input.samples()) as u128, "filtering the image and keeping the result")?;
+    let working = if session.engine.device().is_none() { 2 * SAMPLE } else { 0 };
+    let stages = [
+        (working, "filtering the image and keeping the result"),
+        (filter.admit_review(input)?, "the result and its comparison"),
+        (if session.options.check { filter.check_bytes() } else { 0 }, "the result and the reference of --check"),
+    ];
+    for (bytes, what) in stages {
+        memory::ensure((SAMPLE + bytes) * input.samples().len() as u128, what)?;
+    }
     session.expect_on_simulator(filter.simulator_seconds(input, session.kernel, frames), F::QUICKER);
 
     let (run, mut last) = (Run { engine: &session.engine, kernel: session.kernel, input }, None);

@@ -74,6 +74,10 @@ impl Filter for Gaussian {
         gaussian::check(result, input, self.sigma, progress)
     }
 
+    fn check_bytes(&self) -> u128 {
+        gaussian::CHECK_BYTES
+    }
+
     fn timed(&self, Run { engine, kernel, input }: Run) -> Result<Duration> {
         let mut blur = Blur::new(engine, kernel, input, self.sigma)?;
         let ((), time) = engine.time(|| blur.run(Progress::NONE))?;

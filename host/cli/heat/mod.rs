@@ -11,7 +11,7 @@ use super::console;
 use super::failure::{Failure, Outcome, usage};
 use super::options::{Options, steps};
 use super::session::{Session, Sink, same_file, steps_between_frames};
-use crate::formats::{init, npy};
+use crate::formats::{Format, init, npy};
 use crate::heat::{self, Initial, Simulation};
 use crate::picture::HeatMap;
 use crate::{Engine, Error, Progress, Real, Result, Variant, memory};
@@ -65,6 +65,12 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
     let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("init")));
     if same_file(options.report.as_deref(), input) {
         return usage("--report names the input file; give it its own");
+    }
+    // Only a grid of numbers can take the place of another, to be read again.
+    if same_file(options.output.as_deref(), input)
+        && !input.is_some_and(|path| matches!(Format::of(path), Ok(Format::Npy)))
+    {
+        return usage("-o would replace the input with a file that heat cannot read; give it another");
     }
     let load = || match input.map(|path| init::read(path, &heat::admit::<T>)) {
         None => Ok(heat::example()),

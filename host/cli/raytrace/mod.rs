@@ -15,7 +15,7 @@ use super::options::Options;
 use super::session::{Session, Sink, same_file};
 use super::{Exercise, console, values};
 use crate::formats::{Format, scene};
-use crate::picture::{side_by_side, terminal};
+use crate::picture::{side_by_side, side_by_side_size, terminal};
 use crate::raytrace::{self, Scene, Settings, Tracer};
 use crate::{Engine, Error, Progress, Result, Variant, memory};
 
@@ -152,7 +152,7 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
 }
 
 /// Refuses now what could not be written after the run.
-fn open_sink(options: &Options<Kernel>, [width, height]: [u32; 2], panels: usize) -> Outcome<Option<Sink>> {
+fn open_sink(options: &Options<Kernel>, size: [u32; 2], panels: usize) -> Outcome<Option<Sink>> {
     let format = options.output.as_ref().map(Format::of).transpose()?;
     if format == Some(Format::Csv) {
         return usage("CSV holds one channel, but a picture has three; use .npy");
@@ -160,7 +160,8 @@ fn open_sink(options: &Options<Kernel>, [width, height]: [u32; 2], panels: usize
     if panels > 1 && (options.frames.is_some() || format == Some(Format::Npy)) {
         return usage("several values of --scatter make one still picture; give one value, or use -o FILE.png");
     }
-    format.map(|format| format.check_size(width.saturating_mul(panels.max(1) as u32), height)).transpose()?;
+    let [width, height] = if panels > 1 { side_by_side_size(panels, size) } else { size };
+    format.map(|format| format.check_size(width, height)).transpose()?;
     Sink::open(options.output.as_deref(), options.frames)
 }
 

@@ -96,6 +96,18 @@ impl Reader {
         Ok(all)
     }
 
+    /// Like `into_string`, less the code fences and odd spaces that come along with TOML pasted from a web page.
+    /// Between quotes a space stays as it is, since it may be part of a file's name.
+    pub(super) fn into_toml(self) -> Result<String> {
+        let plain = |part: &str| part.replace(char::is_whitespace, " ");
+        let mut toml = String::new();
+        for line in self.into_string()?.lines().map(|line| if line.starts_with("```") { "" } else { line }) {
+            let (start, end) = (line.find(['"', '\'']).unwrap_or(0), line.rfind(['"', '\'']).unwrap_or(0));
+            toml.extend([&plain(&line[..start]), &line[start..end], &plain(&line[end..]), "\n"]);
+        }
+        Ok(toml)
+    }
+
     /// An error about the text as a whole.
     pub fn error(&self, cause: impl Display) -> Error {
         self.input.get_ref().error(cause)

@@ -70,6 +70,16 @@ fn a_false_size_is_refused_from_the_header() {
 }
 
 #[test]
+fn a_tiled_tiff_with_two_widths_is_refused() {
+    // The widths, the height, the colour model, and one tile of 16×16 bits at byte 8.
+    let tags: [[u16; 2]; 8] = [[256, 186], [256, 4], [257, 3], [262, 1], [322, 16], [323, 16], [324, 8], [325, 32]];
+    let entries = tags.map(|[tag, value]| [tag, 3, 1, 0, value, 0]);
+    let words = [&[0x4949, 42, 40, 0], &[0; 16][..], &[8], entries.as_flattened(), &[0, 0]].concat();
+    let message = error(&words.into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert!(message.contains("two different sizes"), "{message}");
+}
+
+#[test]
 fn what_is_no_image_is_answered_with_the_formats() {
     assert!(error(b"<html>").starts_with("in: this is not a PNG, JPEG"));
 }

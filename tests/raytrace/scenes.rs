@@ -99,7 +99,8 @@ fn a_scene_holds_what_its_file_says_and_the_defaults() {
     expected.materials.push(material! { color: floor, reflectivity: 0.6, scatter: 0.2 });
     expected.planes.push(Plane { point: Vec3::ZERO, normal: up, material: 0 });
     expected.spheres.push(Sphere { center: up, radius: 1.0, material: 0 });
-    for bytes in as_people_save(SCENE) {
+    let pasted = format!("```toml\n{}```", SCENE.replace(' ', "\u{A0}"));
+    for bytes in as_people_save(SCENE).into_iter().chain([pasted.into()]) {
         for name in ["scene.TOML", "stdin"] {
             let loaded = parse(name, bytes.clone()).unwrap();
             assert_eq!((loaded.scene, loaded.warnings), (expected.clone(), vec![]));
@@ -126,7 +127,6 @@ fn a_mistake_is_reported_with_its_line_and_its_fix() {
         ("[1, 1, 1]", "'white'", 9, "three numbers"),
         ("[1, 1, 1]", "[1, -1, 1]", 9, "out of range"),
         ("look_at = [0, 1, 0]", "look_at = [0, 1, 5]", 5, "itself"),
-        ("fov = 40", "fov =\u{A0}40", 6, "unusual space"),
         ("fov = 40", "fov = 180", 6, "180"),
         ("fov = 40", "up = [0, 0, 1]", 6, "up"),
         ("normal = [0, 1, 0]", "normal = [0, 0, 0]", 16, "no length"),
@@ -158,6 +158,12 @@ fn a_mesh_is_scaled_then_rotated_about_x_y_and_z_then_translated() {
     for (found, expected) in found.zip([[10.0, 20.0, 28.0], [9.0, 20.0, 30.0], [10.0, 21.0, 30.0], [-1.0, 1.0, -0.5]]) {
         assert!((found - Vec3::from(expected)).length() < 1e-5, "{found:?} is not {expected:?}");
     }
+}
+
+#[test]
+fn an_odd_space_in_a_files_name_is_kept() {
+    let folder = Folder::with("9\u{202F}AM.obj", TRIANGLE);
+    assert_eq!(with_mesh(&folder, "file =\u{A0}'9\u{202F}AM.obj'").unwrap().files, [folder.path("9\u{202F}AM.obj")]);
 }
 
 #[test]

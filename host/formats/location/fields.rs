@@ -55,9 +55,7 @@ impl Fields {
     /// Reads TOML. A key is the path to a value, such as `location.real` or `size.0`. The tables of a list share theirs.
     pub fn from_toml(source: Source) -> Result<Self> {
         let mut fields = Self { file: source.name().display().to_string(), entries: Vec::new() };
-        // Text that is pasted from a web page brings odd spaces and code fences along.
-        let text = Reader::new(source)?.into_string()?.replace(|it: char| it.is_whitespace() && it != '\n', " ");
-        let text: String = text.lines().flat_map(|it| [if it.starts_with("```") { "" } else { it }, "\n"]).collect();
+        let text = Reader::new(source)?.into_toml()?;
         let ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let line = |offset: usize| 1 + ends.partition_point(|&end| end < offset.min(text.len() - 1)) as u64;
         let table = DeTable::parse(&text).map_err(|error| Error::Input {

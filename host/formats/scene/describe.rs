@@ -17,14 +17,11 @@ const DEFAULT_FOV: f64 = 40.0;
 pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
     let entries = DeTable::parse(document.text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let line = document.text.lines().nth(document.line(offset) - 1).unwrap_or_default();
-        let is_odd_space = |character: char| character.is_whitespace() && !character.is_ascii();
         let advice = match error.message() {
             message if message.contains("escape") || message.contains("unicode") => "; write a path with / for \\",
             message if message.contains("duplicate") => {
                 "; give each key once, and a list's tables two brackets: [[sphere]]"
             }
-            _ if line.contains(is_odd_space) => "; this line has an unusual space, so type its spaces again",
             _ => "",
         };
         document.error(offset, format!("this is not valid TOML: {}{advice}", error.message()))

@@ -76,6 +76,13 @@ pub fn read(file: &mut File) -> Result<Image> {
     if decoder.get_chunk_type() == ChunkType::Tile {
         let (columns, rows) = decoder.chunk_dimensions();
         file.check_promise(columns as usize, rows as usize, per_byte)?;
+        // Of a tag that is given twice, `edit` and the decoder may each have taken another.
+        let agrees = |side: usize, told: u32, tile: u32| {
+            (side..=side.next_multiple_of(tile as usize)).contains(&(told as usize))
+        };
+        if !(agrees(width, told.0, columns) && agrees(height, told.1, rows)) {
+            return Err(file.damaged("its header gives two different sizes"));
+        }
     }
 
     let mut about = About { lossy: matches!(compression, 6 | 7), ..About::new(Format::Tiff) };

@@ -36,6 +36,7 @@ fn an_option_past_its_limit_is_refused_with_the_limit() {
         ("mandelbrot --samples 4097", "4096"),
         ("mandelbrot --center 2e9,0", "1e9"),
         ("mandelbrot --radius 1e-100001", "100000"),
+        ("mandelbrot --radius 1e-10001", "1e-10000"),
         ("julia --c 0,2e9", "1e9"),
         ("mandelbrot --size 65501x60000 -o a.jpg", "65500"),
         ("mandelbrot --size 65536x60000 -o a.gif", "65535"),

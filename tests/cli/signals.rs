@@ -75,7 +75,7 @@ fn every_endless_run_can_be_interrupted_and_leaves_the_old_output() {
         (&format!("{shallow} --device sim"), "on the simulator"),
         (&format!("{shallow} --zoom-to 1e-15 --frames 9"), "precision: "),
         // This one is still at its reference orbit.
-        (&format!("{cusp} --radius 1e-90000"), "precision: "),
+        (&format!("{cusp} --radius 1e-9000"), "precision: "),
         ("julia --c 0.25,0 --iterations 4e9 --size 999x999 --samples 4096", "precision: "),
         ("raytrace --samples 4096 --frames 9999", "device: "),
         ("diffuse --example --steps 999999999999", "device: "),

@@ -106,7 +106,7 @@ fn traced(name: &str, bytes: &[u8], folder: Option<&Path>) -> bool {
     let read = Source::from_bytes(name, bytes).and_then(|source| formats::scene::read_from(source, folder));
     let Ok(formats::scene::Loaded { scene, .. }) = read else { return false };
     let settings = Settings { size: [1, 1], scatter: Some(0.0), ..Settings::default() };
-    let mut tracer = Tracer::new(&Engine::Cpu, &scene).expect("what was read is valid");
-    tracer.render(Variant::Tuned, &scene.camera, &settings, Progress::NONE).expect("what was read can be drawn");
+    let mut tracer = Tracer::new(&Engine::Cpu, Variant::Tuned, &scene).expect("what was read is valid");
+    tracer.render(&scene.camera, &settings, Progress::NONE).expect("what was read can be drawn");
     true
 }

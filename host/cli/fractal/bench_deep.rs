@@ -32,8 +32,8 @@ pub fn run(bench: &mut Bench) -> Outcome {
         let work = |case: &str| Work {
             case: case.into(),
             description: format!("radius {RADIUS}, {}×{}, N = {ITERATIONS}, counts sum to {total}", size[0], size[1]),
-            amount: total as f64 / 1e9,
-            unit: "Giteration/s",
+            amount: problem.pixels() as f64 / 1e9,
+            unit: "Gpixel/s",
             limit: None,
         };
         bench.measure(kernel, check, work("deep"), |engine| {

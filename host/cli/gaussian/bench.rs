@@ -18,11 +18,11 @@ pub fn run(bench: &mut Bench) -> Outcome {
             let result = gaussian::run(&bench.engine, kernel, &small, sigma, Progress::NONE)?;
             let check = gaussian::check(&result, &small, sigma, Progress::NONE)?;
 
-            // Each of the two passes reads and writes a sample once, and does a multiply-add for each tap.
-            let (samples, taps) = (2.0 * CHANNELS as f64, 6.0 * sigma + 1.0);
+            // A sample is read and written at least once, and each of two passes does a multiply-add for each tap.
+            let (samples, taps) = (CHANNELS as f64, 6.0 * sigma + 1.0);
             let limit = bench.hardware().map(|gpu| {
                 let memory = gpu.bandwidth / (samples * 2.0 * size_of::<f32>() as f64) / 1e9;
-                let arithmetic = gpu.f32_rate / (samples * taps) / 1e9;
+                let arithmetic = gpu.f32_rate / (2.0 * samples * taps) / 1e9;
                 if memory < arithmetic { (memory, "memory bandwidth") } else { (arithmetic, "FP32 rate") }
             });
             let work = Work {

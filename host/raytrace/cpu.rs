@@ -40,6 +40,9 @@ fn sample(world: &World<&[Quad<f32>]>, pixel: Xy) -> (Vec3, bool) {
     if notable.scatter == 0.0 {
         return (world.follow(notable.mirror_ray()).mul_add(notable.weight, color), true);
     }
+    if let Some(reflected) = world.background_only(&notable) {
+        return (color + reflected, true);
+    }
     let (fan, mut sum, mut count) = (notable.fan(), Vec3::ZERO, 0.0);
     for child in 0..CHILDREN {
         if let Some(ray) = fan.child(child % FAN_SIDE, child / FAN_SIDE) {
@@ -47,4 +50,51 @@ fn sample(world: &World<&[Quad<f32>]>, pixel: Xy) -> (Vec3, bool) {
         }
     }
     (color + notable.share(sum, count), true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Mesh, Plane, Scene, Settings, Sphere, Triangle, example, pack};
+    use super::*;
+
+    /// The example, with more spheres, triangles and perhaps a wall at random.
+    fn cluttered(random: &mut fastrand::Rng) -> Scene {
+        let (mut scene, has_wall) = (example(), random.bool());
+        let mut point = |reach: f32| Vec3::from([(); 3].map(|()| reach * (2.0 * random.f32() - 1.0)));
+        for _ in 0..6 {
+            scene.spheres.push(Sphere { center: point(6.0), radius: point(0.5).length(), material: 1 });
+            let (corner, triangle) = (point(6.0), Triangle { corners: [0, 1, 2], normals: None, material: 2 });
+            let positions = vec![corner, corner + point(1.0), corner + point(1.0)];
+            scene.meshes.push(Mesh::new(positions, Vec::new(), vec![triangle]));
+        }
+        if has_wall {
+            scene.planes.push(Plane { point: point(20.0), normal: point(1.0), material: 3 });
+        }
+        scene
+    }
+
+    #[test]
+    fn a_fan_is_skipped_only_if_every_child_sees_the_background() {
+        let (mut random, mut skipped, mut traced) = (fastrand::Rng::with_seed(1), 0, 0);
+        for scatter in [1e-6, 0.02, 0.1, 0.3, 0.6, 1.0].repeat(8) {
+            let scene = cluttered(&mut random);
+            let packed = pack::pack(&scene).unwrap();
+            let settings = Settings { size: [32, 18], scatter: Some(scatter), ..Settings::default() };
+            let frame = settings.frames(&scene.camera, packed.layout).next().unwrap();
+            let world = World::new(&packed.quads[..], frame);
+            for notable in (0..32 * 18).filter_map(|pixel| world.first_hit(Xy::new(pixel % 32, pixel / 32)).1) {
+                let Some(color) = world.background_only(&notable) else {
+                    traced += 1;
+                    continue;
+                };
+                let children =
+                    (0..CHILDREN).filter_map(|child| notable.fan().child(child % FAN_SIDE, child / FAN_SIDE));
+                let seen: Vec<_> = children.map(|ray| world.follow(ray)).collect();
+                assert!(!seen.is_empty() && seen.iter().all(|&it| it == scene.background), "{notable:?}");
+                assert_eq!(color, scene.background * notable.weight);
+                skipped += 1;
+            }
+        }
+        assert!(skipped > 2000 && traced > 2000, "{skipped} skipped, {traced} traced");
+    }
 }

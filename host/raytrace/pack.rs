@@ -12,8 +12,8 @@ use crate::{Result, memory};
 
 /// Visiting a node takes about as many instructions as testing this many spheres.
 const NODE_IN_SPHERES: f32 = 2.5;
-/// The same in triangles.
-const NODE_IN_TRIANGLES: f32 = 1.0;
+/// The same in triangles, which also make the lanes that are at a node wait.
+const NODE_IN_TRIANGLES: f32 = 0.5;
 /// A box grows by this share of its own coordinates and the camera's, so that no rounding error in the test of the
 /// box hides a shape that the ray hits.
 const PADDING: f32 = 8.0 * f32::EPSILON;

@@ -1,6 +1,7 @@
 //! Launches the ray tracer's kernels, on a GPU or on the simulator.
 
-use gpu_kernels::raytrace::records::LIGHT_QUADS;
+use gpu_kernels::raytrace::bvh::NONE;
+use gpu_kernels::raytrace::records::{LIGHT_QUADS, Layout};
 use gpu_kernels::raytrace::textbook::{Job, tally};
 use gpu_kernels::raytrace::tuned::{COUNTERS, THREADS, TILE, raytrace_tuned_children, raytrace_tuned_first};
 use gpu_kernels::raytrace::{CHILDREN, Frame, Notable};
@@ -122,8 +123,13 @@ impl Buffers {
                 raytrace_tuned_first(&*scene, frame, [first, count], &mut *image, &mut *queue, &mut *counters)
             };
             device.launch(Shape::cover([(count * WARP_SIZE) as usize], [THREADS]), call)?;
+            let children = match (frame.layout.spheres.link, frame.layout.triangles.link) {
+                (_, NONE) => raytrace_tuned_children::<{ Layout::SPHERES }>,
+                (NONE, _) => raytrace_tuned_children::<{ Layout::TRIANGLES }>,
+                _ => raytrace_tuned_children::<{ Layout::SPHERES | Layout::TRIANGLES }>,
+            };
             // SAFETY: as above.
-            let call = unsafe { raytrace_tuned_children(&*scene, frame, first, &mut *image, &*queue, &*counters) };
+            let call = unsafe { children(&*scene, frame, first, &mut *image, &*queue, &*counters) };
             device.launch(Shape::new([count], [THREADS]), call)?;
 
             notable += u64::from(counters.to_vec()?.iter().sum::<u32>());

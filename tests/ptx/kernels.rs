@@ -42,10 +42,10 @@ const TUNED: &[Tuned] = &[
     // A warp's place in the list is handed round once.
     Tuned { prefix: "fractal_tuned", global_bytes: None, shuffles: |_| 1, barriers: 0 },
     Tuned { prefix: "fractal_resume", global_bytes: None, shuffles: |_| 1, barriers: 0 },
-    // One lane hands out the warp's places in the queue.
-    Tuned { prefix: "raytrace_tuned_first", global_bytes: None, shuffles: |_| 1, barriers: 0 },
-    // A warp meets after each child, and the block before its sums are added.
-    Tuned { prefix: "raytrace_tuned_children", global_bytes: None, shuffles: |_| 0, barriers: 2 },
+    // A direction crosses the tile, and one lane hands out the warp's places in the queue.
+    Tuned { prefix: "raytrace_tuned_first", global_bytes: None, shuffles: |_| 3 + 1, barriers: 0 },
+    // A warp meets after each child, and the block before its sums are added. A warp adds four in five rounds.
+    Tuned { prefix: "raytrace_tuned_children", global_bytes: None, shuffles: |_| 4 * 5, barriers: 2 },
 ];
 
 /// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.
@@ -248,8 +248,9 @@ fn tools_every_kernel_assembles_on_its_own() {
 #[ignore = "needs ptxas"]
 fn tools_no_tuned_kernel_spills_unless_that_is_quicker() {
     for_each(is_tuned, |kernel, _| {
-        // Heat in f32 gives up four registers to fit twelve warps on a multiprocessor, which beats eight with no spill.
-        let allowed = if kernel.name().starts_with("heat_tuned_f32") { 16 } else { 0 };
+        // These give up some registers to fit more warps on a multiprocessor, which was measured to be quicker.
+        let bytes = [("heat_tuned_f32", 16), ("raytrace_tuned_children", 160)];
+        let allowed = bytes.iter().find(|(name, _)| kernel.name().starts_with(name)).map_or(0, |(_, bytes)| *bytes);
         for architecture in ["sm_75", "sm_90"] {
             let used = kernel.assemble(architecture.parse().unwrap()).unwrap().resources;
             let within = used.spill_stores <= allowed && used.spill_loads <= 2 * allowed;

@@ -7,7 +7,7 @@ CASES = ("spheres", "mesh")
 
 EXERCISE = Exercise(
     name="raytrace",
-    unit="Gray/s",
+    unit="Gpixel/s",
     peers=tuple(Peer("CUDA C++", "gpu", case, "raytrace.native_peer", (case,)) for case in CASES),
     gpu_in_ms=True,
 )

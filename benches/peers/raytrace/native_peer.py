@@ -18,12 +18,11 @@ FLOATS = np.ctypeslib.ndpointer(np.float32, flags="C_CONTIGUOUS")
 
 # The small size is no whole number of blocks.
 SIZE, SMALL_SIZE = (1920, 1080), (163, 91)
-CHILDREN = 256
-# The arguments of `raytrace_run`: whether a lane or a warp takes a notable ray, and the blocks that
+# The arguments of `raytrace_run`: the spread below which a tile stays whole, and the blocks that
 # must fit on a multiprocessor.
 VARIANTS = {
-    f"a {'lane' if by_lane else 'warp'} a notable ray, {blocks} blocks": (by_lane, blocks)
-    for by_lane in (True, False)
+    f"spread {spread}, {blocks} blocks": (spread, blocks)
+    for spread in (0.25, 0.5)
     for blocks in (5, 6, 8)
 }
 
@@ -49,6 +48,7 @@ def check(picture: Floats, expected: Floats) -> None:
 def main() -> None:
     library, versions = timing.build(Path(__file__).with_name("raytrace.cu"), "--use_fast_math")
     library.raytrace_load.argtypes = [FLOATS] + [FLOATS, ctypes.c_int] * 5
+    library.raytrace_run.argtypes = [ctypes.c_float, ctypes.c_int]
     library.raytrace_run.restype = ctypes.c_float
     library.raytrace_read.argtypes = [FLOATS]
 
@@ -57,26 +57,23 @@ def main() -> None:
     library.raytrace_load(scene.view, *(part for table in tables for part in (table, len(table))))
     expected = warplab_picture(scene.file)
 
-    def load(size: tuple[int, int], variant: tuple[bool, int]) -> Run:
+    def load(size: tuple[int, int], variant: tuple[float, int]) -> Run:
         library.raytrace_resize(*size)
         return partial(library.raytrace_run, *variant)
 
-    def render(size: tuple[int, int], variant: tuple[bool, int]) -> tuple[Floats, int]:
-        load(size, variant)()
-        picture = np.zeros((size[1], size[0], 3), np.float32)
-        return picture, library.raytrace_read(picture)
+    def prepare(variant: tuple[float, int]) -> None:
+        load(SMALL_SIZE, variant)()
+        picture = np.zeros((SMALL_SIZE[1], SMALL_SIZE[0], 3), np.float32)
+        library.raytrace_read(picture)
+        check(picture, expected)
 
-    def prepare(variant: tuple[bool, int]) -> None:
-        check(render(SMALL_SIZE, variant)[0], expected)
-
-    _, notable = render(SIZE, next(iter(VARIANTS.values())))
     timing.serve(
         [
             Variant(name, partial(prepare, variant), partial(load, SIZE, variant))
             for name, variant in VARIANTS.items()
         ],
         work=f"{scene.shapes}, {SIZE[0]}×{SIZE[1]}",
-        amount=(SIZE[0] * SIZE[1] + CHILDREN * notable) / 1e9,
+        amount=SIZE[0] * SIZE[1] / 1e9,
         versions=versions,
     )
 

@@ -19,47 +19,57 @@ struct Frame {
     int width, height, tiles;
     float3 eye, forward, right, down;
     float3* image;
-    // Tiles that are notable throughout fill it from the front, and other rays from the back.
+    // Whole tiles fill it from the front, and other rays from the back.
     Notable* queue;
     // The rays at the front and at the back.
     int* queued;
 };
 
-// One warp for 8×4 pixels.
+// One warp for 8×4 pixels. A tile is whole if its mirror directions differ by less than `spread`
+// times the scatter.
 __global__ void __launch_bounds__(THREADS)
-    first_hits(const __grid_constant__ Scene scene, const Frame frame) {
+    first_hits(const __grid_constant__ Scene scene, const Frame frame, float spread) {
     int tile = blockIdx.x * WARPS + threadIdx.x / 32, lane = threadIdx.x % 32;
     int across = (frame.width + 7) / 8;
     int x = tile % across * 8 + lane % 8, y = tile / across * 4 + lane / 8;
+    bool inside = x < frame.width && y < frame.height, unknown = false;
     Notable notable{};
-    if (x < frame.width && y < frame.height) {
+    float3 color{};
+    if (inside) {
         float3 direction = frame.forward + frame.right * (x + 0.5f - 0.5f * frame.width) +
                            frame.down * (y + 0.5f - 0.5f * frame.height);
-        float3 color{};
         Bounce bounce;
-        if (shade(scene, {frame.eye, normalize(direction)}, 1, color, bounce)) {
+        if (shade(scene, {frame.eye, normalize(direction)}, 1, color, bounce) &&
+            bounce.material->glow_reflectivity.w > THRESHOLD) {
             notable = {bounce.mirror.origin,    bounce.material->glow_reflectivity.w,
                        bounce.mirror.direction, bounce.material->color_scatter.w,
                        bounce.normal,           y * frame.width + x};
+            unknown = !background_only(scene, bounce);
         }
-        frame.image[y * frame.width + x] = color;
     }
-    unsigned votes = __ballot_sync(ALL_LANES, notable.weight > THRESHOLD);
-    bool loose = votes != ALL_LANES;
-    int slot = lane == 0 && votes ? atomicAdd(frame.queued + loose, __popc(votes)) : 0;
+    auto opposite = [](float part) { return __shfl_xor_sync(ALL_LANES, part, 31); };
+    float3 r = notable.mirror, apart = r - float3{opposite(r.x), opposite(r.y), opposite(r.z)};
+    float most = spread * notable.scatter;
+    bool whole = __all_sync(ALL_LANES, dot(apart, apart) < most * most) & __any_sync(ALL_LANES, unknown);
+    bool queued = whole || unknown;
+    if (inside) {
+        frame.image[y * frame.width + x] = color + scene.background * (queued ? 0 : notable.weight);
+    }
+    unsigned votes = __ballot_sync(ALL_LANES, queued);
+    int slot = lane == 0 && votes ? atomicAdd(frame.queued + !whole, __popc(votes)) : 0;
     slot = __shfl_sync(ALL_LANES, slot, 0) + __popc(votes & ((1u << lane) - 1));
-    if (notable.weight > THRESHOLD) frame.queue[loose ? 32 * frame.tiles - 1 - slot : slot] = notable;
+    if (queued) frame.queue[whole ? slot : 32 * frame.tiles - 1 - slot] = notable;
 }
 
-// Traces every `step`th child from `first` on. Gives the sum of their colours, and their count.
-__device__ __forceinline__ float4 children(const Scene& scene, Notable ray, int first, int step) {
+// Traces the child at `place` of each 8×4 patch. Gives the sum of their colours, and their count.
+__device__ __forceinline__ float4 patches(const Scene& scene, Notable ray, int place) {
     float3 r = ray.mirror, v = fabsf(r.y) > 0.9f ? float3{1, 0, 0} : float3{0, 1, 0};
     float3 across = normalize(cross(r, v)), up = cross(across, r), sum{};
     float count = 0;
 #pragma unroll 1
-    for (int child = first; child < CHILDREN; child += step) {
-        float x = ray.scatter * ((child & 15) / 15.f - 0.5f);
-        float y = ray.scatter * ((child >> 4) / 15.f - 0.5f);
+    for (int patch = 0; patch < CHILDREN / 32; patch++) {
+        float x = ray.scatter * (((patch & 1) * 8 + (place & 7)) / 15.f - 0.5f);
+        float y = ray.scatter * (((patch >> 1) * 4 + (place >> 3)) / 15.f - 0.5f);
         float3 direction = across * x + up * y + r * sqrtf(1 - x * x - y * y);
         if (dot(direction, ray.normal) >= 0) follow(scene, {ray.origin, direction}, sum), count++;
         __syncwarp();
@@ -67,42 +77,42 @@ __device__ __forceinline__ float4 children(const Scene& scene, Notable ray, int 
     return xyzw(sum, count);
 }
 
-__device__ __forceinline__ void add_mean(const Frame& frame, const Notable& ray, float4 sum) {
-    frame.image[ray.pixel] = frame.image[ray.pixel] + xyz(sum) * (ray.weight / fmaxf(sum.w, 1));
+__device__ __forceinline__ float4 operator+(float4 a, float4 b) {
+    return xyzw(xyz(a) + xyz(b), a.w + b.w);
 }
 
-// As warplab: a block takes 32 notable rays, one a lane, and its warps share out the children.
+// A block takes 32 notable rays. Those of a whole tile have a lane each, and loose ones a warp.
 template <int BLOCKS>
 __global__ void __launch_bounds__(THREADS, BLOCKS)
-    children_by_lane(const __grid_constant__ Scene scene, const Frame frame) {
+    children(const __grid_constant__ Scene scene, const Frame frame) {
     __shared__ float4 sums[WARPS][32];
-    int lane = threadIdx.x % 32, warp = threadIdx.x / 32, index = blockIdx.x * 32 + lane;
+    int lane = threadIdx.x % 32, warp = threadIdx.x / 32, first = blockIdx.x * 32;
     int loose = frame.queued[1], loose_end = (loose + 31) / 32 * 32;
-    if (index >= loose_end + frame.queued[0]) return;
-    int slot = index < loose_end ? 32 * frame.tiles - 1 - min(index, loose - 1) : index - loose_end;
-    float4 sum = sums[warp][lane] = children(scene, frame.queue[slot], warp, WARPS);
+    if (first >= loose_end + frame.queued[0]) return;
+    bool is_loose = first < loose_end;
+    int rays = is_loose ? min(32, loose - first) : 32;
+    auto load = [&](int ray) {
+        return frame.queue[is_loose ? 32 * frame.tiles - 1 - first - ray : first + ray - loose_end];
+    };
+    sums[warp][lane] = {};
+#pragma unroll 1
+    for (int task = warp; task < rays; task += WARPS) {
+        int ray = is_loose ? task : lane;
+        float4 sum = patches(scene, load(ray), is_loose ? lane : task);
+        if (is_loose) {
+            for (int bit = 16; bit > 0; bit /= 2) {
+                auto other = [&](float part) { return __shfl_xor_sync(ALL_LANES, part, bit); };
+                sum = sum + float4{other(sum.x), other(sum.y), other(sum.z), other(sum.w)};
+            }
+        }
+        if (lane == ray) sums[warp][lane] = sums[warp][lane] + sum;
+    }
     __syncthreads();
-    if (warp > 0 || (index >= loose && index < loose_end)) return;
-    for (int other = 1; other < WARPS; other++) {
-        sum = xyzw(xyz(sum) + xyz(sums[other][lane]), sum.w + sums[other][lane].w);
-    }
-    add_mean(frame, frame.queue[slot], sum);
-}
-
-// The more usual way: a warp takes one notable ray, and its lanes share out the children.
-template <int BLOCKS>
-__global__ void __launch_bounds__(THREADS, BLOCKS)
-    children_by_warp(const __grid_constant__ Scene scene, const Frame frame) {
-    int lane = threadIdx.x % 32, index = blockIdx.x * WARPS + threadIdx.x / 32;
-    int loose = frame.queued[1];
-    if (index >= loose + frame.queued[0]) return;
-    int slot = index < loose ? 32 * frame.tiles - 1 - index : index - loose;
-    float4 sum = children(scene, frame.queue[slot], lane, 32);
-    for (int bit = 16; bit > 0; bit /= 2) {
-        auto both = [&](float part) { return part + __shfl_xor_sync(ALL_LANES, part, bit); };
-        sum = {both(sum.x), both(sum.y), both(sum.z), both(sum.w)};
-    }
-    if (lane == 0) add_mean(frame, frame.queue[slot], sum);
+    if (warp > 0 || lane >= rays) return;
+    float4 sum = sums[0][lane];
+    for (int other = 1; other < WARPS; other++) sum = sum + sums[other][lane];
+    Notable ray = load(lane);
+    frame.image[ray.pixel] = frame.image[ray.pixel] + xyz(sum) * (ray.weight / fmaxf(sum.w, 1));
 }
 
 static Scene scene;
@@ -141,7 +151,7 @@ static void load_triangles(const float* rows, int count, std::vector<Node>& node
         float3 a = at(rows + 19 * i), b = at(rows + 19 * i + 3), c = at(rows + 19 * i + 6);
         items.push_back({{lower(a, lower(b, c)), upper(a, upper(b, c))}, i});
     }
-    scene.triangle_tree = build(items, 0, count, 1, nodes);
+    scene.triangle_tree = build(items, 0, count, 0.5f, nodes);
     std::vector<float4> triangles, normals;
     for (const Item& item : items) {
         const float* row = rows + 19 * item.id;
@@ -154,11 +164,10 @@ static void load_triangles(const float* rows, int count, std::vector<Node>& node
 }
 
 template <int BLOCKS>
-static void launch(bool by_lane) {
+static void launch(float spread) {
     CUDA_CHECK(cudaMemsetAsync(frame.queued, 0, 2 * sizeof(int)));
-    first_hits<<<ceil_div(frame.tiles, WARPS), THREADS>>>(scene, frame);
-    if (by_lane) children_by_lane<BLOCKS><<<frame.tiles, THREADS>>>(scene, frame);
-    else children_by_warp<BLOCKS><<<32 * frame.tiles / WARPS, THREADS>>>(scene, frame);
+    first_hits<<<ceil_div(frame.tiles, WARPS), THREADS>>>(scene, frame, spread);
+    children<BLOCKS><<<frame.tiles, THREADS>>>(scene, frame);
 }
 
 extern "C" {
@@ -205,16 +214,12 @@ void raytrace_resize(int width, int height) {
     frame.queue = poisoned_device_array<Notable>(size_t(32) * frame.tiles);
 }
 
-float raytrace_run(int by_lane, int blocks) {
-    return device_ms([&] { (blocks == 5 ? launch<5> : blocks == 6 ? launch<6> : launch<8>)(by_lane); });
+float raytrace_run(float spread, int blocks) {
+    return device_ms([&] { (blocks == 5 ? launch<5> : blocks == 6 ? launch<6> : launch<8>)(spread); });
 }
 
-// Copies the picture, and gives the number of its notable rays.
-int raytrace_read(float* picture) {
-    int queued[2];
+void raytrace_read(float* picture) {
     size_t bytes = sizeof(float3) * frame.width * frame.height;
     CUDA_CHECK(cudaMemcpy(picture, frame.image, bytes, cudaMemcpyDefault));
-    CUDA_CHECK(cudaMemcpy(queued, frame.queued, sizeof queued, cudaMemcpyDefault));
-    return queued[0] + queued[1];
 }
 }

@@ -182,3 +182,56 @@ __device__ __forceinline__ void follow(const Scene& scene, Ray ray, float3& sum)
         weight *= reflectivity, ray = bounce.mirror;
     }
 }
+
+// Whether a cone around `axis` may touch a shape of `tree`. Its axis must then meet the boxes on the
+// way, grown by the cone's radius at their far ends.
+template <Kind KIND>
+__device__ __forceinline__ bool cone_touches(const Scene& scene, const Tree& tree, Ray axis,
+                                             float sine) {
+    float cosine = sqrtf(1 - sine * sine);
+    float3 r = axis.direction, tilted = r + float3{1e-20f, 1e-20f, 1e-20f};
+    float3 slope{1 / tilted.x, 1 / tilted.y, 1 / tilted.z};
+    auto touches = [&](float3 low, float3 high) {
+        low = low - axis.origin, high = high - axis.origin;
+        float far = fmaxf(dot(upper(low * r, high * r), {1, 1, 1}), 0);
+        float3 growth = float3{1, 1, 1} * (far * sine / cosine);
+        float3 a = (low - growth) * slope, b = (high + growth) * slope;
+        return fmaxf(largest(lower(a, b)), 0) <= smallest(upper(a, b));
+    };
+    if (tree.link == NO_LINK || !touches(tree.box.low, tree.box.high)) return false;
+    int stack[STACK_LINKS], top = 0;
+    for (stack[top++] = tree.link; top > 0;) {
+        int link = stack[--top];
+        if (link >= 0) {
+            Node node = scene.nodes[link];
+            float4 left = node.left_xy, right = node.right_xy, z = node.both_z;
+            if (touches({right.x, right.z, z.z}, {right.y, right.w, z.w})) stack[top++] = node.links.y;
+            if (touches({left.x, left.z, z.x}, {left.y, left.w, z.y})) stack[top++] = node.links.x;
+            continue;
+        }
+        for (int index = ~link >> 4; index < (~link >> 4) + (~link & 15); index++) {
+            if (KIND == TRIANGLE) return true;
+            float4 sphere = scene.spheres[index];
+            float3 path = xyz(sphere) - axis.origin;
+            float along = dot(path, r);
+            float3 miss = path - r * along;
+            float aside = sqrtf(dot(miss, miss));
+            bool behind = along * cosine + aside * sine < 0;
+            if ((behind ? sqrtf(dot(path, path)) : aside * cosine - along * sine) <= sphere.w) return true;
+        }
+    }
+    return false;
+}
+
+// Whether it is certain that every child of a reflection sees the background.
+__device__ __forceinline__ bool background_only(const Scene& scene, const Bounce& bounce) {
+    float sine = 0.71f * bounce.material->color_scatter.w + 1e-4f;
+    for (int index = 0; index < scene.planes; index++) {
+        float4 plane = scene.plane_equations[index];
+        float3 facing = xyz(plane) * (dot(xyz(plane), bounce.mirror.origin) > plane.w ? 1.f : -1.f);
+        float3 off = facing - bounce.normal;
+        if (dot(off, off) > 0 && dot(facing, bounce.mirror.direction) <= sine) return false;
+    }
+    return !cone_touches<SPHERE>(scene, scene.sphere_tree, bounce.mirror, sine) &&
+           !cone_touches<TRIANGLE>(scene, scene.triangle_tree, bounce.mirror, sine);
+}

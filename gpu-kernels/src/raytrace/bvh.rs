@@ -112,7 +112,7 @@ impl Slabs {
     /// As integers, the bits of positive numbers keep their order and those of negative ones stay below 0. That is all
     /// that matters here, and recent GPUs find the largest of three integers in one instruction.
     #[inline(always)]
-    fn enter(&self, Tree { center, half, .. }: Tree, limit: f32) -> (bool, i32) {
+    pub fn enter(&self, Tree { center, half, .. }: Tree, limit: f32) -> (bool, i32) {
         let Self { slope, start } = *self;
         let middle = center.mul_add_each(slope, start);
         let (near, far) = ((-half).mul_add_each(slope.abs(), middle), half.mul_add_each(slope.abs(), middle));
@@ -163,6 +163,37 @@ impl Slabs {
             link = unsafe { later.pop() };
         }
     }
+}
+
+/// Whether `is_wanted` holds for the link of some leaf, of those whose every box on the way `touches` accepts.
+#[inline(always)]
+pub(super) fn any_leaf<S: Storage>(
+    records: S,
+    tree: Tree,
+    touches: impl Fn(Tree) -> bool,
+    is_wanted: impl Fn(u32) -> bool,
+) -> bool {
+    let mut links = [MaybeUninit::uninit(); STACK_LINKS];
+    let mut later = Stack::<S>::new(&mut links);
+    let mut link = if tree.link != NONE && touches(tree) { tree.link } else { NONE };
+    while link != NONE {
+        let mut next = NONE;
+        if link < LEAF {
+            let (left, right) = children(records, link);
+            next = if touches(right) { right.link } else { NONE };
+            if touches(left) {
+                if next != NONE {
+                    later.push(next);
+                }
+                next = left.link;
+            }
+        } else if is_wanted(link) {
+            return true;
+        }
+        // SAFETY: the walk ends when it pops `NONE`.
+        link = if next == NONE { unsafe { later.pop() } } else { next };
+    }
+    false
 }
 
 /// Links still to visit, above one that is [`NONE`].

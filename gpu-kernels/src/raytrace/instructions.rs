@@ -1,4 +1,4 @@
-//! Two things that the ray tracer asks of a GPU in PTX, and what stands for them on the host.
+//! What the ray tracer asks of a GPU in PTX, and what stands for them on the host.
 
 /// The logarithm to base 2, which is −∞ or NaN unless `x` is positive. A GPU approximates it in one instruction.
 #[inline(always)]
@@ -24,4 +24,20 @@ pub fn do_not_unroll() {
     unsafe {
         core::arch::asm!(".pragma \"nounroll\";", options(nomem, nostack));
     }
+}
+
+/// `value`, which LLVM no longer knows. It would unroll a loop of a known length, however large its body.
+#[inline(always)]
+pub fn opaque(value: u32) -> u32 {
+    #[cfg(target_arch = "nvptx64")]
+    {
+        let copy;
+        // SAFETY: a move between registers.
+        unsafe {
+            core::arch::asm!("mov.b32 {}, {};", out(reg32) copy, in(reg32) value, options(pure, nomem, nostack));
+        }
+        copy
+    }
+    #[cfg(not(target_arch = "nvptx64"))]
+    value
 }

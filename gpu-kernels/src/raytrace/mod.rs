@@ -8,9 +8,10 @@
 //! World::follow(child)      what that ray sees, with any later reflections
 //! ```
 //!
-//! They differ only in which thread makes which call.
+//! They differ in which thread makes which call, and all but the textbook kernel skip fans that can hit nothing.
 
 pub mod bvh;
+mod cone;
 mod instructions;
 pub mod records;
 mod scatter;

@@ -19,7 +19,7 @@
 use bytemuck::{Pod, Zeroable};
 use gpu_std::{Quad, Slice};
 
-use super::bvh::Tree;
+use super::bvh::{NONE, Tree};
 use crate::math::Vec3;
 
 /// Quads in a triangle, and in its look.
@@ -49,6 +49,25 @@ pub struct Layout {
     pub triangles: Tree,
     /// The colour of a ray that hits nothing.
     pub background: Vec3,
+}
+
+impl Layout {
+    /// The bit for spheres in a set of shapes.
+    pub const SPHERES: u32 = 1;
+    /// The bit for triangles.
+    pub const TRIANGLES: u32 = 2;
+
+    /// The same without the kinds that `shapes` leaves out. Given a constant, the compiler drops their code.
+    #[inline(always)]
+    pub(super) fn only(mut self, shapes: u32) -> Self {
+        if shapes & Self::SPHERES == 0 {
+            (self.spheres.link, self.first_triangle) = (NONE, self.first_sphere);
+        }
+        if shapes & Self::TRIANGLES == 0 {
+            (self.triangles.link, self.first_triangle) = (NONE, NONE);
+        }
+        self
+    }
 }
 
 /// A vector and one more number, as they are stored.

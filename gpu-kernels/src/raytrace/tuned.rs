@@ -1,19 +1,20 @@
 //! Two launches for a batch of pixels: one finds the notable rays and queues them, the other traces their children.
 //!
-//! The children of one ray fan out, and soon meet different things. But the *same* child of neighbouring pixels
-//! takes almost the same path. So a warp takes the notable rays of an 8×4 tile, one a lane, and steps through their
-//! children together: its lanes visit the same nodes, take the same branches, and each sums its own colours.
+//! A warp is quick when its lanes visit the same nodes, so it should have the 32 rays that are most alike. On a flat
+//! surface those are the *same* child of an 8×4 tile of pixels. On a curved one, or where only part of the tile
+//! scatters, they are an 8×4 patch of one pixel's children. The first kernel sorts the rays into these two kinds:
 //!
 //! ```text
-//! queue:  | tile | tile | tile | →      ← | rays of tiles that are only partly notable |
+//! queue:  | whole tile | whole tile | →      ← | loose rays |
 //! ```
 //!
-//! Whole tiles fill the queue from the front, where each stays in one warp. The rest are packed from the back. The
-//! order varies from run to run, but no ray's sum depends on it, so the picture does not.
+//! Their order varies from run to run, but no ray's sum depends on it, so the picture does not.
 
+use bytemuck::Zeroable;
 use gpu_std::warp::{self, WARP_SIZE};
 use gpu_std::{Quad, Slice, SliceMut, Xy, kernel, shared_array, thread};
 
+use super::instructions::{do_not_unroll, opaque};
 use super::records::{Trusted, quad};
 use super::{CHILDREN, FAN_SIDE, Frame, Notable, World};
 use crate::math::Vec3;
@@ -23,16 +24,19 @@ pub const TILE: Xy = Xy::new(8, 4);
 /// Threads in a block of either kernel. The warps of a block share out the children of 32 rays, which keeps the last
 /// blocks of a launch short.
 pub const THREADS: u32 = 128;
-/// Blocks on a multiprocessor. More hide the wait for nodes better, but leave too few registers.
-pub const BLOCKS: u32 = 5;
+/// Blocks of the second kernel on a multiprocessor. So many spill a few registers, but hide the wait for nodes better.
+pub const BLOCKS: u32 = 8;
+/// A tile stays whole if its mirror directions differ by less than this times the scatter. A patch of children spans
+/// about twice that, but they have their origin in common.
+const SPREAD: f32 = 0.25;
 const WARPS: u32 = THREADS / WARP_SIZE;
 
 /// The counter of rays at the front of the queue.
 const WHOLE: usize = 0;
 /// The counter of rays at its back.
 const LOOSE: usize = 1;
-/// The counter of notable rays with no scatter, which need no queue.
-const MIRRORS: usize = 2;
+/// The counter of notable rays that need no queue: mirrors, and those that see only the background.
+const KNOWN: usize = 2;
 /// Counters that a batch needs, zeroed. Their sum is its notable rays.
 pub const COUNTERS: usize = 3;
 
@@ -48,7 +52,7 @@ fn pixel(frame: &Frame, first_tile: u32, place: u32) -> Xy {
 /// # Safety
 /// `frame.layout` must describe `scene`, every link in that must lead to a record in it, and no tree may be deeper
 /// than [`MAX_DEPTH`](super::bvh::MAX_DEPTH).
-#[kernel(max_threads = THREADS, min_blocks = BLOCKS)]
+#[kernel(max_threads = THREADS)]
 pub unsafe fn raytrace_tuned_first(
     scene: Slice<Quad<f32>>,
     frame: Frame,
@@ -62,42 +66,52 @@ pub unsafe fn raytrace_tuned_first(
     let ([first_tile, tile_count], place) = (tiles, thread::index_1d() as u32);
     let pixel = pixel(&frame, first_tile, place);
 
-    let (mut notable, mut is_mirror, mut scatters) = (bytemuck::Zeroable::zeroed(), false, false);
-    if place / WARP_SIZE < tile_count && pixel.x < frame.size.x && pixel.y < frame.size.y {
-        let (mut color, reflection) = world.first_hit(pixel);
-        if let Some(reflection) = reflection {
-            (notable, is_mirror, scatters) = (reflection, reflection.scatter == 0.0, reflection.scatter != 0.0);
-            if is_mirror {
-                color = world.follow(reflection.mirror_ray()).mul_add(reflection.weight, color);
-            }
-        }
+    let is_inside = place / WARP_SIZE < tile_count && pixel.x < frame.size.x && pixel.y < frame.size.y;
+    let (mut color, reflection) = if is_inside { world.first_hit(pixel) } else { (Vec3::ZERO, None) };
+    let notable = reflection.unwrap_or(Notable::zeroed());
+    let known = match reflection {
+        None => Some(Vec3::ZERO),
+        Some(mirror) if mirror.scatter == 0.0 => Some(world.follow(mirror.mirror_ray()) * mirror.weight),
+        Some(glossy) => world.background_only(&glossy),
+    };
+
+    // Each lane compares itself with the one across the tile. A whole tile queues its known rays too, to fill its warp.
+    let Notable { mirror: Vec3 { x, y, z }, scatter, .. } = notable;
+    let opposite = |part: f32| warp::shuffle_xor(part, WARP_SIZE - 1);
+    let apart = notable.mirror - Vec3::new(opposite(x), opposite(y), opposite(z));
+    let is_whole = warp::all(apart.dot(apart) < SPREAD * SPREAD * scatter * scatter) & warp::any(known.is_none());
+    let is_queued = is_whole | known.is_none();
+    if let Some(reflected) = known.filter(|_| !is_queued) {
+        color = color + reflected;
+    }
+    if is_inside {
         image.store(frame.index(pixel), image.load(frame.index(pixel)) + color);
     }
 
     // One lane takes places in the queue for the whole warp.
-    let (lane, queued, mirrors) = (warp::lane_id(), warp::ballot(scatters), warp::ballot(is_mirror));
-    let whole = queued == u32::MAX;
+    let (lane, queued, all) = (warp::lane_id(), warp::ballot(is_queued), warp::ballot(reflection.is_some()));
     let mut start = 0;
     if lane == 0 && queued != 0 {
-        start = counters.atomic_add(if whole { WHOLE } else { LOOSE }, queued.count_ones());
+        start = counters.atomic_add(if is_whole { WHOLE } else { LOOSE }, queued.count_ones());
     }
-    if lane == 0 && mirrors != 0 {
-        counters.atomic_add(MIRRORS, mirrors.count_ones());
+    if lane == 0 && all != queued {
+        counters.atomic_add(KNOWN, (all ^ queued).count_ones());
     }
     let slot = (warp::shuffle_idx(start, 0) + (queued & ((1 << lane) - 1)).count_ones()) as usize;
-    if scatters {
-        queue.store(if whole { slot } else { queue.len() - 1 - slot }, Notable { tag: place, ..notable });
+    if is_queued {
+        queue.store(if is_whole { slot } else { queue.len() - 1 - slot }, Notable { tag: place, ..notable });
     }
 }
 
 /// Traces the children of the queued rays, and adds their means to the image. One block for 32 rays.
 ///
 /// The host does not know how many there are, so it launches a block for each tile and the spare ones end at once.
+/// `SHAPES` has the scene's [kinds of shape](super::records::Layout::SPHERES); any other costs no instructions.
 ///
 /// # Safety
 /// As for [`raytrace_tuned_first`].
-#[kernel(max_threads = THREADS, min_blocks = BLOCKS)]
-pub unsafe fn raytrace_tuned_children(
+#[kernel(instances(<1>, <2>, <3>), max_threads = THREADS, min_blocks = BLOCKS)]
+pub unsafe fn raytrace_tuned_children<const SHAPES: u32>(
     scene: Slice<Quad<f32>>,
     frame: Frame,
     first_tile: u32,
@@ -106,8 +120,9 @@ pub unsafe fn raytrace_tuned_children(
     counters: Slice<u32>,
 ) {
     // SAFETY: the caller's promise.
-    let world = World::new(unsafe { Trusted::new(scene) }, frame);
-    let (lane, warp) = (thread::thread_idx_x() % WARP_SIZE, thread::thread_idx_x() / WARP_SIZE);
+    let world = World::new(unsafe { Trusted::new(scene) }, Frame { layout: frame.layout.only(SHAPES), ..frame });
+    let (me, lane) = (thread::thread_idx_x() as usize, thread::thread_idx_x() % WARP_SIZE);
+    let warp = thread::thread_idx_x() / WARP_SIZE;
 
     // The loose rays have less in common and take longer, so they go first.
     let (whole, loose, first) = (counters.load(WHOLE), counters.load(LOOSE), thread::block_idx_x() * WARP_SIZE);
@@ -115,36 +130,64 @@ pub unsafe fn raytrace_tuned_children(
     if first >= loose_end + whole {
         return;
     }
-    // A lane past the last loose ray repeats that one, and its sum is dropped.
-    let is_spare = (loose..loose_end).contains(&(first + lane));
-    let slot = match first < loose_end {
-        true => queue.len() - 1 - (first + lane).min(loose - 1) as usize,
-        false => (first + lane - loose_end) as usize,
+    let is_loose = first < loose_end;
+    let rays = if is_loose { WARP_SIZE.min(loose - first) } else { WARP_SIZE };
+    let load = |ray: u32| match is_loose {
+        true => queue.load(queue.len() - 1 - (first + ray) as usize),
+        false => queue.load((first + ray - loose_end) as usize),
     };
-    let notable = queue.load(slot);
 
+    // Each warp has a sum for each ray.
+    let sums = shared_array![Quad<f32>; THREADS as usize];
+    sums.store(me, Quad([0.0; 4]));
+    let mut task = warp;
+    while task < rays {
+        // A task is one loose ray, or one place in the patches of all the rays of a tile.
+        let (ray, place) = if is_loose { (task, lane) } else { (lane, task) };
+        let mut sum = trace_patches(&world, load(ray), place);
+        if is_loose {
+            for bits in [16, 8, 4, 2, 1] {
+                let other = |part: usize| warp::shuffle_xor(sum.0[part], bits);
+                sum = add(sum, Quad([other(0), other(1), other(2), other(3)]));
+            }
+        }
+        if lane == ray {
+            sums.store(me, add(sums.load(me), sum));
+        }
+        task += WARPS;
+    }
+
+    // The first warp reads what the others have written.
+    thread::sync_threads();
+    if warp == 0 && lane < rays {
+        let mut sum = sums.load(me);
+        for other in 1..WARPS {
+            sum = add(sum, sums.load(me + (other * WARP_SIZE) as usize));
+        }
+        let (Quad([x, y, z, count]), notable) = (sum, load(lane));
+        let index = frame.index(pixel(&frame, first_tile, notable.tag));
+        image.store(index, image.load(index) + notable.share(Vec3::new(x, y, z), count));
+    }
+}
+
+/// A fan is eight patches of 8×4 children. This sums the colours of the child at `place` in each, and counts them.
+#[inline(always)]
+fn trace_patches(world: &World<Trusted>, notable: Notable, place: u32) -> Quad<f32> {
+    const ACROSS: u32 = FAN_SIDE / TILE.x;
     let (fan, mut sum, mut count) = (notable.fan(), Vec3::ZERO, 0.0);
-    let mut child = warp;
-    while child < CHILDREN {
-        if let Some(ray) = fan.child(child % FAN_SIDE, child / FAN_SIDE) {
+    for patch in 0..opaque(CHILDREN / WARP_SIZE) {
+        do_not_unroll();
+        let (i, j) = (patch % ACROSS * TILE.x + place % TILE.x, patch / ACROSS * TILE.y + place / TILE.x);
+        if let Some(ray) = fan.child(i, j) {
             (sum, count) = (world.add_followed(sum, ray), count + 1.0);
         }
         // A lane that ran on to its next child would no longer share the others' path.
         warp::sync_warp();
-        child += WARPS;
     }
+    quad(sum, count)
+}
 
-    let sums = shared_array![Quad<f32>; THREADS as usize];
-    sums.store(thread::thread_idx_x() as usize, quad(sum, count));
-    // The first warp reads what the others have written.
-    thread::sync_threads();
-    if warp == 0 && !is_spare {
-        for other in 1..WARPS {
-            let Quad([x, y, z, children]) = sums.load((other * WARP_SIZE + lane) as usize);
-            (sum, count) = (sum + Vec3::new(x, y, z), count + children);
-        }
-        let notable = queue.load(slot);
-        let index = frame.index(pixel(&frame, first_tile, notable.tag));
-        image.store(index, image.load(index) + notable.share(sum, count));
-    }
+#[inline(always)]
+fn add(Quad(a): Quad<f32>, Quad(b): Quad<f32>) -> Quad<f32> {
+    Quad([a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]])
 }

@@ -1,4 +1,4 @@
-//! The ray tracer's part of `warplab bench`. A ray in Gray/s is a camera ray or a child.
+//! The ray tracer's part of `warplab bench`. Throughput is in pixels, since the tuned kernels skip some rays.
 
 use std::f32::consts::TAU;
 
@@ -35,12 +35,11 @@ fn measure(bench: &mut Bench, case: &str, shapes: String, scene: &Scene) -> Outc
         let render = |tracer: &mut Tracer, settings| tracer.render(&scene.camera, settings, Progress::NONE);
         render(&mut tracer, &small)?;
         let check = raytrace::check(&tracer.image()?, scene, &small, Progress::NONE)?;
-        let rays = render(&mut tracer, &settings)?;
         let work = Work {
             case: case.into(),
             description: format!("{shapes}, {}×{}", size[0], size[1]),
-            amount: (settings.work() + rays.child_rays) as f64 / 1e9,
-            unit: "Gray/s",
+            amount: settings.work() as f64 / 1e9,
+            unit: "Gpixel/s",
             limit: None,
         };
         bench.measure(kernel, check, work, |engine| Ok(engine.time(|| render(&mut tracer, &settings))?.1))?;

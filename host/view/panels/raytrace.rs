@@ -47,7 +47,7 @@ impl Panel for Raytrace {
             .option("--threshold", settings.threshold);
         let facts = json!({ "notable": rays.notable, "grids": rays.child_grids, "children": rays.child_rays });
         let kernels = match order.variant {
-            Variant::Tuned => &["tuned_first", "tuned_children"][..],
+            Variant::Tuned => &["tuned_first", "tuned_children_1"][..],
             Variant::Textbook => &["textbook_parent", "textbook_child", "textbook_gather"],
         };
         let kernels = kernels.iter().map(|name| format!("raytrace_{name}")).collect();

@@ -56,3 +56,11 @@ impl Failure {
 pub fn usage<T>(message: impl Into<String>) -> Outcome<T> {
     Err(Failure::Usage(message.into()))
 }
+
+/// Lets a run go on when nobody reads its result any more, since the check and the report may still be wanted.
+pub fn despite_closed_pipe(written: Result<(), impl Into<Failure>>) -> Outcome {
+    match written.map_err(Into::into) {
+        Err(Failure::Library(Error::Io { source, .. })) if source.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}

@@ -6,6 +6,7 @@ mod console;
 mod diffuse;
 mod doctor;
 mod failure;
+mod files;
 mod filter;
 mod fractal;
 mod gallery;

@@ -1,18 +1,17 @@
 //! One run of an exercise: what its common options ask for, from opening the device to the exit code.
 
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Duration;
-use std::{fs, io, thread};
 
 use super::console::{self, Console};
-use super::failure::{Failure, Outcome, usage};
+use super::failure::{Failure, Outcome, despite_closed_pipe, usage};
+use super::files::same_file;
 use super::options::{KernelChoice, Options, Target};
 use super::report::Timing;
 use super::resources;
-use crate::formats::image::Image;
-use crate::formats::{Animation, Format, Output, follow_links};
-use crate::{Check, Engine, Error, Progress, Result};
+use crate::formats::Output;
+use crate::{Check, Engine, Progress, Result};
 
 /// A job on the simulator that should take longer than this gets a note first.
 const LONG: Duration = Duration::from_secs(5);
@@ -24,59 +23,6 @@ pub struct Session<K: KernelChoice> {
     pub console: Console,
     report: Option<Output>,
     failed_check: Option<String>,
-}
-
-/// Where `-o` sends the result.
-pub enum Sink {
-    Numbers(Output),
-    Picture(Output),
-    Frames(Box<Animation>, u32),
-}
-
-impl Sink {
-    /// Prepares `path` before the work starts, so that a bad name costs no time.
-    pub fn open(path: Option<&Path>, frames: Option<u32>) -> Outcome<Option<Self>> {
-        let target = path.map(|path| Format::of(path).map(|format| (path, format))).transpose()?;
-        Ok(Some(match (target, frames) {
-            (Some((path, Format::Gif)), Some(frames)) => {
-                Self::Frames(Animation::new(Output::create(path)?).into(), frames)
-            }
-            (_, Some(_)) => return usage("--frames makes an animation; add -o FILE.gif"),
-            (Some((path, format)), None) if format.is_picture() => Self::Picture(Output::create(path)?),
-            (Some((path, _)), None) => Self::Numbers(Output::create(path)?),
-            (None, None) => return Ok(None),
-        }))
-    }
-}
-
-/// Reads an image whose result goes to `output`. That may be the same file, unless reading has lost some of it.
-pub fn read_image(input: &Path, output: Option<&Path>) -> Result<Image> {
-    let image = Image::read(input)?;
-    match image.notes().first().filter(|_| same_file(Some(input), output)) {
-        Some(loss) => {
-            Err(Error::Parameter(format!("the result may not replace its input: {loss}; give -o another file")))
-        }
-        None => Ok(image),
-    }
-}
-
-/// How much of `total` steps lies before each of `frames` frames and after the one before. The first frame shows the
-/// start, unless it is the only one, and the last the end.
-pub fn steps_between_frames(total: u64, frames: u32) -> impl Iterator<Item = u64> {
-    let reached = move |frame: u32| (u128::from(total) * u128::from(frame) / u128::from(frames - 1)) as u64;
-    (0..frames).map(move |frame| if frames == 1 { total } else { reached(frame) - reached(frame.saturating_sub(1)) })
-}
-
-/// The one name of the file that `path` leads to, which need not exist yet.
-pub fn resolve(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(follow_links(path)).ok()?;
-    fs::canonicalize(&path).ok().or_else(|| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
-}
-
-/// Whether both paths are given and lead to one file, which need not exist yet.
-pub fn same_file(one: Option<&Path>, other: Option<&Path>) -> bool {
-    let [one, other] = [one, other].map(|path| path.filter(|path| *path != Path::new("-")).and_then(resolve));
-    one.is_some() && one == other
 }
 
 impl<K: KernelChoice> Session<K> {
@@ -122,12 +68,9 @@ impl<K: KernelChoice> Session<K> {
         }
     }
 
-    /// Prints a result. A closed pipe does not end the run, since the check and the report may still be wanted.
+    /// Prints a result. A closed pipe does not end the run.
     pub fn print(&self, result: impl Display) -> Outcome {
-        match console::print(result) {
-            Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            printed => Ok(printed?),
-        }
+        despite_closed_pipe(console::print(result))
     }
 
     /// With `--check`, runs `compare`, which is `work` units long. A mismatch decides the exit code at the end.
@@ -171,19 +114,5 @@ impl<K: KernelChoice> Session<K> {
         }
         // The check comes first, since a report to a closed pipe counts as success.
         self.failed_check.map_or(written.map_err(Failure::from), |finding| Err(Failure::Check(finding)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn frames_run_from_the_start_to_the_end() {
-        let steps = |total, frames| steps_between_frames(total, frames).collect::<Vec<_>>();
-        assert_eq!(steps(10, 4), [0, 3, 3, 4]);
-        assert_eq!(steps(10, 1), [10]);
-        assert_eq!(steps(1, 3), [0, 0, 1]);
-        assert_eq!(steps(u64::MAX, 2), [0, u64::MAX]);
     }
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::cat_map::Method;
 use crate::cli::console;
 use crate::cli::failure::{Outcome, usage};
+use crate::cli::files::Sink;
 use crate::cli::options::Options;
-use crate::cli::session::Sink;
 use crate::formats::image::Image;
 use crate::formats::{Animation, Format, Output};
 

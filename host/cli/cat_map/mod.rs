@@ -15,9 +15,10 @@ use clap::value_parser;
 use self::destination::Destination;
 use super::Exercise;
 use super::console;
-use super::failure::{Failure, Outcome, usage};
+use super::failure::{Failure, Outcome, despite_closed_pipe, usage};
+use super::files::{read_image, same_file, steps_between_frames};
 use super::options::{Options, Target};
-use super::session::{Session, read_image, same_file, steps_between_frames};
+use super::session::Session;
 use crate::cat_map::{self, MAX_PERIOD_SIDE, Matrix, Method, Simulation};
 use crate::formats::image::Image;
 use crate::picture::terminal;
@@ -155,11 +156,7 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
     drop(simulation);
 
     let shuffled = restore(&result)?;
-    match destination.finish(&shuffled) {
-        // The check and the report may still be wanted.
-        Err(Failure::Library(crate::Error::Io { source, .. })) if source.kind() == io::ErrorKind::BrokenPipe => {}
-        written => written?,
-    }
+    despite_closed_pipe(destination.finish(&shuffled))?;
     if session.options.show {
         session.print(terminal::render(&shuffled.picture()).trim_end())?;
     }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use crate::cat_map::{self, Matrix, Method};
 use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome, usage};
+use crate::cli::files::Sink;
 use crate::cli::options::Options;
-use crate::cli::session::Sink;
 use crate::picture::{scatter, terminal};
 use crate::{Raster, Result};
 

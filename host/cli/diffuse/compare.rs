@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use crate::cli::failure::{Outcome, usage};
+use crate::cli::files::Sink;
 use crate::cli::filter::{Done, SAMPLE};
-use crate::cli::session::{Session, Sink};
+use crate::cli::session::Session;
 use crate::formats::Format;
 use crate::gaussian::{self, MAX_SIGMA};
 use crate::picture::{Picture, side_by_side, side_by_side_size};

@@ -9,9 +9,10 @@ use std::time::Duration;
 use compare::Comparison;
 
 use super::failure::{Outcome, usage};
+use super::files::same_file;
 use super::filter::{self, Done, Files, Filter, Run};
 use super::options::{Options, steps};
-use super::session::{Session, same_file};
+use super::session::Session;
 use super::{Exercise, console};
 use crate::diffuse::{self, Diffusivity, Model, Schedule, Simulation};
 use crate::formats::image::Working;

@@ -10,8 +10,9 @@ use super::{Filter, Run, compute, present, tell_losses, write};
 use crate::Error;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::files::Sink;
 use crate::cli::options::Options;
-use crate::cli::session::{Session, Sink};
+use crate::cli::session::Session;
 
 pub fn run<F: Filter>(mut filter: F, jobs: &[Job], gray: bool, options: Options) -> Outcome {
     let mut tally = Tally { console: options.console, files: jobs.len(), failed: 0 };

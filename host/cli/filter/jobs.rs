@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf, is_separator};
 
 use crate::Error;
 use crate::cli::failure::{Failure, Outcome, usage};
+use crate::cli::files::{resolve, same_file};
 use crate::cli::options::Options;
-use crate::cli::session::{resolve, same_file};
 use crate::formats::Format;
 
 /// The inputs of a filter.

@@ -15,8 +15,9 @@ use rayon::prelude::*;
 
 use super::console;
 use super::failure::{Outcome, usage};
+use super::files::{Sink, read_image, same_file};
 use super::options::Options;
-use super::session::{Session, Sink, read_image, same_file};
+use super::session::Session;
 use crate::formats::image::{Image, Working};
 use crate::formats::{Format, Output};
 use crate::picture::terminal;

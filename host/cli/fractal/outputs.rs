@@ -6,7 +6,7 @@ use super::job::{Job, Results};
 use super::screen::Screen;
 use crate::Result;
 use crate::cli::failure::{Outcome, usage};
-use crate::cli::session::same_file;
+use crate::cli::files::same_file;
 use crate::formats::location::Location;
 use crate::formats::{Animation, Format, Output};
 use crate::picture::Picture;

@@ -3,21 +3,21 @@
 mod bench;
 mod shots;
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
 
 use self::shots::{Shot, View};
-use super::failure::{Outcome, usage};
+use super::failure::{Outcome, despite_closed_pipe, usage};
+use super::files::{Sink, same_file};
 use super::options::Options;
-use super::session::{Session, Sink, same_file};
+use super::session::Session;
 use super::{Exercise, console, values};
 use crate::formats::{Format, scene};
 use crate::picture::{side_by_side, side_by_side_size, terminal};
 use crate::raytrace::{self, Scene, Settings, Tracer};
-use crate::{Engine, Error, Progress, Result, Variant, memory};
+use crate::{Engine, Progress, Result, Variant, memory};
 
 pub const EXERCISE: Exercise = Exercise {
     name: "raytrace",
@@ -132,11 +132,7 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
         Some(Sink::Frames(animation, _)) => animation.finish(),
         None => Ok(()),
     };
-    match written {
-        // The check and the report may still be wanted.
-        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {}
-        written => written?,
-    }
+    despite_closed_pipe(written)?;
     if is_default {
         session.console.note(format_args!("wrote {DEFAULT_OUTPUT}"));
     }

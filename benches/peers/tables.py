@@ -37,7 +37,9 @@ def throughput_cells(table: Table) -> list[list[str]]:
         if bound := next((it for it in (ours, row) if it and it.limit), None):
             share = f"{row.throughput / (bound.limit or 1):.1%} of {bound.limit_name}"
         value = statistics.median(row.times_ms) if table.in_ms else row.throughput
-        cells.append([row.label, f"{row.case}, {row.work}", figure(value), ratio, share])
+        # A case may name a part of its work, as "zoom, f64" does.
+        work = ", ".join(dict.fromkeys(f"{row.case}, {row.work}".split(", ")))
+        cells.append([row.label, work, figure(value), ratio, share])
     if not any(row.limit for row in table.rows):
         return [line[:-1] if len(line) == len(cells[0]) else line for line in cells]
     return cells

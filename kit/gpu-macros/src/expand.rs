@@ -158,6 +158,8 @@ impl<'a> Kernel<'a> {
         let entry = self.select(|entry| quote!(stringify!(#entry)));
         quote! {
             #(#docs)*
+            // Clippy judges the kernel's own function, where its author can answer.
+            #[allow(clippy::too_many_arguments)]
             #vis #unsafety fn #name<'buffers, #parameters>(
                 #(#names: impl ::gpu_std::call::Pass<#types> + 'buffers),*
             ) -> ::gpu_std::call::Call<'buffers> #conditions {

@@ -48,6 +48,12 @@ impl Wide {
         self.mantissa * power_of_two(self.exponent)
     }
 
+    /// The mantissa that goes with a larger `exponent`.
+    #[inline(always)]
+    fn mantissa_at(self, exponent: i32) -> Complex<f64> {
+        self.mantissa * power_of_two(self.exponent - exponent)
+    }
+
     /// `2·self`.
     #[inline(always)]
     pub fn doubled(self) -> Self {
@@ -74,8 +80,7 @@ impl Add for Wide {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
-        let aligned = |it: Self| it.mantissa * power_of_two(it.exponent - exponent);
-        Self::new(aligned(self) + aligned(other), exponent)
+        Self::new(self.mantissa_at(exponent) + other.mantissa_at(exponent), exponent)
     }
 }
 

@@ -105,7 +105,9 @@ impl Grids {
         let blocks = |threads: u32| width.div_ceil(threads * RUN as u32);
         // The block that covers a row with the fewest warps. Each block costs a little too, for its overlap.
         let cost = |&threads: &u32| blocks(threads) * (4 * threads.div_ceil(WARP_SIZE) + 1);
-        let sizes = (4 * channels..=rows::MAX_THREADS).step_by(4 * channels as usize);
+        // An odd number of channels is free of bank conflicts only in whole sets of 32 runs.
+        let runs = if channels % 2 == 1 && 32 * channels <= rows::MAX_THREADS { 32 } else { 4 };
+        let sizes = (runs * channels..=rows::MAX_THREADS).step_by((runs * channels) as usize);
         let threads = sizes.min_by_key(cost).unwrap_or(rows::MAX_THREADS);
 
         let near = std::array::from_fn(|tap| weights.get(tap).copied().unwrap_or(0.0));

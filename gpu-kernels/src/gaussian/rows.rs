@@ -57,7 +57,7 @@ pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
     let tile = shared::dynamic().take::<Quad<f32>>(tile_quads(samples, channels, tile_chunks) as usize);
     let (row, left) = (from.rows(block.y, 1), block.x * samples);
     let row_quads = row.cast();
-    let run = Run { start: me / channels * channels * RUN as u32 + me % channels, channels };
+    let run = Run { start: own_run(me, threads, channels) * channels * RUN as u32 + me % channels, channels };
     let chunks = (weights.len() / CHUNK) as u32;
 
     let mut sums = [0.0; RUN];
@@ -98,6 +98,17 @@ pub fn gaussian_tuned_rows<const RUN: usize, const BLOCKS: u32>(
         let sums = tile.slice(0..samples as usize / 4).load_or(quad as usize, Quad([0.0; 4]));
         to.cast().store_if(quad < samples / 4, Xy::new(left / 4 + quad, block.y), sums);
     }
+}
+
+/// Which of the block's runs of 17 pixels thread `me` takes.
+///
+/// Taken in order, every other run starts 16 banks further on than a run of one pixel would, and with an odd number of
+/// channels meets another lane there. Where the block has whole sets of 32 runs, the odd ones swap with those 16 away,
+/// which puts each lane in its own bank.
+#[inline(always)]
+fn own_run(me: u32, threads: u32, channels: u32) -> u32 {
+    let run = me / channels;
+    if threads.is_multiple_of(32 * channels) { run ^ (run % 2 * 16) } else { run }
 }
 
 /// Where a thread's samples lie in the tile.

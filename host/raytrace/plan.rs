@@ -128,7 +128,7 @@ impl Buffers {
                 (NONE, _) => raytrace_tuned_children::<{ Layout::TRIANGLES }>,
                 _ => raytrace_tuned_children::<{ Layout::SPHERES | Layout::TRIANGLES }>,
             };
-            // SAFETY: as above.
+            // SAFETY: as above, and that launch has just filled the queue.
             let call = unsafe { children(&*scene, frame, first, &mut *image, &*queue, &*counters) };
             device.launch(Shape::new([count], [THREADS]), call)?;
 

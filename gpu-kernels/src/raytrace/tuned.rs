@@ -109,7 +109,7 @@ pub unsafe fn raytrace_tuned_first(
 /// `SHAPES` has the scene's [kinds of shape](super::records::Layout::SPHERES); any other costs no instructions.
 ///
 /// # Safety
-/// As for [`raytrace_tuned_first`].
+/// As for [`raytrace_tuned_first`], which must have left `queue` and `counters` as they are.
 #[kernel(instances(<1>, <2>, <3>), max_threads = THREADS, min_blocks = BLOCKS)]
 pub unsafe fn raytrace_tuned_children<const SHAPES: u32>(
     scene: Slice<Quad<f32>>,
@@ -132,9 +132,10 @@ pub unsafe fn raytrace_tuned_children<const SHAPES: u32>(
     }
     let is_loose = first < loose_end;
     let rays = if is_loose { WARP_SIZE.min(loose - first) } else { WARP_SIZE };
-    let load = |ray: u32| match is_loose {
-        true => queue.load(queue.len() - 1 - (first + ray) as usize),
-        false => queue.load((first + ray - loose_end) as usize),
+    let load = |ray: u32| {
+        let slot = if is_loose { queue.len() - 1 - (first + ray) as usize } else { (first + ray - loose_end) as usize };
+        // SAFETY: the first kernel stored that many rays at that end of the queue.
+        unsafe { queue.load_unchecked(slot) }
     };
 
     // Each warp has a sum for each ray.

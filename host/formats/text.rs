@@ -125,7 +125,10 @@ impl Reader {
                 Some(unit) => self.fetch_utf16(unit),
                 None => self.fetch_bytes(),
             };
-            let ending = ending.map_err(|error| self.input.get_ref().io_error(error))?;
+            let ending = ending.map_err(|error| match error.kind() {
+                io::ErrorKind::UnexpectedEof => self.error("the text is cut off inside a character"),
+                _ => self.input.get_ref().io_error(error),
+            })?;
             let after_return = std::mem::replace(&mut self.after_return, ending == Some(b'\r'));
             if !(after_return && ending == Some(b'\n') && self.bytes.is_empty()) {
                 break ending;
@@ -181,10 +184,7 @@ impl Reader {
                 Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
                 other => other?,
             }
-            self.input.read_exact(&mut pair[1..]).map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => io::Error::other("its UTF-16 text is cut off inside a character"),
-                _ => error,
-            })?;
+            self.input.read_exact(&mut pair[1..])?;
             match unit(pair) {
                 end @ (0x0A | 0x0D) => ending = Some(end as u8),
                 other => units.push(other),
@@ -281,6 +281,13 @@ mod tests {
         let error = |byte| lines(Source::new("in", io::repeat(byte), None)).unwrap_err().to_string();
         assert_eq!(error(0), "in:1: this is binary data, not text (it holds the byte 0x00)");
         assert!(error(b'1').starts_with("in:1: the line is longer than 16 MiB"));
+    }
+
+    #[test]
+    fn half_a_utf16_character_is_a_fault_of_the_input() {
+        let error = lines(Source::from_bytes("in", b"\xFF\xFEa\0b")).unwrap_err();
+        assert!(matches!(error, Error::Input { .. }), "{error:?}");
+        assert_eq!(error.to_string(), "in: the text is cut off inside a character");
     }
 
     #[test]

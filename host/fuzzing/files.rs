@@ -11,13 +11,18 @@ use crate::formats::{self, Source};
 use crate::heat::{self, Initial};
 use crate::picture::Picture;
 use crate::raytrace::{Settings, Tracer};
-use crate::{Engine, Progress, Result, Variant};
+use crate::{Engine, Error, Progress, Result, Variant};
 
 /// Larger images are only decoded, to keep the search quick.
 const FEW_SAMPLES: usize = 1 << 14;
 
 fn source(bytes: &[u8]) -> Result<Source> {
     Source::from_bytes("in", bytes)
+}
+
+/// Memory can always be read, so a refusal must blame the content.
+fn accepted<T>(read: Result<T>) -> Option<T> {
+    read.inspect_err(|error| assert!(!matches!(error, Error::Io { .. }), "{error}")).ok()
 }
 
 pub fn text(bytes: &[u8]) -> bool {
@@ -31,7 +36,7 @@ pub fn text(bytes: &[u8]) -> bool {
         assert!(whole.lines().count() as u64 >= before);
         Ok(())
     };
-    read().is_ok()
+    accepted(read()).is_some()
 }
 
 pub fn init(bytes: &[u8]) -> bool {
@@ -39,7 +44,7 @@ pub fn init(bytes: &[u8]) -> bool {
     if let Ok(Initial::Sparse { width, height, spots }) = &read {
         assert!(spots.iter().all(|spot| spot.x < *width && spot.y < *height && spot.value.is_finite()));
     }
-    read.is_ok()
+    accepted(read).is_some()
 }
 
 pub fn npy(bytes: &[u8]) -> bool {
@@ -48,7 +53,7 @@ pub fn npy(bytes: &[u8]) -> bool {
         formats::npy::read(&mut source(bytes)?)?.write(&mut written).expect("memory can be written");
         Ok(written)
     };
-    rewritten(bytes).is_ok_and(|once| {
+    accepted(rewritten(bytes)).is_some_and(|once| {
         assert_eq!(rewritten(&once).expect("what was written can be read"), once);
         true
     })
@@ -56,7 +61,7 @@ pub fn npy(bytes: &[u8]) -> bool {
 
 pub fn image(bytes: &[u8]) -> bool {
     promised_samples_in(bytes);
-    let Ok(image) = source(bytes).and_then(Image::read_from) else { return false };
+    let Some(image) = accepted(source(bytes).and_then(Image::read_from)) else { return false };
     let samples = image.width() * image.height() * image.channels();
     assert!(samples > 0);
     if samples <= FEW_SAMPLES {
@@ -69,7 +74,7 @@ pub fn image(bytes: &[u8]) -> bool {
 }
 
 pub fn location(bytes: &[u8]) -> bool {
-    let Ok(location) = source(bytes).and_then(Location::read_from) else { return false };
+    let Some(location) = accepted(source(bytes).and_then(Location::read_from)) else { return false };
     let png = location.to_png(&Picture::new(1, 1)).expect("what was read is valid");
     let again = source(&png).and_then(Location::read_from).expect("our own PNG can be read");
     assert_eq!(again, Location { warnings: Vec::new(), ..location });

@@ -77,6 +77,11 @@ impl Source {
     pub fn io_error(&self, source: io::Error) -> Error {
         Error::Io { action: "read", path: self.name.clone(), source }
     }
+
+    /// Like `io_error`, but an early end is a fault of the content, which `cause` describes.
+    pub(super) fn cut_off_or_io_error(&self, error: io::Error, cause: impl Display) -> Error {
+        if error.kind() == io::ErrorKind::UnexpectedEof { self.error(cause) } else { self.io_error(error) }
+    }
 }
 
 impl Read for Source {

@@ -125,9 +125,8 @@ impl Reader {
                 Some(unit) => self.fetch_utf16(unit),
                 None => self.fetch_bytes(),
             };
-            let ending = ending.map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => self.error("the text is cut off inside a character"),
-                _ => self.input.get_ref().io_error(error),
+            let ending = ending.map_err(|error| {
+                self.input.get_ref().cut_off_or_io_error(error, "the text is cut off inside a character")
             })?;
             let after_return = std::mem::replace(&mut self.after_return, ending == Some(b'\r'));
             if !(after_return && ending == Some(b'\n') && self.bytes.is_empty()) {

@@ -92,8 +92,7 @@ fn entry<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 }
 
 fn fill(source: &mut Source, buffer: &mut [u8]) -> Result<()> {
-    source.read_exact(buffer).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => source.error("the file is cut off inside its .npy header"),
-        _ => source.io_error(error),
-    })
+    source
+        .read_exact(buffer)
+        .map_err(|error| source.cut_off_or_io_error(error, "the file is cut off inside its .npy header"))
 }

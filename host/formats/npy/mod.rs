@@ -126,10 +126,9 @@ impl Data<'_> {
             return Err(source.error(format!("{promise}, but the file holds {held}; it is cut off or damaged")));
         }
         let mut samples = memory::zeroed::<T>(bytes / size_of::<T>(), &what)?;
-        source.read_exact(bytemuck::cast_slice_mut(&mut samples)).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => source.error(format!("{promise}, but the input ends before that")),
-            _ => source.io_error(error),
-        })?;
+        source
+            .read_exact(bytemuck::cast_slice_mut(&mut samples))
+            .map_err(|error| source.cut_off_or_io_error(error, format!("{promise}, but the input ends before that")))?;
         if header.big_endian != NATIVE_BIG_ENDIAN {
             swap_bytes::<T>(bytemuck::cast_slice_mut(&mut samples));
         }

@@ -109,7 +109,9 @@ fn beside_model(mtl: &[u8], read: impl FnOnce(&Path) -> bool) -> bool {
 /// A scene that its reader accepts is one that the tracer accepts, so that every error has a place in a file.
 fn traced(name: &str, bytes: &[u8], folder: Option<&Path>) -> bool {
     let read = Source::from_bytes(name, bytes).and_then(|source| formats::scene::read_from(source, folder));
-    let Ok(formats::scene::Loaded { scene, .. }) = read else { return false };
+    // With a folder, a scene may name a file that is missing.
+    let read = if folder.is_some() { read.ok() } else { accepted(read) };
+    let Some(formats::scene::Loaded { scene, .. }) = read else { return false };
     let settings = Settings { size: [1, 1], scatter: Some(0.0), ..Settings::default() };
     let mut tracer = Tracer::new(&Engine::Cpu, Variant::Tuned, &scene).expect("what was read is valid");
     tracer.render(&scene.camera, &settings, Progress::NONE).expect("what was read can be drawn");

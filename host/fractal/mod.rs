@@ -32,6 +32,7 @@ mod problem;
 mod reference;
 mod render;
 mod solver;
+mod transform;
 
 pub use decimal::Decimal;
 pub use gpu_kernels::math::Complex;
@@ -39,6 +40,7 @@ pub use palette::{Colouring, Palette};
 pub use problem::{MAX_ITERATIONS, MAX_SIDE, Precision, Problem, Set};
 pub use reference::check;
 pub use render::{MAX_SAMPLES, Method, Render};
+pub use transform::Transform;
 
 use crate::{Engine, Progress, Raster, Result};
 

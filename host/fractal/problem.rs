@@ -5,7 +5,7 @@ use std::fmt;
 
 use gpu_kernels::fractal::View;
 
-use super::{Complex, Decimal};
+use super::{Complex, Decimal, Transform};
 use crate::{Error, Real, Result};
 
 /// The most iterations.
@@ -61,6 +61,8 @@ pub struct Problem {
     pub center: [Decimal; 2],
     /// Half the shorter side.
     pub radius: Decimal,
+    /// How the picture is turned and stretched about its middle.
+    pub transform: Transform,
     /// Width and height in pixels.
     pub size: [u32; 2],
     /// The count at which an orbit is taken never to escape.
@@ -72,7 +74,14 @@ impl Problem {
     pub fn new(set: Set) -> Self {
         let (half, zero) = (Decimal::exp2(-1.0), Decimal::from(0));
         let center = [if set == Set::Mandelbrot { half.negated() } else { zero.clone() }, zero];
-        Self { set, center, radius: half.times(&3.into()), size: [640, 480], iterations: 256 }
+        Self {
+            set,
+            center,
+            radius: half.times(&3.into()),
+            transform: Transform::NONE,
+            size: [640, 480],
+            iterations: 256,
+        }
     }
 
     /// An iteration limit for the radius: `256·(1 + d)^1.5`, at `d` powers of ten below the full view.
@@ -101,17 +110,22 @@ impl Problem {
         };
         // An orbit passes through numbers near 1, wherever it starts.
         let magnitude = self.center.iter().map(Decimal::log2).fold(0.0, f64::max);
-        self.radius.log2() + (2.0 / self.shorter_side()).log2() - magnitude - epsilon.log2()
+        self.radius.log2() + (2.0 / self.shorter_side() / self.transform.distortion()).log2()
+            - magnitude
+            - epsilon.log2()
     }
 
     /// Moves the centre by `right` and `down` pixels, keeping a few digits more than the pixels can show.
     #[doc(hidden)]
     pub fn pan(&mut self, [right, down]: [f64; 2]) -> Result<()> {
         self.validate()?;
-        for (axis, pixels) in [right, -down].into_iter().enumerate().filter(|&(_, pixels)| pixels != 0.0) {
+        let [across, upward] = self.transform.axes();
+        let way = across * right + upward * -down;
+        let finest = (self.shorter_side() * self.transform.distortion()).log2();
+        for (axis, pixels) in [way.re, way.im].into_iter().enumerate().filter(|&(_, pixels)| pixels != 0.0) {
             let step = self.radius.times(&Decimal::from_f64(2.0 * pixels / self.shorter_side())?);
             let moved = self.center[axis].plus(&step);
-            let digits = (moved.log2() - self.radius.log2() + self.shorter_side().log2()) / LOG2_10;
+            let digits = (moved.log2() - self.radius.log2() + finest) / LOG2_10;
             self.center[axis] = moved.rounded(digits.max(0.0) as usize + 5);
         }
         Ok(())
@@ -119,7 +133,7 @@ impl Problem {
 
     /// Refuses what cannot be drawn.
     pub fn validate(&self) -> Result<()> {
-        let Self { set, center, radius, size: [width, height], iterations } = self;
+        let Self { set, center, radius, transform, size: [width, height], iterations } = self;
         let c = if let Set::Julia(c) = set { *c } else { Complex::ZERO };
         let numbers = [center[0].to_f64(), center[1].to_f64(), radius.to_f64(), c.re, c.im];
         let cause = if !radius.is_positive() {
@@ -131,7 +145,7 @@ impl Problem {
         } else if !(1..=MAX_ITERATIONS).contains(iterations) {
             format!("the iterations must number 1 to {MAX_ITERATIONS}, not {iterations}")
         } else {
-            return Ok(());
+            return transform.validate();
         };
         Err(Error::Parameter(cause))
     }
@@ -158,7 +172,7 @@ impl Problem {
         let c = if let Set::Julia(c) = self.set { c } else { Complex::ZERO };
         View {
             center: Complex::new(self.center[0].to_f64(), self.center[1].to_f64()),
-            pixel: 2.0 * self.radius.to_f64() / self.shorter_side(),
+            steps: self.transform.axes().map(|axis| axis * (2.0 * self.radius.to_f64() / self.shorter_side())),
             corner: self.corner(offset),
             c,
             bound: f64::max(4.0, c.cast::<T>().magnitude_squared().into()),

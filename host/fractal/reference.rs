@@ -31,11 +31,13 @@ fn reference<T: Real>(problem: &Problem, progress: Progress) -> Result<Raster<u3
     let [width, height] = problem.size.map(f64::from);
     let (center, pixel) =
         (problem.center.each_ref().map(|part| part.to_f64()), 2.0 * problem.radius.to_f64() / width.min(height));
+    let [across, upward] = problem.transform.axes();
     let mut counts = memory::zeroed(problem.pixels() as usize, "the reference")?;
     counts.par_chunks_mut(width as usize).enumerate().try_for_each(|(j, row)| {
         for (i, count) in row.iter_mut().enumerate() {
-            let re = (i as f64 + 0.5 - width / 2.0).mul_add(pixel, center[0]);
-            let im = (-(j as f64 + 0.5 - height / 2.0)).mul_add(pixel, center[1]);
+            let (right, up) = (i as f64 + 0.5 - width / 2.0, -(j as f64 + 0.5 - height / 2.0));
+            let re = right.mul_add(across.re * pixel, up.mul_add(upward.re * pixel, center[0]));
+            let im = right.mul_add(across.im * pixel, up.mul_add(upward.im * pixel, center[1]));
             let c = if let Set::Julia(c) = problem.set { [c.re, c.im] } else { [re, im] };
             *count = simd::dispatch(
                 #[inline(always)]

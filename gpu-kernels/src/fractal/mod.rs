@@ -19,8 +19,8 @@ use crate::math::Complex;
 pub struct View {
     /// The point in the middle of the picture.
     pub center: Complex<f64>,
-    /// The side of a pixel.
-    pub pixel: f64,
+    /// The steps in the plane for one pixel to the right, and for one up.
+    pub steps: [Complex<f64>; 2],
     /// From the middle of the picture to the sample in pixel (0, 0), in pixels, right and down.
     pub corner: [f64; 2],
     /// A Julia set's `c`.
@@ -37,8 +37,10 @@ impl View {
     /// The orbit of the pixel `at`, before its first iteration. The point is found in f64, and then rounded.
     #[inline(always)]
     pub fn orbit<T: Real>(&self, at: Xy) -> Orbit<T> {
-        let (right, down) = (f64::from(at.x) + self.corner[0], f64::from(at.y) + self.corner[1]);
-        let z = Complex::new(right.fma(self.pixel, self.center.re), (-down).fma(self.pixel, self.center.im)).cast();
+        let (right, up) = (f64::from(at.x) + self.corner[0], -(f64::from(at.y) + self.corner[1]));
+        let re = right.fma(self.steps[0].re, up.fma(self.steps[1].re, self.center.re));
+        let im = right.fma(self.steps[0].im, up.fma(self.steps[1].im, self.center.im));
+        let z = Complex::new(re, im).cast();
         Orbit { z, c: if self.julia == 1 { self.c.cast() } else { z }, bound: T::from_f64(self.bound), count: 0 }
     }
 }

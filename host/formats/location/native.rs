@@ -11,7 +11,7 @@ use crate::fractal::{Colouring, Complex, MAX_ITERATIONS, MAX_SAMPLES, MAX_SIDE, 
 const FORMAT: u32 = 1;
 
 pub fn write(Location { problem, colouring, samples, .. }: &Location) -> String {
-    let Problem { set, center: [re, im], radius, size: [width, height], iterations } = problem;
+    let Problem { set, center: [re, im], radius, size: [width, height], iterations, .. } = problem;
     let Colouring { palette, density, shift, relief } = colouring;
     let palette = palette.to_possible_value().unwrap_or_default();
     let set = match set {

@@ -14,6 +14,8 @@ use crate::{Check, Progress, Raster, Result};
 
 /// A nudge is the picture's longer side over `2^NUDGE`: a 35,000th of a pixel at 1920×1080.
 const NUDGE: usize = 26;
+/// Bits below 1 in the axes of a picture that is turned or stretched.
+const AXIS_BITS: usize = 96;
 /// Bits below the radius.
 const SPARE_BITS: f64 = 128.0;
 /// The fewest and the most pixels that are sampled.
@@ -81,9 +83,12 @@ impl Direct<'_> {
     fn count(&self, [i, j]: [usize; 2], nudge: [i64; 2]) -> Result<u32> {
         let (bits, [width, height]) = (self.bits, self.problem.size.map(i64::from));
         let half_pixels = [2 * i as i64 + 1 - width, height - 2 * j as i64 - 1];
-        let [a, b] = [0, 1].map(|axis| {
-            let fine = (half_pixels[axis] << NUDGE) + 2 * width.max(height) * nudge[axis];
-            &self.center[axis] + &self.radius * IBig::from(fine) / IBig::from(width.min(height) << NUDGE)
+        let [right, up] = [0, 1].map(|axis| (half_pixels[axis] << NUDGE) + 2 * width.max(height) * nudge[axis]);
+        let axes = self.problem.transform.axes().map(|axis| [axis.re, axis.im]);
+        let [a, b] = [0, 1].map(|part| {
+            let [across, upward] = axes.map(|axis| IBig::from((axis[part] * (1u128 << AXIS_BITS) as f64) as i128));
+            let offset = &self.radius * (across * right + upward * up);
+            &self.center[part] + offset / (IBig::from(width.min(height)) << (NUDGE + AXIS_BITS))
         });
         let (mut x, mut y, four) = (a.clone(), b.clone(), IBig::from(4) << (2 * bits));
         for n in 0..self.problem.iterations {

@@ -57,7 +57,8 @@ impl Guide {
 
         let [re, im] = away(orbit).each_ref().map(wide);
         let (center, pixel) = (complex(re, im), wide(radius) * Wide::real(2.0 / problem.shorter_side(), 0));
-        let corner = Wide::real(f64::from(size[0]).hypot(size[1].into()) / 2.0, 0) * pixel;
+        let corner =
+            Wide::real(f64::from(size[0]).hypot(size[1].into()) / 2.0 * problem.transform.distortion(), 0) * pixel;
         let extent = (corner + Wide::real(center.mantissa.magnitude(), center.exponent)).exponent + 1;
         if self.made_for != Some((orbit.last(), extent)) {
             (self.made_for, self.uploaded, self.leaps) = (None, None, Leaps::default());
@@ -67,6 +68,7 @@ impl Guide {
         Ok(Frame {
             center,
             pixel,
+            axes: problem.transform.axes(),
             corner: problem.corner(offset),
             limit: *limit,
             last: orbit.last() as u32,

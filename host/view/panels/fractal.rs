@@ -127,7 +127,7 @@ fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
 }
 
 fn command(Location { problem, colouring, samples, .. }: &Location) -> Command {
-    let Problem { set, center: [re, im], radius, size: [width, height], iterations } = problem;
+    let Problem { set, center: [re, im], radius, size: [width, height], iterations, .. } = problem;
     let command = match set {
         Set::Julia(c) => Command::new("julia").option("--c", format_args!("{:?},{:?}", c.re, c.im)),
         Set::Mandelbrot => Command::new("mandelbrot"),

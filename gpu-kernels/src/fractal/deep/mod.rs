@@ -74,6 +74,8 @@ pub struct Frame {
     pub center: Wide,
     /// The side of a pixel.
     pub pixel: Wide,
+    /// Where a step to the right and a step up lead in the plane: 1 and i, unless the picture is turned or stretched.
+    pub axes: [Complex<f64>; 2],
     /// From the middle of the picture to the sample in pixel (0, 0), in pixels, right and down.
     pub corner: [f64; 2],
     /// The most iterations.
@@ -94,7 +96,7 @@ impl Frame {
     /// The `δc` of the pixel `at`.
     #[inline(always)]
     pub fn offset(&self, at: Xy) -> Wide {
-        let pixels = Complex::new(f64::from(at.x) + self.corner[0], -(f64::from(at.y) + self.corner[1]));
-        Wide::new(pixels, 0) * self.pixel + self.center
+        let (right, up) = (f64::from(at.x) + self.corner[0], -(f64::from(at.y) + self.corner[1]));
+        Wide::new(self.axes[0] * right + self.axes[1] * up, 0) * self.pixel + self.center
     }
 }

@@ -41,6 +41,11 @@ impl Transform {
             .map(|[x, y]| Complex::new(turn.re * x - turn.im * y, turn.im * x + turn.re * y))
     }
 
+    /// Whether it moves no point, as a whole turn does.
+    pub(crate) fn is_none(&self) -> bool {
+        self.axes() == Self::NONE.axes()
+    }
+
     /// The most that it lengthens a step. It shortens none by more.
     pub(crate) fn distortion(&self) -> f64 {
         self.stretch.max(1.0 / self.stretch)

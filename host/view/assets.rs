@@ -32,6 +32,7 @@ const FILES: &[(&str, &str)] = files![
     "panels/heat.js",
     "panels/julia.js",
     "panels/raytrace.js",
+    "panels/transform.js",
 ];
 
 pub fn find(path: &str) -> Option<Response> {

@@ -129,11 +129,27 @@ fn a_png_draws_itself_again_and_options_override_it() {
 
 #[test]
 fn a_kfr_gives_the_picture_of_its_centre_with_the_rows_flipped() {
-    let folder = Folder::with("a.kfr", "Re: -0.75\r\nIm: 0.25\r\nZoom: 8\r\nIterations: 300\r\nRotate: 0.5\r\n");
-    folder.run(&format!("{SMALL} --location a.kfr -q -o a.npy")).succeeds().says("warning: a.kfr:5: Rotate");
+    let folder = Folder::with("a.kfr", "Re: -0.75\r\nIm: 0.25\r\nZoom: 8\r\nIterations: 300\r\nRotate: 0.0\r\n");
+    folder.run(&format!("{SMALL} --location a.kfr -q -o a.npy")).succeeds();
     folder.run(&format!("{SMALL} --center -0.75,0.25 --radius 0.25 --iterations 300 -o b.npy")).succeeds();
     let [theirs, ours] = ["a.npy", "b.npy"].map(|name| values(&folder, name).into_samples());
     assert!(theirs != ours && theirs.chunks(24).rev().eq(ours.chunks(24)));
+}
+
+#[test]
+fn a_rotation_holds_in_a_png_in_samples_and_in_every_frame_of_a_zoom() {
+    let folder = Folder::with("a.kfr", "Re: 0\nIm: -1\nZoom: 100\nIterations: 200\nRotateAngle: 45\n");
+    let run = |options: &str| folder.run(&format!("{SMALL} {options}")).succeeds();
+    run("--location a.kfr --samples 2 -o kfr.png");
+    run("--location kfr.png -o again.png");
+    run("--center 0,1 --radius 0.02 --iterations 200 --samples 2 --rotate -45 -o options.png");
+    run("--location kfr.png --rotate 0 -o upright.png");
+    let picture = |name| image::load_from_memory(&folder.read(name)).unwrap().into_rgb8();
+    assert!(picture("kfr.png") == picture("again.png") && picture("kfr.png") == picture("options.png"));
+    assert!(picture("kfr.png") != picture("upright.png"));
+
+    run("--location a.kfr --zoom-to 1e-20 --frames 3 --check -o zoom.png");
+    assert_eq!(Location::read(folder.path("zoom-0003.png")).unwrap().problem.transform.rotate, -45.0);
 }
 
 #[test]
@@ -143,6 +159,8 @@ fn bad_options_are_refused_with_their_cause_and_leave_no_file() {
         ("mandelbrot --radius 0", 2, "above 0"),
         ("mandelbrot --radius -1e-3", 2, "above 0"),
         ("mandelbrot --radius 1e10", 2, "within"),
+        ("mandelbrot --rotate nan", 2, "finite"),
+        ("mandelbrot --stretch -2", 2, "the stretch must be from"),
         ("mandelbrot --size 0x9", 2, "WIDTHxHEIGHT"),
         ("mandelbrot --size 99999999x1", 2, "on each side"),
         ("mandelbrot --size 16000000x16000000", 1, "is free"),

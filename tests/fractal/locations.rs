@@ -100,8 +100,12 @@ fn what_fraktaler_3_leaves_out_has_its_default() {
 
 #[test]
 fn another_formula_is_an_error() {
-    let kfr =
-        [("Power: 2", "Power: 3"), ("Type: 0", "Type: 1"), ("SeedR: 0", "SeedR: 0.1"), ("real: 1", "UseHybrids: 1")];
+    let kfr = [
+        ("Power: 2", "Power: 3"),
+        ("Type: 0", "Type: 1"),
+        ("SeedR: 0", "SeedR: 0.1"),
+        ("real: 1", "UseHybridFormula: 1"),
+    ];
     let f3 =
         [("false", "true"), ("false", "false\n[[formula]]\npower = 3"), ("power = 2", "opcodes = \"sqr absx add\"")];
     let texts =
@@ -113,15 +117,91 @@ fn another_formula_is_an_error() {
 }
 
 #[test]
-fn a_rotation_or_a_stretch_is_warned_of() {
-    let kfr = ["RotateAngle: 30", "StretchAmount: 0.5"].map(|line| format!("{line}\n{KFR}"));
-    let f3 = ["rotate = -3.5", "stretch_amount = 20", "exponential_map = true"]
-        .map(|line| format!("transform.{line}\n{F3}"));
-    for text in kfr.into_iter().chain(f3).chain([KFR.replace("360", "400")]) {
-        let location = read(text).unwrap();
-        assert!(matches!(&location.warnings[..], [warning] if warning.contains("is not applied")));
-        assert_eq!(location.problem, place().problem);
+fn another_layout_or_test_of_escape_is_an_error() {
+    let kfr = ["ExponentialMap: 1", "Mirror: 1", "imag: 0", "real: -1", "BailoutNormPreset: 0"]
+        .into_iter()
+        .chain(["BailoutNormPreset: 3\nBailoutNormCustom: 0.5", "BailoutRadiusCustom: 1.5\nBailoutRadiusPreset: 3"]);
+    let f3 = ["transform.exponential_map = true", "bailout.escape_radius = 1.0"].map(|line| format!("{line}\n{F3}"));
+    for text in kfr.map(|lines| format!("{lines}\n{KFR}")).chain(f3) {
+        let message = error(text);
+        assert!(message.starts_with("in:1: ") && message.contains("that warplab lacks; delete"), "{message}");
     }
+}
+
+#[test]
+fn keys_that_move_no_point_leave_the_place_as_it_is() {
+    let kfr = "UseHybridFormula: 0\nExponentialMap: 0\nFactorAR: 2\nBailoutRadiusPreset: 0\nBailoutRadiusCustom: 1\n\
+               BailoutNormPreset: 1\nRotateAngle: -0\nStretchAngle: 45\nStretchAmount: 3.2e-16";
+    assert_eq!(read(format!("{kfr}\n{KFR}")).unwrap(), place());
+    assert_eq!(read(format!("bailout.escape_radius = 625.0\ntransform.rotate = 360.0\n{F3}")).unwrap(), place());
+}
+
+/// `way`, turned anticlockwise.
+fn turned([x, y]: [f64; 2], degrees: f64) -> [f64; 2] {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    [cos * x - sin * y, sin * x + cos * y]
+}
+
+fn stretched(way: [f64; 2], factor: f64, degrees: f64) -> [f64; 2] {
+    let [along, across] = turned(way, -degrees);
+    turned([along * factor, across / factor], degrees)
+}
+
+/// `text` is at −0.5 + 0.25i with a zoom of 2. `theirs` takes (right, up) in radii to the way from there.
+#[track_caller]
+fn assert_shows(text: String, theirs: impl Fn([f64; 2]) -> [f64; 2]) {
+    let problem = read(&*text).unwrap().problem;
+    let ([across, upward], [re, im]) = (problem.transform.axes(), problem.center.each_ref().map(|part| part.to_f64()));
+    // The conjugate of a point has its count, but all of a picture's points must be conjugated alike.
+    let mirror = im / 0.25;
+    assert_eq!(mirror.abs(), 1.0);
+    for [right, up] in [[1.0, 0.0], [0.0, 1.0], [-0.3, 0.7]] {
+        let (way, [x, y]) = ((across * right + upward * up) * problem.radius.to_f64(), theirs([right, up]));
+        assert!((re + way.re + 0.5 - x).hypot(mirror * (im + way.im) - 0.25 - y) < 1e-12, "{text}");
+    }
+}
+
+#[test]
+fn kalles_fraktaler_turns_then_stretches_then_reflects() {
+    let start = "Re: -0.5\nIm: 0.25\nZoom: 2";
+    for (points_up, sign) in [(0, 1.0), (1, -1.0)] {
+        let text = format!("{start}\nRotateAngle: 30\nStretchAngle: 50\nStretchAmount: 1.5\nImagPointsUp: {points_up}");
+        assert_shows(text, |[right, up]| {
+            let [x, y] = stretched(turned([right, -up], 30.0), 1.5f64.exp2(), 50.0);
+            [x, sign * y]
+        });
+    }
+    let older = format!("{start}\nRotate: 0.500000\nRatio: 480.000000");
+    assert_shows(older, |[right, up]| turned([right * 0.75, -up], -0.5f64.to_degrees()));
+}
+
+#[test]
+fn fraktaler_3_reflects_then_stretches_then_turns() {
+    for (reflect, flip) in [(false, false), (true, false), (false, true), (true, true)] {
+        let text = format!(
+            "location = {{ real = '-0.5', imag = '0.25', zoom = '2' }}\n[transform]\nrotate = 30.0\n\
+             stretch_angle = 50.0\nstretch_amount = -70.0\nreflect = {reflect}\nvertical_flip = {flip}"
+        );
+        let [reflect, flip] = [reflect, flip].map(|negates| if negates { -1.0 } else { 1.0 });
+        assert_shows(text, |[right, up]| {
+            turned(stretched([right, reflect * flip * up], (-0.7f64).exp2(), 50.0), reflect * 30.0)
+        });
+    }
+}
+
+#[test]
+fn only_a_transformed_picture_takes_format_2() {
+    let keys = "rotate = -12.5\nstretch = 0.25\nstretch_angle = 1e-5\niterations";
+    let text = FORMAT_1.replace("format = 1", "format = 2").replace("iterations", keys);
+    let mut location = read(&*text).unwrap();
+    let transform = location.problem.transform;
+    assert_eq!([transform.rotate, transform.stretch, transform.stretch_angle], [-12.5, 0.25, 1e-5]);
+    let png = location.to_png(&Picture::new(3, 2)).unwrap();
+    assert!(String::from_utf8_lossy(&png).contains(&text));
+    assert_eq!(read(png).unwrap(), location);
+
+    (location.problem.transform.rotate, location.problem.transform.stretch) = (360.0, 1.0);
+    assert!(String::from_utf8_lossy(&location.to_png(&Picture::new(3, 2)).unwrap()).contains(FORMAT_1));
 }
 
 #[test]
@@ -132,11 +212,13 @@ fn a_mistake_is_named_with_its_line() {
         (KFR.replace("4.00E+0400", "1,000"), "in:3: Zoom \"1,000\" has a comma"),
         (KFR.replace("4.00E+0400", "1e-30"), "in: the centre, the radius and c must lie within"),
         (KFR.replace("12000", "12.000"), "in:4: Iterations \"12.000\" must be a whole number"),
+        (KFR.replace("360.000000", "-1"), "in:5: Ratio \"-1\" must be above 0"),
+        (format!("{KFR}StretchAmount: 40"), "in: the stretch must be from"),
         (KFR.replace("Zoom", "Zo"), "in: `Zoom` is missing"),
         (format!("{KFR}Re: 0"), "in:13: Re \"0\" differs from line 1"),
         (F3.replace("\"4e400\"", "\"4e400"), "in:7: this is not valid TOML"),
         (F3.replace("12_000", "-1"), "in:8: bailout.iterations \"-1\" must be"),
-        (FORMAT_1.replace("format = 1", "format = 2"), "in:1: format \"2\" is from a later warplab"),
+        (FORMAT_1.replace("format = 1", "format = 3"), "in:1: format \"3\" is from a later warplab"),
         ("Dear diary".into(), "in:1: this is no location"),
         ("name = 1".into(), "in: there is no location in it"),
         ("1".repeat(3 << 20), "in: at over 2 MiB"),
@@ -189,7 +271,12 @@ fn a_damaged_file_is_refused_briefly_or_gives_a_location_that_can_be_saved() {
 #[test]
 #[ignore = "needs real files"]
 fn data_real_kfr_files_have_the_radius_of_their_name() {
-    for (name, radius) in [("1e14", "2e-14"), ("5e227", "4e-228"), ("4e533", "5e-534"), ("1e1086", "2e-1086")] {
+    for (name, radius) in [("1e14", "2e-14"), ("5e227", "4e-228"), ("4e533", "5e-534")] {
         assert_eq!(Location::read(data(&format!("fractals/{name}.kfr"))).unwrap().problem.radius.to_string(), radius);
     }
+    // This one has a `Ratio`, which narrows its pixels and keeps their height.
+    let problem = Location::read(data("fractals/1e1086.kfr")).unwrap().problem;
+    let height =
+        problem.radius.to_string().replace("e-1086", "").parse::<f64>().unwrap() * problem.transform.axes()[1].im;
+    assert!((height - 2.0).abs() < 1e-12 && problem.transform.stretch < 0.98);
 }

@@ -3,6 +3,7 @@ mod deep;
 mod kernels;
 mod locations;
 mod pictures;
+mod transform;
 
 use warplab::fractal::{Method, Precision, Problem, Render, Set};
 use warplab::{Engine, Progress, Raster};

@@ -47,6 +47,7 @@ fn each_panels_command_makes_its_picture_with_kernels_that_can_be_read(engine: &
         ("panel=fractal&width=40&height=24&palette=ember&re=-0.75&im=0.1&radius=", ["0.05", "1e-6"]),
         ("panel=fractal&width=12&height=8&re=0&im=1&radius=", ["1e-20", "3e-21"]),
         ("panel=fractal&width=20&height=12&cre=-0.8&cim=0.156&samples=", ["4", "1"]),
+        ("panel=fractal&width=20&height=12&stretch=1.5&stretch_angle=-20&rotate=", ["10", "-30.5"]),
         (&diffuse, ["3", "10&compare=gaussian"]),
         ("panel=heat&strokes=150_3_9_9_40_30&steps=", ["1", "3"]),
         ("panel=cat-map&side=25&steps=", ["7", "2"]),

@@ -33,6 +33,15 @@ pub struct Arguments {
     /// Half the shorter side [default: 1.5]
     #[arg(long, allow_hyphen_values = true, value_parser = radius)]
     radius: Option<Decimal>,
+    /// Turn the set clockwise about the middle [default: 0]
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
+    rotate: Option<f64>,
+    /// Take in this many times as much along --stretch-angle, and as many times less across it [default: 1]
+    #[arg(long, value_name = "FACTOR", allow_hyphen_values = true)]
+    stretch: Option<f64>,
+    /// The direction of --stretch in the picture, anticlockwise from the right [default: 0]
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
+    stretch_angle: Option<f64>,
     /// Pixels across and down [default: 640x480]
     #[arg(long, value_name = "WxH", allow_hyphen_values = true, value_parser = values::size)]
     size: Option<[u32; 2]>,
@@ -137,6 +146,10 @@ impl Arguments {
         let least = if self.location.is_some() || self.options.example { problem.iterations } else { 0 };
         problem.center = self.center.clone().unwrap_or_else(|| problem.center.clone());
         problem.radius = self.radius.clone().unwrap_or_else(|| problem.radius.clone());
+        let transform = &mut problem.transform;
+        transform.rotate = self.rotate.unwrap_or(transform.rotate);
+        transform.stretch = self.stretch.unwrap_or(transform.stretch);
+        transform.stretch_angle = self.stretch_angle.unwrap_or(transform.stretch_angle);
         problem.size = self.size.unwrap_or(problem.size);
         problem.iterations = self.iterations.unwrap_or(if least > 0 { least } else { problem.usual_iterations() });
         let implied = matches!(format, Some(Format::Pgm | Format::Pbm)).then_some(Palette::Gray);

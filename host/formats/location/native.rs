@@ -1,26 +1,32 @@
-//! The text that warplab's own PNGs carry. Every later release must read format 1.
+//! The text that warplab's own PNGs carry. Every later release must read formats 1 and 2.
 
 use clap::ValueEnum;
 
 use super::Location;
 use super::fields::{Field, Fields};
 use crate::Result;
-use crate::fractal::{Colouring, Complex, MAX_ITERATIONS, MAX_SAMPLES, MAX_SIDE, Palette, Problem, Set};
+use crate::fractal::{Colouring, Complex, MAX_ITERATIONS, MAX_SAMPLES, MAX_SIDE, Palette, Problem, Set, Transform};
 
-/// Keys may be added without changing it.
-const FORMAT: u32 = 1;
+/// The latest format. Keys may be added without changing it, unless a reader that skips them draws another place.
+const FORMAT: u32 = 2;
 
 pub fn write(Location { problem, colouring, samples, .. }: &Location) -> String {
-    let Problem { set, center: [re, im], radius, size: [width, height], iterations, .. } = problem;
+    let Problem { set, center: [re, im], radius, transform, size: [width, height], iterations, .. } = problem;
     let Colouring { palette, density, shift, relief } = colouring;
     let palette = palette.to_possible_value().unwrap_or_default();
     let set = match set {
         Set::Mandelbrot => "set = \"mandelbrot\"".into(),
         Set::Julia(c) => format!("set = \"julia\"\nc = [{:?}, {:?}]", c.re, c.im),
     };
+    // A picture that needs nothing of format 2 stays open to the releases that know only format 1.
+    let Transform { rotate, stretch, stretch_angle } = transform;
+    let (format, transform) = match transform.is_none() {
+        true => (1, String::new()),
+        false => (2, format!("rotate = {rotate:?}\nstretch = {stretch:?}\nstretch_angle = {stretch_angle:?}\n")),
+    };
     format!(
-        "format = {FORMAT}\n{set}\ncenter = [\"{re}\", \"{im}\"]\nradius = \"{radius}\"\niterations = {iterations}\n\
-         size = [{width}, {height}]\nsamples = {samples}\n\
+        "format = {format}\n{set}\ncenter = [\"{re}\", \"{im}\"]\nradius = \"{radius}\"\n{transform}\
+         iterations = {iterations}\nsize = [{width}, {height}]\nsamples = {samples}\n\
          palette = \"{}\"\ndensity = {density:?}\nshift = {shift:?}\nrelief = {relief:?}\n",
         palette.get_name()
     )
@@ -42,6 +48,12 @@ pub fn read(fields: &Fields) -> Result<Location> {
     });
     problem.center = [fields.need("center.0")?.decimal()?, fields.need("center.1")?.decimal()?];
     problem.radius = fields.need("radius")?.decimal()?;
+    let transform = Transform {
+        rotate: fields.or("rotate", 0.0, Field::number)?,
+        stretch: fields.or("stretch", 1.0, Field::number)?,
+        stretch_angle: fields.or("stretch_angle", 0.0, Field::number)?,
+    };
+    problem.transform = if transform.is_none() { Transform::NONE } else { transform };
     problem.iterations = fields.need("iterations")?.count(MAX_ITERATIONS)?;
     problem.size = [fields.need("size.0")?.count(MAX_SIDE)?, fields.need("size.1")?.count(MAX_SIDE)?];
 

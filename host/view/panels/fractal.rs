@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Order, Panel};
 use crate::formats::location::Location;
-use crate::fractal::{Colouring, Complex, Method, Precision, Problem, Render, Set};
+use crate::fractal::{Colouring, Complex, Method, Precision, Problem, Render, Set, Transform};
 use crate::view::command::{Command, name};
 use crate::view::frame::Frame;
 use crate::{Result, Variant};
@@ -86,12 +86,16 @@ pub fn parameters(Location { problem, colouring, samples, warnings }: &mut Locat
     }
     let c =
         if let Set::Julia(c) = problem.set { [c.re, c.im].map(|part| part.to_string()) } else { Default::default() };
+    let [rotate, stretch, stretch_angle] = unusual(problem.transform).map(Option::unwrap_or_default);
     json!({
         "cre": c[0],
         "cim": c[1],
         "re": problem.center[0].to_string(),
         "im": problem.center[1].to_string(),
         "radius": problem.radius.to_string(),
+        "rotate": rotate,
+        "stretch": stretch,
+        "stretch_angle": stretch_angle,
         "iterations": problem.iterations.min(MAX_ITERATIONS).to_string(),
         "samples": MAX_SAMPLES.min(*samples).to_string(),
         "palette": name(&colouring.palette),
@@ -99,6 +103,12 @@ pub fn parameters(Location { problem, colouring, samples, warnings }: &mut Locat
         "shift": colouring.shift.to_string(),
         "relief": colouring.relief.to_string(),
     })
+}
+
+/// The rotation, the stretch and its angle, each unless it has its default.
+fn unusual(Transform { rotate, stretch, stretch_angle }: Transform) -> [Option<String>; 3] {
+    [(rotate, 0.0), (stretch, 1.0), (stretch_angle, 0.0)]
+        .map(|(value, usual)| (value != usual).then(|| format!("{value:?}")))
 }
 
 fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
@@ -110,6 +120,10 @@ fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
         if let Some(text) = query.text(name) {
             *number = text.parse()?;
         }
+    }
+    let Transform { rotate, stretch, stretch_angle } = &mut problem.transform;
+    for (name, number) in [("rotate", rotate), ("stretch", stretch), ("stretch_angle", stretch_angle)] {
+        *number = query.number(name, -1e9..=1e9)?.unwrap_or(*number);
     }
     problem.size = order.size()?;
     problem.validate()?;
@@ -133,9 +147,13 @@ fn command(Location { problem, colouring, samples, .. }: &Location) -> Command {
         Set::Mandelbrot => Command::new("mandelbrot"),
     };
     let (usual, unless) = (Colouring::default(), |value: f32, usual| (value != usual).then_some(value));
+    let [rotate, stretch, stretch_angle] = unusual(problem.transform);
     command
         .option("--center", format_args!("{re},{im}"))
         .option("--radius", radius)
+        .maybe("--rotate", rotate)
+        .maybe("--stretch", stretch)
+        .maybe("--stretch-angle", stretch_angle)
         .option("--size", format_args!("{width}x{height}"))
         .option("--iterations", iterations)
         .option("--palette", name(&colouring.palette))

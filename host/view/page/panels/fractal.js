@@ -7,12 +7,13 @@ import { middle } from "../gestures.js";
 import { fileInput } from "../inputs.js";
 import { move, sheet } from "../stage.js";
 import { juliaInset } from "./julia.js";
+import { transform, UPRIGHT } from "./transform.js";
 
 /** @import { Parameters } from "../api.js" */
 /** @import { Point } from "../gestures.js" */
 /** @import { Panel, View } from "../view.js" */
 
-const HOME = { re: "-0.5", im: "0", radius: "1.5", iterations: "", cre: "", cim: "" };
+const HOME = { re: "-0.5", im: "0", radius: "1.5", ...UPRIGHT, iterations: "", cre: "", cim: "" };
 /** @type {[string, Parameters][]} */
 const PLACES = [
   ["The whole set", {}],
@@ -30,7 +31,8 @@ const PASSES = 32;
 /** @param {Parameters} state */
 function region(state) {
   const [re, im, radius] = [state.re, state.im, state.radius].map(parse);
-  return re && im && radius && radius.digits > 0n ? { re, im, radius } : undefined;
+  const maps = transform(state);
+  return re && im && radius && radius.digits > 0n && maps ? { re, im, radius, maps } : undefined;
 }
 
 /** CSS pixels in one radius. */
@@ -38,11 +40,11 @@ const unit = () => Math.min(sheet.clientWidth, sheet.clientHeight) / 2 || 1;
 
 /** The point under `at`, to a few digits more than a pixel can show.
  * @param {NonNullable<ReturnType<typeof region>>} region @param {Point} at */
-function pointAt({ re, im, radius }, [x, y]) {
-  const offsets = [x - middle()[0], middle()[1] - y].map((pixels) => times(radius, pixels / unit()));
+function pointAt({ re, im, radius, maps }, [x, y]) {
+  const offsets = maps.toPlane([x - middle()[0], middle()[1] - y]).map((pixels) => times(radius, pixels / unit()));
   // An axis that has not moved keeps all its digits.
   const moved = [re, im].map((part, axis) =>
-    offsets[axis].digits ? rescale(plus(part, offsets[axis]), order(radius) - 6) : part,
+    offsets[axis].digits ? rescale(plus(part, offsets[axis]), order(radius) - 6 - maps.digits) : part,
   );
   return { re: format(moved[0]), im: format(moved[1]) };
 }
@@ -93,7 +95,8 @@ export const fractal = {
       if (!was || !now) return;
       const shift = (/** @type {"re" | "im"} */ part) =>
         ratio(plus(was[part], times(now[part], -1)), now.radius) * unit();
-      move(shift("re"), -shift("im"), ratio(was.radius, now.radius));
+      const [right, up] = was.maps.toPicture([shift("re"), shift("im")]);
+      move(right, -up, ratio(was.radius, now.radius));
     });
 
     const fact = (/** @type {string} */ name) => view.frame?.facts[name];
@@ -111,6 +114,11 @@ export const fractal = {
         row(
           entry(view, "radius", "Radius"),
           entry(view, "iterations", "Iterations", () => `${fact("iterations") ?? ""} (auto)`),
+        ),
+        row(
+          entry(view, "rotate", "Rotation, °", () => "0"),
+          entry(view, "stretch", "Stretch", () => "1"),
+          entry(view, "stretch_angle", "Its angle, °", () => "0"),
         ),
         row(
           menu(

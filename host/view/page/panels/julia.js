@@ -3,11 +3,12 @@
 import { button } from "../controls.js";
 import { make, paint, write } from "../dom.js";
 import { Lane } from "../frames.js";
+import { UPRIGHT } from "./transform.js";
 
 /** @import { Parameters } from "../api.js" */
 /** @import { View } from "../view.js" */
 
-const WHOLE = { re: "0", im: "0", radius: "1.25", iterations: "" };
+const WHOLE = { re: "0", im: "0", radius: "1.25", ...UPRIGHT, iterations: "" };
 
 /** @param {View} view */
 export function juliaInset(view) {
@@ -18,7 +19,7 @@ export function juliaInset(view) {
   let asked = "";
   /** Where the Mandelbrot set was left.
    * @type {Parameters} */
-  let way = { re: "-0.5", im: "0", radius: "1.5", iterations: "" };
+  let way = { re: "-0.5", im: "0", radius: "1.5", ...UPRIGHT, iterations: "" };
 
   const [width, height] = view.about.kind === "sim" ? ["64", "48"] : ["320", "240"];
   const lane = new Lane("julia", {
@@ -46,8 +47,8 @@ export function juliaInset(view) {
 
   const toggle = button("", () => {
     if (view.state.cre) return view.set({ ...way, cre: "", cim: "" });
-    const { re, im, radius, iterations } = view.state;
-    way = { re, im, radius, iterations };
+    const { re, im, radius, rotate, stretch, stretch_angle, iterations } = view.state;
+    way = { re, im, radius, rotate, stretch, stretch_angle, iterations };
     view.set({ ...WHOLE, ...c });
   });
   view.watch(() => {

@@ -23,6 +23,8 @@ pub(crate) enum Detail {
     /// The error then leaves out the pixels whose reference is unstable.
     Sampled(Sampled),
     Outliers(Outliers),
+    /// The reference rounds just as the result does.
+    SameRounding,
 }
 
 /// How many of a rendering's pixels are off by more than `tolerance`, and how far the others drift in sum.
@@ -36,13 +38,43 @@ pub(crate) struct Outliers {
     pub most_drift: f64,
 }
 
-/// How many of a deep zoom's sampled pixels differ, and by how many iterations.
+/// How many of a fractal's sampled pixels differ from arbitrary precision, and by how many iterations.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sampled {
     pub samples: usize,
     pub differing: usize,
     pub median: u32,
     pub largest: u32,
+    /// Whether they lean to one side, as those that are only unstable would not.
+    pub is_biased: bool,
+    /// If not, all counts are already known to equal those of a reference that rounds as they do.
+    pub is_deep: bool,
+}
+
+impl Sampled {
+    fn describe(self, check: &Check, place: &str, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { samples, differing, median, largest, is_biased, is_deep } = self;
+        let (before, after) =
+            if is_deep { ("", "") } else { ("largest error 0 in the same precision; ", " in long integers") };
+        write!(out, "{before}{differing} of {samples} sampled pixels differ from direct iteration{after}")?;
+        if differing == 0 {
+            return Ok(());
+        }
+        let share = 100.0 * differing as f64 / samples as f64;
+        write!(out, " ({share:.1}%), by a median of {median} and at most {largest} iterations; ")?;
+        match (check.passed(), is_biased) {
+            (true, _) if is_deep => {
+                return write!(out, "at each, the exact count changes within a tiny part of the pixel");
+            }
+            (true, _) => return write!(out, "where the exact count is stable, that is too little to see"),
+            (false, true) => write!(out, "most are off in the same direction")?,
+            (false, false) => write!(out, "{place} is off by {}, where the exact count is stable", check.error)?,
+        }
+        out.write_str(match is_deep {
+            true => ". A deep zoom has bits to spare, so precision is not the likely cause",
+            false => "; precision is the likely cause: use --precision deep",
+        })
+    }
 }
 
 impl Check {
@@ -89,19 +121,14 @@ impl fmt::Display for Check {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { error, place: [x, y, channel], bound, detail } = *self;
         let place = if channel == 0 { format!("({x}, {y})") } else { format!("({x}, {y}), channel {channel}") };
-        if let Some(Detail::Sampled(Sampled { samples, differing, median, largest })) = detail {
-            write!(out, "{differing} of {samples} sampled pixels differ from direct iteration")?;
-            if differing == 0 {
-                return Ok(());
-            }
-            let share = 100.0 * differing as f64 / samples as f64;
-            write!(out, " ({share:.1}%), by a median of {median} and at most {largest} iterations; ")?;
-            return match error {
-                0.0 => write!(out, "at each, the exact count changes within a tiny part of the pixel"),
-                _ => write!(out, "{place} is off by {error}, where the exact count is stable"),
-            };
+        if let Some(Detail::Sampled(sampled)) = detail {
+            return sampled.describe(self, &place, out);
         }
         match (error, detail) {
+            (1.0.., Some(Detail::SameRounding)) => write!(
+                out,
+                "largest error {error} at {place}. The reference rounds alike, so precision is not the likely cause"
+            ),
             _ if !error.is_finite() => write!(out, "the result or the reference diverged: it is not finite at {place}"),
             (_, Some(Detail::Outliers(Outliers { compared, tolerance, differing, allowed, drift, most_drift }))) => {
                 let [share, tolerance, drift, most_drift] =

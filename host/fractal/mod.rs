@@ -1,7 +1,7 @@
 //! The Mandelbrot and Julia sets, from the whole set down to zooms far beyond the range of `f64`.
 //!
-//! [`run`] gives each pixel's count, and [`check`] compares counts with the reference. A [`Render`] keeps them on its
-//! engine, where it can count in passes and colour them.
+//! [`run`] gives each pixel's count, [`check`] compares counts with the reference, and [`check_accuracy`] also with more
+//! precision. A [`Render`] keeps them on its engine, where it can count in passes and colour them.
 //!
 //! ```
 //! use warplab::fractal::{self, Colouring, Problem, Render, Set};
@@ -38,7 +38,7 @@ pub use decimal::Decimal;
 pub use gpu_kernels::math::Complex;
 pub use palette::{Colouring, Palette};
 pub use problem::{MAX_ITERATIONS, MAX_SIDE, Precision, Problem, Set};
-pub use reference::check;
+pub use reference::{check, check_accuracy};
 pub use render::{MAX_SAMPLES, Method, Render};
 pub use transform::Transform;
 

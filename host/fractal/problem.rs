@@ -25,7 +25,7 @@ const SPARE_BITS: f64 = 10.0;
 pub enum Set {
     /// `z` starts at `c`, which is the pixel.
     Mandelbrot,
-    /// `z` starts at the pixel, and `c` is this.
+    /// `z` starts at the pixel, and `c` is this. [`Problem::set_c`] takes more digits.
     Julia(Complex<f64>),
 }
 
@@ -37,7 +37,7 @@ pub enum Precision {
     F32,
     /// Double precision.
     F64,
-    /// Differences from one orbit of arbitrary precision. The Mandelbrot set only.
+    /// Differences from one orbit of arbitrary precision.
     Deep,
 }
 
@@ -67,6 +67,8 @@ pub struct Problem {
     pub size: [u32; 2],
     /// The count at which an orbit is taken never to escape.
     pub iterations: u32,
+    /// A Julia set's `c`, if it has more digits than `set` holds.
+    pub(crate) long_c: Option<[Decimal; 2]>,
 }
 
 impl Problem {
@@ -81,7 +83,28 @@ impl Problem {
             transform: Transform::NONE,
             size: [640, 480],
             iterations: 256,
+            long_c: None,
         }
+    }
+
+    /// A Julia set's `c` at its full length: what [`set_c`](Self::set_c) was given, or else the shortest decimals that
+    /// round to the `c` of `set`.
+    pub fn c(&self) -> Option<[Decimal; 2]> {
+        let Set::Julia(c) = self.set else { return None };
+        self.long_c().cloned().or_else(|| Some([Decimal::from_f64(c.re).ok()?, Decimal::from_f64(c.im).ok()?]))
+    }
+
+    /// Turns to the Julia set of `c`, and keeps all its digits.
+    pub fn set_c(&mut self, c: [Decimal; 2]) {
+        (self.set, self.long_c) = (Set::Julia(Complex::new(c[0].to_f64(), c[1].to_f64())), None);
+        if self.c().as_ref() != Some(&c) {
+            self.long_c = Some(c);
+        }
+    }
+
+    /// The digits count for as long as `set` is not changed.
+    fn long_c(&self) -> Option<&[Decimal; 2]> {
+        self.long_c.as_ref().filter(|[re, im]| self.set == Set::Julia(Complex::new(re.to_f64(), im.to_f64())))
     }
 
     /// An iteration limit for the radius: `256·(1 + d)^1.5`, at `d` powers of ten below the full view.
@@ -90,10 +113,15 @@ impl Problem {
         (256.0 * (1.0 + decades).powf(1.5)).round().min(MAX_ITERATIONS.into()) as u32
     }
 
-    /// The cheapest precision that [resolves](Self::is_resolved_by) the picture, or else the best that the set has.
+    /// The cheapest precision that [resolves](Self::is_resolved_by) the picture, and that holds a Julia set's `c`.
     pub fn precision(&self) -> Precision {
-        let best = if self.set == Set::Mandelbrot { Precision::Deep } else { Precision::F64 };
-        [Precision::F32, Precision::F64].into_iter().find(|&it| self.is_resolved_by(it)).unwrap_or(best)
+        // Rounding c gives another Julia set, which can differ at any radius: in f32, 0.25000001 is 0.25.
+        let cheaper: &[Precision] = match self.set {
+            Set::Mandelbrot => &[Precision::F32, Precision::F64],
+            Set::Julia(_) if self.long_c().is_none() => &[Precision::F64],
+            Set::Julia(_) => &[],
+        };
+        cheaper.iter().copied().find(|&it| self.is_resolved_by(it)).unwrap_or(Precision::Deep)
     }
 
     /// Whether `precision` leaves ten bits to spare below a pixel.
@@ -109,7 +137,11 @@ impl Problem {
             Precision::Deep => return f64::INFINITY,
         };
         // An orbit passes through numbers near 1, wherever it starts.
-        let magnitude = self.center.iter().map(Decimal::log2).fold(0.0, f64::max);
+        let mut magnitude = self.center.iter().map(Decimal::log2).fold(0.0, f64::max);
+        if let Set::Julia(c) = self.set {
+            // Where a picture passes over 0, squaring shrinks its pixels by its own radius, and then c is added.
+            magnitude = magnitude.max(c.magnitude().log2()) - self.radius.log2().min(0.0);
+        }
         self.radius.log2() + (2.0 / self.shorter_side() / self.transform.distortion()).log2()
             - magnitude
             - epsilon.log2()
@@ -133,7 +165,7 @@ impl Problem {
 
     /// Refuses what cannot be drawn.
     pub fn validate(&self) -> Result<()> {
-        let Self { set, center, radius, transform, size: [width, height], iterations } = self;
+        let Self { set, center, radius, transform, size: [width, height], iterations, .. } = self;
         let c = if let Set::Julia(c) = set { *c } else { Complex::ZERO };
         let numbers = [center[0].to_f64(), center[1].to_f64(), radius.to_f64(), c.re, c.im];
         let cause = if !radius.is_positive() {

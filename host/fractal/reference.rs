@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Precision, Problem, Render, Set};
+use crate::check::Detail;
 use crate::{Check, Error, Progress, Raster, Real, Result, memory, simd};
 
 /// Iterations between two chances to stop.
@@ -22,9 +23,26 @@ pub fn check(counts: &Raster<u32>, problem: &Problem, precision: Precision, prog
     let expected = match precision {
         Precision::F32 => reference::<f32>(problem, progress)?,
         Precision::F64 => reference::<f64>(problem, progress)?,
-        Precision::Deep => return super::deep::check(problem, counts, progress),
+        Precision::Deep => return super::deep::check(problem, counts, precision, progress),
     };
-    Ok(Check::compare(counts, &expected, 0.0))
+    Ok(Check { detail: Some(Detail::SameRounding), ..Check::compare(counts, &expected, 0.0) })
+}
+
+/// Does [`check`], and then asks whether `precision` was enough, by comparing up to 256 pixels with arbitrary precision.
+///
+/// In f32 and f64, that fails if over 1% of them are off by over 0.5% of the counts' range, though the definition's own
+/// count is the same a sixteenth of a pixel away. It makes [`Render::WORK`] units of `progress`.
+pub fn check_accuracy(
+    counts: &Raster<u32>,
+    problem: &Problem,
+    precision: Precision,
+    progress: Progress,
+) -> Result<Check> {
+    let first = check(counts, problem, precision, progress)?;
+    if precision == Precision::Deep || !first.passed() {
+        return Ok(first);
+    }
+    super::deep::check(problem, counts, precision, progress)
 }
 
 fn reference<T: Real>(problem: &Problem, progress: Progress) -> Result<Raster<u32>> {

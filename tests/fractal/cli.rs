@@ -3,7 +3,7 @@
 use serde_json::Value;
 use warplab::Engine;
 use warplab::formats::location::Location;
-use warplab::fractal::{Complex, Method, Palette, Precision, Set};
+use warplab::fractal::{Complex, Method, Palette, Set};
 
 use super::{counts, problem};
 use crate::support::command::Folder;
@@ -19,11 +19,11 @@ fn every_way_of_counting_writes_the_same_checked_counts(engine: &Engine) {
     let sets = [("mandelbrot", Set::Mandelbrot), ("julia --c -0.8,0.156", Set::Julia(Complex::new(-0.8, 0.156)))];
     for (command, set) in sets {
         let problem = problem(set, ["-0.7", "-0.2", "0.3"], [19, 11], 90);
-        let expected = counts(&Engine::Cpu, &problem, Precision::F32, Method::Tuned).map(|&count| count as f32);
+        let expected = counts(&Engine::Cpu, &problem, problem.precision(), Method::Tuned).map(|&count| count as f32);
         let view = format!("--center -0.7,-0.2 --radius 0.3 --size 19x11 --iterations 90 --device {}", engine.kind());
         for way in ["", textbook, "--progressive --pass-iterations 7 --draw-every 3", "--samples 3 --show"] {
             let ran = folder.run(&format!("warplab {command} {view} {way} --check -o n.npy"));
-            ran.succeeds().says("precision: f32").says("check passed");
+            ran.succeeds().says(&format!("precision: {}", problem.precision())).says("check passed");
             assert_eq!(values(&folder, "n.npy"), expected, "{command} {way}");
         }
     }
@@ -70,7 +70,7 @@ fn a_precision_that_is_too_coarse_is_warned_of_even_when_quiet() {
         |line: &str| Folder::new().run(&format!("warplab {line} --size 8x8 --iterations 9 --device cpu")).succeeds();
     assert!(!run("mandelbrot --radius 1e-9").says("precision: f64").stderr.contains("warning"));
     run("mandelbrot --radius 1e-9 --precision f32 -q").says("warning: --precision f32 cannot").says("would take f64");
-    run("julia --c 0,1 --radius 1e-20 -q").says("warning: julia has run out of precision");
+    run("julia --c 0,1 --radius 1e-9 --precision f64 -q").says("warning: --precision f64").says("would take deep");
 }
 
 #[test]
@@ -174,8 +174,7 @@ fn bad_options_are_refused_with_their_cause_and_leave_no_file() {
         ("mandelbrot --frames 9 -o a.png", 2, ".gif"),
         ("mandelbrot --location none.kfr", 1, "none.kfr"),
         ("julia", 2, "--c"),
-        ("julia --c 0,inf", 2, "finite"),
-        ("julia --c 0,1 --precision deep", 2, "mandelbrot only"),
+        ("julia --c 0,inf", 2, "not a number"),
     ];
     for (line, code, cause) in cases {
         folder.run(&format!("warplab {line} --device cpu")).exits(code).says(cause);

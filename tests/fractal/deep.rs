@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use dashu_int::IBig;
 use warplab::formats::location::Location;
-use warplab::fractal::{self, Colouring, Complex, Method, Precision, Problem, Render, Set};
+use warplab::fractal::{self, Colouring, Method, Precision, Problem, Render, Set};
 use warplab::{Check, Engine, Error, Progress, Raster};
 
 use super::{counts, finished, problem};
@@ -30,7 +30,7 @@ test_on!([sim, cpu, gpu]:
 test_on!([sim, gpu]: a_device_has_the_very_counts_of_the_cpu);
 
 /// A picture of radius `10^-depth` around a minibrot of about that size, which Newton's method finds near i.
-fn minibrot(depth: usize, size: [u32; 2]) -> Problem {
+pub fn minibrot(depth: usize, size: [u32; 2]) -> Problem {
     // Each iteration near i magnifies by 2^1.25, and a minibrot's size is about the square of its distance.
     let (period, bits) = ((depth as f64 / 0.7526) as u32 + 2, 4 * depth + 64);
     let one = IBig::ONE << bits;
@@ -56,7 +56,7 @@ fn check(problem: &Problem, counts: &Raster<u32>) -> Check {
 
 /// Asserts that the counts vary, and that all the sampled ones are those of direct iteration.
 #[track_caller]
-fn assert_exact(problem: &Problem, counts: &Raster<u32>) {
+pub fn assert_exact(problem: &Problem, counts: &Raster<u32>) {
     let kinds: BTreeSet<_> = counts.samples().iter().collect();
     assert!(kinds.len() >= 5, "{kinds:?} at {}", problem.radius);
     let check = check(problem, counts);
@@ -64,7 +64,7 @@ fn assert_exact(problem: &Problem, counts: &Raster<u32>) {
 }
 
 #[track_caller]
-fn assert_both_methods_exact(engine: &Engine, problem: &Problem) {
+pub fn assert_both_methods_exact(engine: &Engine, problem: &Problem) {
     let tuned = counts(engine, problem, DEEP, Method::Tuned);
     assert_exact(problem, &tuned);
     assert!(counts(engine, problem, DEEP, Method::Textbook) == tuned, "at {}", problem.radius);
@@ -234,13 +234,10 @@ fn the_check_fails_one_wrong_count_and_the_blocks_of_f64() {
 }
 
 #[test]
-fn a_julia_set_and_a_radius_past_the_limit_are_refused() {
-    let julia = Problem::new(Set::Julia(Complex::new(0.0, 1.0)));
+fn a_radius_past_the_limit_is_refused() {
     let too_deep = problem(Set::Mandelbrot, ["0", "1", "9e-10001"], [2, 2], 10);
-    for (problem, cause) in [(julia, "Mandelbrot set only"), (too_deep, "1e-10000")] {
-        let error = Render::new(&Engine::Cpu, Method::Tuned, &problem, DEEP).err().unwrap().to_string();
-        assert!(error.contains(cause), "{error}");
-    }
+    let error = Render::new(&Engine::Cpu, Method::Tuned, &too_deep, DEEP).err().unwrap().to_string();
+    assert!(error.contains("1e-10000"), "{error}");
 }
 
 fn assert_locations_agree(engine: &Engine, size: [u32; 2]) {

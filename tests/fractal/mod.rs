@@ -1,5 +1,7 @@
+mod accuracy;
 mod cli;
 mod deep;
+mod julia;
 mod kernels;
 mod locations;
 mod pictures;

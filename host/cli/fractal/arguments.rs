@@ -17,10 +17,10 @@ const PASS: u32 = 32;
 
 #[derive(clap::Args)]
 pub struct Julia {
-    /// The constant that each iteration adds
-    #[arg(long, value_name = "RE,IM", allow_hyphen_values = true, value_parser = values::numbers::<2>)]
+    /// The constant that each iteration adds, with any number of digits
+    #[arg(long, value_name = "RE,IM", allow_hyphen_values = true, value_parser = point)]
     #[arg(required_unless_present_any = ["example", "location"])]
-    pub c: Option<[f64; 2]>,
+    pub c: Option<[Decimal; 2]>,
     #[command(flatten)]
     pub arguments: Arguments,
 }
@@ -104,13 +104,13 @@ pub enum Kernel {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Numbers {
-    /// The cheapest that leaves ten bits to spare below a pixel
+    /// The cheapest that is enough for the picture
     Auto,
     /// Single precision
     F32,
     /// Double precision
     F64,
-    /// Perturbation around one exact orbit, to any depth; mandelbrot only
+    /// Perturbation around an exact orbit, to any depth
     Deep,
 }
 
@@ -132,9 +132,9 @@ fn iterations(text: &str) -> Result<u32, String> {
 
 /// Which command runs.
 #[derive(Clone, Copy)]
-pub enum Command {
+pub enum Command<'a> {
     Mandelbrot,
-    Julia { c: Option<[f64; 2]> },
+    Julia { c: Option<&'a [Decimal; 2]> },
 }
 
 impl Arguments {
@@ -160,12 +160,11 @@ impl Arguments {
         *samples = self.samples.unwrap_or(*samples);
         location.validate()?;
 
-        let precision = match (self.precision, command) {
-            (Numbers::Auto, _) => None,
-            (Numbers::F32, _) => Some(Precision::F32),
-            (Numbers::F64, _) => Some(Precision::F64),
-            (Numbers::Deep, Command::Mandelbrot) => Some(Precision::Deep),
-            (Numbers::Deep, _) => return usage("--precision deep is for mandelbrot only; julia goes as far as f64"),
+        let precision = match self.precision {
+            Numbers::Auto => None,
+            Numbers::F32 => Some(Precision::F32),
+            Numbers::F64 => Some(Precision::F64),
+            Numbers::Deep => Some(Precision::Deep),
         };
         let zoom = self.zoom_to.clone().zip(self.options.frames);
         let zoom = zoom.map(|(radius, frames)| Zoom { radius, frames, iterations: self.iterations, least });
@@ -192,7 +191,7 @@ impl Arguments {
         };
         let file = self.location.as_deref().unwrap_or(Path::new("")).display();
         match (command, location.problem.set) {
-            (Command::Julia { c: Some([re, im]) }, _) => location.problem.set = Set::Julia(Complex::new(re, im)),
+            (Command::Julia { c: Some(c) }, _) => location.problem.set_c(c.clone()),
             (Command::Julia { c: None }, Set::Mandelbrot) => {
                 return usage(format!("{file} is a place in the Mandelbrot set; use warplab mandelbrot, or add --c"));
             }

@@ -60,7 +60,7 @@ pub fn mandelbrot(arguments: Arguments) -> Outcome {
 }
 
 pub fn julia(Julia { c, arguments }: Julia) -> Outcome {
-    run(JULIA.name, Command::Julia { c }, &arguments)
+    run(JULIA.name, Command::Julia { c: c.as_ref() }, &arguments)
 }
 
 fn run(name: &str, command: Command, arguments: &Arguments) -> Outcome {
@@ -121,7 +121,7 @@ fn make(name: &str, job: &Job, session: &mut Session<Kernel>, mut outputs: Outpu
             outputs.finished(&location, &results, (index + 1 < frames).then_some(&frame))?;
             if let Some(counts) = results.counts.filter(|_| check && checked.as_ref().is_none_or(|it| it.0.passed())) {
                 let precision = job.precision_of(&location.problem);
-                checked = Some((fractal::check(&counts, &location.problem, precision, progress)?, frame));
+                checked = Some((fractal::check_accuracy(&counts, &location.problem, precision, progress)?, frame));
             }
             last = results.picture;
             Ok(())

@@ -3,10 +3,10 @@
 use super::arguments::Kernel;
 use super::job::Job;
 use crate::cli::console::{self, Console};
-use crate::fractal::{Method, Precision, Render, Set};
+use crate::fractal::{Method, Precision, Render};
 use crate::{Engine, Progress, Result};
 
-/// Says which precision runs, and warns if it is too coarse.
+/// Says which precision runs, and warns if a forced one is too coarse.
 pub fn precision(job: &Job, console: Console) {
     let ends = [0, job.frames() - 1].map(|index| job.frame(index).problem);
     let [first, last] = ends.each_ref().map(|problem| job.precision_of(problem));
@@ -24,14 +24,11 @@ pub fn precision(job: &Job, console: Console) {
         return;
     }
     let effect = match deepest.spare_bits(precision) {
+        bits if bits < 1.0 && deepest.c().is_some() => "cannot keep pixels apart where their orbits pass near 0".into(),
         bits if bits < 1.0 => "cannot tell neighbouring pixels apart, so the picture will be blocks".into(),
         bits => format!("has only {bits:.1} bits to spare below a pixel, so fine detail may be wrong"),
     };
-    if deepest.set != Set::Mandelbrot && precision == Precision::F64 {
-        console::warn(format_args!("julia has run out of precision: f64 {effect}; use a larger radius"));
-    } else {
-        console::warn(format_args!("--precision {precision} {effect}; auto would take {}", deepest.precision()));
-    }
+    console::warn(format_args!("--precision {precision} {effect}; auto would take {}", deepest.precision()));
 }
 
 /// From the simulator's speed on one core of an AMD EPYC, and the counts of a thumbnail.

@@ -5,18 +5,18 @@ use clap::ValueEnum;
 use super::Location;
 use super::fields::{Field, Fields};
 use crate::Result;
-use crate::fractal::{Colouring, Complex, MAX_ITERATIONS, MAX_SAMPLES, MAX_SIDE, Palette, Problem, Set, Transform};
+use crate::fractal::{Colouring, MAX_ITERATIONS, MAX_SAMPLES, MAX_SIDE, Palette, Problem, Set, Transform};
 
 /// The latest format. Keys may be added without changing it, unless a reader that skips them draws another place.
 const FORMAT: u32 = 2;
 
 pub fn write(Location { problem, colouring, samples, .. }: &Location) -> String {
-    let Problem { set, center: [re, im], radius, transform, size: [width, height], iterations, .. } = problem;
+    let Problem { center: [re, im], radius, transform, size: [width, height], iterations, .. } = problem;
     let Colouring { palette, density, shift, relief } = colouring;
     let palette = palette.to_possible_value().unwrap_or_default();
-    let set = match set {
-        Set::Mandelbrot => "set = \"mandelbrot\"".into(),
-        Set::Julia(c) => format!("set = \"julia\"\nc = [{:?}, {:?}]", c.re, c.im),
+    let set = match problem.c() {
+        None => "set = \"mandelbrot\"".into(),
+        Some([re, im]) => format!("set = \"julia\"\nc = [{re}, {im}]"),
     };
     // A picture that needs nothing of format 2 stays open to the releases that know only format 1.
     let Transform { rotate, stretch, stretch_angle } = transform;
@@ -41,11 +41,12 @@ pub fn read(fields: &Fields) -> Result<Location> {
     if format.count(u32::MAX)? > FORMAT {
         return Err(format.error("is from a later warplab; upgrade this one"));
     }
-    let mut problem = Problem::new(match set()?.text() {
-        "mandelbrot" => Set::Mandelbrot,
-        "julia" => Set::Julia(Complex::new(fields.need("c.0")?.number()?, fields.need("c.1")?.number()?)),
+    let mut problem = Problem::new(Set::Mandelbrot);
+    match set()?.text() {
+        "mandelbrot" => {}
+        "julia" => problem.set_c([fields.need("c.0")?.decimal()?, fields.need("c.1")?.decimal()?]),
         _ => return Err(set()?.error("is a formula that warplab lacks; it has \"mandelbrot\" and \"julia\"")),
-    });
+    }
     problem.center = [fields.need("center.0")?.decimal()?, fields.need("center.1")?.decimal()?];
     problem.radius = fields.need("radius")?.decimal()?;
     let transform = Transform {

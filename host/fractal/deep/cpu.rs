@@ -28,7 +28,7 @@ pub struct Runs {
 impl Runs {
     pub fn new(problem: &Problem, stops_early: bool) -> Result<Self> {
         let escapes: Vec<Escape> = memory::zeroed(problem.pixels() as usize, &problem.subject())?;
-        let run = vec![Pixel::new(bytemuck::Zeroable::zeroed()); if stops_early { RUN } else { 0 }];
+        let run = vec![<Pixel as bytemuck::Zeroable>::zeroed(); if stops_early { RUN } else { 0 }];
         Ok(Self { kept: vec![run; escapes.len().div_ceil(RUN)], escapes, width: problem.size[0] as usize })
     }
 
@@ -45,8 +45,8 @@ impl Runs {
                     let (mut turns, mut least) = (0u32, u32::MAX);
                     for (place, escape) in escapes.iter_mut().enumerate() {
                         let number = run * RUN + place;
-                        let dc = frame.offset(Xy::new((number % width) as u32, (number / width) as u32));
-                        let mut pixel = if pass.first { Pixel::new(dc) } else { kept[place] };
+                        let (fresh, dc) = frame.begin(Xy::new((number % width) as u32, (number / width) as u32));
+                        let mut pixel = if pass.first { fresh } else { kept[place] };
                         while pixel.is_running() && pixel.count <= pass.stop {
                             let end = match pass.shortcuts {
                                 true => pixel.turn::<true>(dc, frame, tables),

@@ -32,8 +32,16 @@ struct Node {
 }
 
 impl Leaps {
-    /// For an orbit of two points or more, and pixels with `|δc|` up to `extent`. `ask` may stop it.
-    pub fn new(orbit: &[Detail], extent: Wide, ask: impl Fn() -> Result<()>) -> Result<Self> {
+    /// For an orbit of two points or more in a disc of radius `√bound`, and pixels with `|δc|` up to `extent`. If a second
+    /// orbit follows the point `seam`, no leap crosses over to it. `ask` may stop it.
+    pub fn new(
+        orbit: &[Detail],
+        seam: Option<usize>,
+        bound: f64,
+        extent: Wide,
+        ask: impl Fn() -> Result<()>,
+    ) -> Result<Self> {
+        let step = |point: &Detail| Node::step(point, 0.25 / bound.sqrt());
         // An orbit of two points has nowhere to leap to, and gets one leap that is never read.
         let starts = &orbit[1..(orbit.len() - 1).max(2)];
         let width = starts.len().div_ceil(STRIDE as usize);
@@ -42,7 +50,10 @@ impl Leaps {
         memory::reserve(&mut table.leaps, 2 * width + 32, SUBJECT)?;
         for batch in starts.chunks(BATCH * STRIDE as usize) {
             ask()?;
-            level.par_extend(batch.par_chunks(STRIDE as usize).map(|points| join(points, Node::step, extent)));
+            level.par_extend(batch.par_chunks(STRIDE as usize).map(|points| join(points, step, extent)));
+        }
+        if let Some(seam) = seam {
+            level[(seam - 1) / STRIDE as usize].radius = Wide::ZERO;
         }
         table.reach = level.iter().map(|node| node.span().reach).max().unwrap_or(i32::MIN);
         loop {
@@ -74,11 +85,12 @@ fn join<T>(parts: &[T], node: impl Fn(&T) -> Node, extent: Wide) -> Node {
 }
 
 impl Node {
-    /// The iteration that starts at a point. `δ` changes `|z|²` by about `4·|δ|`, which must not hide an escape.
+    /// The iteration that starts at a point. `δ` must not hide an escape, so it may be only `margin` times the room that
+    /// `|Z|²` has below the bound.
     #[inline(always)]
-    fn step(Detail { z, excess }: &Detail) -> Self {
+    fn step(Detail { z, excess }: &Detail, margin: f64) -> Self {
         let linear = Wide::new(z.mantissa, z.exponent + TOLERANCE);
-        let inside = positive(Wide::real(-excess.mantissa.re, excess.exponent - 3));
+        let inside = positive(Wide::real(-excess.mantissa.re * margin, excess.exponent));
         let leap = Leap { a: z.doubled(), b: Wide::real(1.0, 0) };
         Self { leap, radius: smaller(magnitude(linear), inside), steps: 1 }
     }

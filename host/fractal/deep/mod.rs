@@ -13,7 +13,7 @@ use gpu_kernels::fractal::deep::{Frame, Pixel};
 pub use guide::Guide;
 
 use super::solver::{Escapes, Meter, Solver};
-use super::{Decimal, Method, Problem, Set};
+use super::{Decimal, Method, Problem};
 use crate::device::GridBuffer;
 use crate::{Engine, Error, Result};
 
@@ -22,14 +22,11 @@ const MIN_RADIUS: &str = "1e-10000";
 
 /// Refuses what a deep zoom cannot draw.
 pub fn validate(problem: &Problem) -> Result<()> {
-    let cause = if problem.set != Set::Mandelbrot {
-        "deep zoom is for the Mandelbrot set only; a Julia set can use f32 or f64".into()
-    } else if problem.radius < MIN_RADIUS.parse::<Decimal>()? {
-        format!("deep zoom goes down to a radius of {MIN_RADIUS}, not {}", problem.radius.rounded(6))
-    } else {
-        return Ok(());
-    };
-    Err(Error::Parameter(cause))
+    if problem.radius < MIN_RADIUS.parse::<Decimal>()? {
+        let radius = problem.radius.rounded(6);
+        return Err(Error::Parameter(format!("deep zoom goes down to a radius of {MIN_RADIUS}, not {radius}")));
+    }
+    Ok(())
 }
 
 /// What the pixels are to do next.

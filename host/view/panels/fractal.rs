@@ -71,7 +71,6 @@ impl Panel for Fractal {
         let facts = json!({
             "iterations": problem.iterations,
             "precision": precision.to_string(),
-            "resolved": problem.is_resolved_by(precision),
             "unfinished": is_unfinished,
         });
         let frame = Frame::new(picture, command(&location), time, kernels(order.variant, precision), facts);
@@ -84,8 +83,7 @@ pub fn parameters(Location { problem, colouring, samples, warnings }: &mut Locat
     if problem.iterations > MAX_ITERATIONS {
         warnings.push(format!("the page stops at {MAX_ITERATIONS} iterations, not {}", problem.iterations));
     }
-    let c =
-        if let Set::Julia(c) = problem.set { [c.re, c.im].map(|part| part.to_string()) } else { Default::default() };
+    let c = problem.c().map_or_else(Default::default, |c| c.map(|part| part.to_string()));
     let [rotate, stretch, stretch_angle] = unusual(problem.transform).map(Option::unwrap_or_default);
     json!({
         "cre": c[0],
@@ -112,9 +110,11 @@ fn unusual(Transform { rotate, stretch, stretch_angle }: Transform) -> [Option<S
 }
 
 fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
-    let [re, im] = ["cre", "cim"].map(|name| query.number(name, -1e9..=1e9));
-    let set = re?.zip(im?).map_or(Set::Mandelbrot, |(re, im)| Set::Julia(Complex::new(re, im)));
-    let mut problem = Problem::new(set);
+    let c = query.text("cre").zip(query.text("cim"));
+    let mut problem = Problem::new(if c.is_some() { Set::Julia(Complex::ZERO) } else { Set::Mandelbrot });
+    if let Some((re, im)) = c {
+        problem.set_c([re.parse()?, im.parse()?]);
+    }
     let [re, im] = &mut problem.center;
     for (name, number) in [("re", re), ("im", im), ("radius", &mut problem.radius)] {
         if let Some(text) = query.text(name) {
@@ -141,10 +141,10 @@ fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
 }
 
 fn command(Location { problem, colouring, samples, .. }: &Location) -> Command {
-    let Problem { set, center: [re, im], radius, size: [width, height], iterations, .. } = problem;
-    let command = match set {
-        Set::Julia(c) => Command::new("julia").option("--c", format_args!("{:?},{:?}", c.re, c.im)),
-        Set::Mandelbrot => Command::new("mandelbrot"),
+    let Problem { center: [re, im], radius, size: [width, height], iterations, .. } = problem;
+    let command = match problem.c() {
+        Some([re, im]) => Command::new("julia").option("--c", format_args!("{re},{im}")),
+        None => Command::new("mandelbrot"),
     };
     let (usual, unless) = (Colouring::default(), |value: f32, usual| (value != usual).then_some(value));
     let [rotate, stretch, stretch_angle] = unusual(problem.transform);

@@ -69,8 +69,7 @@ pub fn fractal_deep<const SHORTCUTS: u32>(
     round: Round,
 ) {
     let (tables, at) = (Views { points, details, leaps, spans }, thread::index_2d());
-    let dc = frame.offset(at);
-    let mut pixel = Pixel::new(dc);
+    let (mut pixel, dc) = frame.begin(at);
     if round.first == 1 {
         escapes.store_if(pixels.contains(at), at, Escape::never(frame.limit));
     } else {

@@ -2,6 +2,9 @@
 //!
 //! With `z = Z + δ` and `c = C + δc`, the iteration `z ← z² + c` becomes `δ ← (2Z + δ)·δ + δc`. The large parts have
 //! cancelled on paper, so 53 bits serve at any depth. `Z` starts at 0, one iteration before a count does.
+//!
+//! In a Julia set `δc` is 0, and the pixels differ in where they start. They begin on the orbit of the picture's centre,
+//! and rebase onto the critical orbit, which is that of 0. The tables hold the critical orbit, and then the centre's.
 
 pub mod kernels;
 mod pixel;
@@ -28,7 +31,7 @@ pub struct Point(pub Complex<f64>);
 pub struct Detail {
     /// The point, however near 0.
     pub z: Wide,
-    /// `|Z|² − 4`, however near the point is to the edge of the disc.
+    /// `|Z|²` less [`Frame::bound`], however near the point is to the edge of the disc.
     pub excess: Wide,
 }
 
@@ -66,6 +69,18 @@ pub trait Tables {
     fn span(&self, index: u32) -> Span;
 }
 
+/// How a reference orbit ends.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct End {
+    /// The index of its last point.
+    pub last: u32,
+    /// The index of an earlier point that equals the last, or 0 if there is none.
+    pub again: u32,
+    /// From `again` on, a `δ` with an exponent below this is drawn into the cycle, and never escapes.
+    pub trap: i32,
+}
+
 /// Where the pixels lie around the reference, and the shape of its [`Tables`].
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -78,12 +93,18 @@ pub struct Frame {
     pub axes: [Complex<f64>; 2],
     /// From the middle of the picture to the sample in pixel (0, 0), in pixels, right and down.
     pub corner: [f64; 2],
+    /// The square of the disc's radius.
+    pub bound: f64,
     /// The most iterations.
     pub limit: u32,
-    /// The index of the orbit's last point.
-    pub last: u32,
-    /// The index of an earlier point that equals the last, or 0 if there is none.
-    pub again: u32,
+    /// 1 for a Julia set, 0 for the Mandelbrot set.
+    pub julia: u32,
+    /// The index at which pixels start.
+    pub start: u32,
+    /// The end of the orbit of 0.
+    pub critical: End,
+    /// The end of the orbit that pixels start on. In the Mandelbrot set it is the same one.
+    pub central: End,
     /// The leaps in the first level.
     pub leaps: u32,
     /// The highest reach of any leap.
@@ -93,9 +114,22 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The `δc` of the pixel `at`.
+    /// The pixel `at` before its first iteration, and its `δc`.
     #[inline(always)]
-    pub fn offset(&self, at: Xy) -> Wide {
+    pub fn begin(&self, at: Xy) -> (Pixel, Wide) {
+        let offset = self.offset(at);
+        (Pixel::new(offset, self.start), if self.julia == 1 { Wide::ZERO } else { offset })
+    }
+
+    /// The end of the orbit that has the point `index`.
+    #[inline(always)]
+    fn end(&self, index: u32) -> End {
+        if index <= self.critical.last { self.critical } else { self.central }
+    }
+
+    /// From the reference to the pixel `at`.
+    #[inline(always)]
+    fn offset(&self, at: Xy) -> Wide {
         let (right, up) = (f64::from(at.x) + self.corner[0], -(f64::from(at.y) + self.corner[1]));
         Wide::new(self.axes[0] * right + self.axes[1] * up, 0) * self.pixel + self.center
     }

@@ -9,8 +9,8 @@ use crate::math::Complex;
 
 /// The most `f64` iterations in a turn. More spread the turn's own cost; fewer keep lanes that leap from waiting.
 pub const BURST: u32 = 32;
-/// Where `|z|²` is within this of 4, `f64` cannot be trusted to say on which side.
-const DOUBT: f64 = 1e-9;
+/// Where `|z|²` is within this share of the bound, `f64` cannot be trusted to say on which side.
+const DOUBT: f64 = 2.5e-10;
 /// The index of a pixel that has its result.
 const ENDED: u32 = u32::MAX;
 
@@ -29,10 +29,10 @@ pub struct Pixel {
 }
 
 impl Pixel {
-    /// At `z = c`.
+    /// At `delta` from the point `index`.
     #[inline(always)]
-    pub fn new(dc: Wide) -> Self {
-        Self { delta: dc, index: 1, count: 0, seen: Wide::ZERO, seen_index: ENDED, turns: 0 }
+    pub fn new(delta: Wide, index: u32) -> Self {
+        Self { delta, index, count: 0, seen: Wide::ZERO, seen_index: ENDED, turns: 0 }
     }
 
     /// Whether it has yet to give its result.
@@ -47,12 +47,14 @@ impl Pixel {
     pub fn turn<const SHORTCUTS: bool>(&mut self, dc: Wide, frame: &Frame, tables: &impl Tables) -> Option<Escape> {
         let detail = tables.detail(self.index);
         let (mut reference, z) = (detail.z, detail.z + self.delta);
-        if self.count == frame.limit || (SHORTCUTS && self.has_returned()) {
+        let end = frame.end(self.index);
+        let is_trapped = (self.index >= end.again) & (self.delta.exponent < end.trap);
+        if self.count == frame.limit || (SHORTCUTS && (is_trapped || self.has_returned())) {
             self.index = ENDED;
             return Some(Escape::never(frame.limit));
         }
-        let mut excess = z.narrow().magnitude_squared() - 4.0;
-        if excess.abs() < DOUBT {
+        let mut excess = z.narrow().magnitude_squared() - frame.bound;
+        if excess.abs() < DOUBT * frame.bound {
             // |Z + δ|² = |Z|² + Re((2Z + δ)·δ̄)
             excess = ((reference + z) * self.delta.conjugate() + detail.excess).mantissa.re;
         }
@@ -61,10 +63,10 @@ impl Pixel {
             return Some(Escape::at(self.count, z.narrow(), tables.point(1) + dc.narrow()));
         }
 
-        if z.is_smaller_than(self.delta) || (self.index == frame.last && frame.again == 0) {
+        if z.is_smaller_than(self.delta) || (self.index == end.last && end.again == 0) {
             (self.delta, self.index, reference) = (z, 0, Wide::ZERO);
-        } else if self.index == frame.last {
-            self.index = frame.again;
+        } else if self.index == end.last {
+            self.index = end.again;
         }
 
         if SHORTCUTS && let Some((Leap { a, b }, steps)) = self.longest_leap(frame, tables) {
@@ -89,7 +91,7 @@ impl Pixel {
         tables: &impl Tables,
     ) {
         let (mut delta, stop) = (self.delta.narrow(), self.count + BURST.min(frame.limit - self.count));
-        let mut factor = reference * 2.0 + delta;
+        let (mut factor, surely_inside) = (reference * 2.0 + delta, frame.bound * (1.0 - DOUBT));
         loop {
             delta = factor.mul_add(delta, dc);
             (self.index, self.count) = (self.index + 1, self.count + 1);
@@ -97,13 +99,14 @@ impl Pixel {
             let z = reference + delta;
             let looks = SHORTCUTS && self.is_near_leap(exponent, frame);
             let may_leap = looks && exponent < tables.span(self.index / STRIDE).reach;
-            let may_end = (z.magnitude_squared() > 4.0 - DOUBT) | (self.count == stop) | (self.index == frame.last);
+            let is_last = (self.index == frame.critical.last) | (self.index == frame.central.last);
+            let may_end = (z.magnitude_squared() > surely_inside) | (self.count == stop) | is_last;
             if may_end | may_leap | (exponent < frame.floor) {
                 break;
             }
             factor = reference + z;
             if size(z) < size(delta) {
-                // Rebasing: z is nearer to the start of the reference, 0, than to this point of it.
+                // Rebasing: z is nearer to 0, where the critical orbit starts, than to this point of the reference.
                 (factor, delta, self.index) = (z, z, 0);
             }
         }

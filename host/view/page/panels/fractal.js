@@ -1,6 +1,6 @@
 // The Mandelbrot and Julia sets.
 
-import { button, entry, field, menu, readout, remark, row, sizeMenu, slider } from "../controls.js";
+import { button, entry, field, menu, readout, row, sizeMenu, slider } from "../controls.js";
 import { format, order, parse, plus, ratio, rescale, significant, times } from "../decimal.js";
 import { make } from "../dom.js";
 import { middle } from "../gestures.js";
@@ -23,6 +23,7 @@ const PLACES = [
   ["Around i, at 1e-100", { re: "0", im: "1", radius: "1e-100" }],
   ["Around i, past the range of f64", { re: "0", im: "1", radius: "1e-400" }],
   ["A Julia set", { re: "0", radius: "1.1", cre: "-0.8", cim: "0.156" }],
+  ["The Julia set of i, at 1e-100", { re: "0", radius: "1e-100", cre: "0", cim: "1" }],
 ];
 const MOST_PIXELS = { gpu: 4e6, cpu: 1.5e6, sim: 4e4 };
 /** The frames in which a picture is seen to emerge. */
@@ -132,11 +133,6 @@ export const fractal = {
         row(sizeMenu(view), menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]])),
         row(julia.toggle, button("Pass by pass", replay)),
         readout(view, { Precision: () => fact("precision") }),
-        remark(
-          view,
-          "warning",
-          () => fact("resolved") === false && "A Julia set goes only as far as f64, whose digits run out here.",
-        ),
       ],
       gestures: {
         drag: ([x, y]) => go([middle()[0] - x, middle()[1] - y], 1),

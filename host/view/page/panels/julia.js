@@ -23,7 +23,11 @@ export function juliaInset(view) {
 
   const [width, height] = view.about.kind === "sim" ? ["64", "48"] : ["320", "240"];
   const lane = new Lane("julia", {
-    passes: () => [{ panel: "fractal", ...WHOLE, ...c, palette: view.state.palette, width, height, draft: "1" }],
+    passes() {
+      // The inset must keep up with the pointer, so c has all its digits only once the set is opened.
+      const [cre, cim] = [c.cre, c.cim].map((part) => Number(part).toPrecision(15));
+      return [{ panel: "fractal", ...WHOLE, cre, cim, palette: view.state.palette, width, height, draft: "1" }];
+    },
     show({ picture }) {
       paint(canvas, picture);
       picture.close();
@@ -64,7 +68,7 @@ export function juliaInset(view) {
     /** @param {{ re: string, im: string }} point */
     follow({ re, im }) {
       if (isPinned || inset.hidden) return;
-      c = { cre: String(Number(re)), cim: String(Number(im)) };
+      c = { cre: re, cim: im };
       label();
       update();
     },

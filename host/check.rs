@@ -1,6 +1,11 @@
 //! The outcome of comparing a result with its reference.
 
+mod tolerance;
+
 use std::fmt;
+
+pub(crate) use tolerance::Extent;
+use tolerance::Tolerance;
 
 use crate::Raster;
 
@@ -8,7 +13,7 @@ use crate::Raster;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Check {
-    /// The largest difference. It is NaN or infinite if either side is.
+    /// The largest difference or, where the bound varies, the one that uses most of it. It is NaN or infinite if either side is.
     pub error: f64,
     /// Where it is: column, row and channel.
     pub place: [usize; 3],
@@ -17,9 +22,12 @@ pub struct Check {
     pub(crate) detail: Option<Detail>,
 }
 
-/// What a check found that did not compare every sample with one bound.
+/// What a check found beyond one error and one bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Detail {
+    /// The work only moves values, and rounds none.
+    Exact,
+    Rounded(Tolerance),
     /// The error then leaves out the pixels whose reference is unstable.
     Sampled(Sampled),
     Outliers(Outliers),
@@ -107,6 +115,12 @@ impl Check {
         }
     }
 
+    /// Whether the check failed by no more than rounding can explain, so that the code is probably right.
+    #[doc(hidden)]
+    pub fn blames_precision(&self) -> bool {
+        !self.passed() && matches!(self.detail, Some(Detail::Rounded(found)) if self.error <= found.rounding)
+    }
+
     /// Whether the result is finite and within every bound that its exercise states.
     pub fn passed(&self) -> bool {
         let few_differ = match self.detail {
@@ -141,6 +155,16 @@ impl fmt::Display for Check {
                 )
             }
             (0.0, _) => write!(out, "largest error 0, everywhere"),
+            (_, Some(Detail::Exact)) => {
+                write!(
+                    out,
+                    "largest error {error} at {place}. Nothing is rounded, so precision is not the likely cause"
+                )
+            }
+            (_, Some(Detail::Rounded(tolerance))) if !self.passed() => {
+                write!(out, "largest error {error:.3e} at {place}; the bound is {bound:.3e}")?;
+                tolerance.explain(error, out)
+            }
             _ => write!(out, "largest error {error:.3e} at {place}; the bound is {bound:.3e}"),
         }
     }

@@ -6,6 +6,7 @@
 mod support;
 
 mod cat_map;
+mod checks;
 mod cli;
 mod device;
 mod diffuse;

@@ -1,6 +1,7 @@
 //! The map by single steps alone. It shares nothing with the kernels, and takes no power or inverse of a matrix.
 
 use super::Matrix;
+use crate::check::Detail;
 use crate::{Check, Error, Progress, Raster, Result, memory};
 
 /// Work between two reports of progress.
@@ -53,7 +54,8 @@ pub fn check(
         }
     }
     progress.add(unreported)?;
-    Ok(Check::compare(result, &Raster::new(side, side, bytes, expected)?, 0.0))
+    let check = Check::compare(result, &Raster::new(side, side, bytes, expected)?, 0.0);
+    Ok(Check { detail: Some(Detail::Exact), ..check })
 }
 
 /// The period, by following the pixels (1, 0) and (0, 1) until both are home. Steps are the unit of `progress`.

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Diffusivity, Layout, Model, Schedule};
+use crate::check::Extent;
 use crate::{Check, Error, Progress, Raster, Result, memory};
 
 /// The most that one stable step errs, as a share of the largest value: four sums that each round by half an f32 ε,
@@ -17,10 +18,12 @@ const PATCH: usize = 4;
 
 /// Compares `result` with the reference's result from `input`. Steps are the unit of `progress`.
 ///
-/// The bound is `8·(steps + 1)·ε·L`, with f32's ε and the largest magnitude `L`. That suffices where errors do not
+/// No sample may be off by 1/256 of its channel's range, or by more than rounding can do.
+///
+/// That is `8·(steps + 1)·ε·L`, with f32's ε and the largest magnitude `L`. That suffices where errors do not
 /// grow. They do grow at edges under `exp` and `perona-malik`, and in any step above the stable length. For such runs
-/// the reference is run twice more, with noise of up to `8·ε·L` added in each step, and a sample's bound rises by four
-/// times as much as those runs stray near it. The sample reported is then the one that uses most of its bound.
+/// the reference is run twice more, with noise of up to `8·ε·L` added in each step, and a sample is also allowed four
+/// times as much as those runs stray near it.
 pub fn check(
     result: &Raster<f32>,
     input: &Raster<f32>,
@@ -52,9 +55,12 @@ pub fn check(
     }
 
     let expected = Raster::new(layout.width, layout.height, layout.channels, images.swap_remove(0))?;
-    let bound = (schedule.len() as f64 + 1.0) * STEP_ERROR * start.max(largest(expected.samples()));
-    let plain = Check::compare(result, &expected, bound);
-    Ok(if plain.passed() || !plain.error.is_finite() { plain } else { allowing_for(&images, result, &expected, plain) })
+    let plain = (schedule.len() as f64 + 1.0) * STEP_ERROR * start.max(largest(expected.samples()));
+    let strays = sensitivity(&images, &expected);
+    let rounding = |x, y| plain + MARGIN * strays(x, y);
+    let input = Extent::of_channels(input.samples(), layout.channels);
+    let remedy = "f32 holds seven digits, so subtract any offset from the values, or take fewer steps";
+    Ok(Check::compare_rounded(result, &expected, &input, rounding, remedy))
 }
 
 fn runs(model: Model, schedule: &Schedule) -> usize {
@@ -72,25 +78,19 @@ fn largest(samples: &[f64]) -> f64 {
     samples.iter().fold(f32::MIN_POSITIVE.into(), |largest: f64, value| largest.max(value.abs()))
 }
 
-/// Compares again, with the bound of `plain` raised wherever the `disturbed` runs stray from `expected`.
-fn allowing_for(disturbed: &[Vec<f64>], result: &Raster<f32>, expected: &Raster<f64>, plain: Check) -> Check {
+/// Gives how far the `disturbed` runs stray from `expected` near a column and row.
+fn sensitivity(disturbed: &[Vec<f64>], expected: &Raster<f64>) -> impl Fn(usize, usize) -> f64 {
     let [width, height, channels] = expected.shape();
-    let place = |at: usize| [at / channels % width, at / channels / width, at % channels];
     let across = width.div_ceil(PATCH) + 2;
     let mut strays = vec![0.0; across * (height.div_ceil(PATCH) + 2)];
     for image in disturbed {
         for (at, (value, expected)) in image.iter().zip(expected.samples()).enumerate() {
-            let [x, y, _] = place(at);
+            let (x, y) = (at / channels % width, at / channels / width);
             let stray: &mut f64 = &mut strays[(y / PATCH + 1) * across + x / PATCH + 1];
             *stray = stray.max((value - expected).abs());
         }
     }
-    let checks = result.samples().iter().zip(expected.samples()).enumerate().map(|(at, (&got, expected))| {
-        let place @ [x, y, _] = place(at);
-        let near = (0..9).map(|i| strays[(y / PATCH + i / 3) * across + x / PATCH + i % 3]).fold(0.0, f64::max);
-        Check { error: (f64::from(got) - expected).abs(), place, bound: plain.bound + MARGIN * near, ..plain }
-    });
-    checks.max_by(|a, b| (a.error / a.bound).total_cmp(&(b.error / b.bound))).unwrap_or(plain)
+    move |x, y| (0..9).map(|i| strays[(y / PATCH + i / 3) * across + x / PATCH + i % 3]).fold(0.0, f64::max)
 }
 
 fn diffusivity(model: Model, s: f64) -> f64 {

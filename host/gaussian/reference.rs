@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::check::Extent;
 use crate::{Check, Error, Progress, Raster, Result, memory};
 
 /// The memory that [`check`] takes for each sample: an f64 after each pass.
@@ -10,7 +11,9 @@ pub const CHECK_BYTES: u128 = 16;
 /// Compares `result` with the reference's blur of `input`. It reports as much `progress` as
 /// [`run`](super::run).
 ///
-/// The bound is `(n + 4)·ε/2·L`, where `n` counts the taps of both passes and `L` is the largest magnitude in `input`.
+/// No sample may be off by 1/256 of its channel's range, or by more than rounding can do.
+///
+/// That is `(n + 4)·ε/2·L`, where `n` counts the taps of both passes and `L` is the largest magnitude in `input`.
 /// The weights are positive and add up to 1, so no partial sum exceeds `L`, and each tap rounds one by at most `ε/2·L`.
 /// Rounding the weights costs as much again once a pass, and the last two cover the errors of the errors.
 pub fn check(result: &Raster<f32>, input: &Raster<f32>, sigma: f64, progress: Progress) -> Result<Check> {
@@ -47,8 +50,11 @@ pub fn check(result: &Raster<f32>, input: &Raster<f32>, sigma: f64, progress: Pr
     // Below the smallest normal number, rounding errors stop shrinking.
     let largest = input.samples().iter().fold(f32::MIN_POSITIVE, |largest, sample| largest.max(sample.abs()));
     let roundings = taps.len().min(2 * width) + taps.len().min(2 * height) + 4;
-    let bound = roundings as f64 * f64::from(f32::EPSILON) / 2.0 * f64::from(largest);
-    Ok(Check::compare(result, &Raster::new(width, height, channels, expected)?, bound))
+    let rounding = roundings as f64 * f64::from(f32::EPSILON) / 2.0 * f64::from(largest);
+    let (expected, input) =
+        (Raster::new(width, height, channels, expected)?, Extent::of_channels(input.samples(), channels));
+    let remedy = "f32 holds seven digits, so subtract any offset from the values";
+    Ok(Check::compare_rounded(result, &expected, &input, |_, _| rounding, remedy))
 }
 
 fn add<T: Copy + Into<f64>>(sums: &mut [f64], weight: f64, samples: &[T]) {

@@ -3,11 +3,14 @@
 use rayon::prelude::*;
 
 use super::{Initial, is_stable};
+use crate::check::Extent;
 use crate::{Check, Error, Progress, Raster, Real, Result, memory};
 
 /// Compares `grid` with the reference's result of `steps` steps from `initial`. Steps are the unit of `progress`.
 ///
-/// The bound is `(steps + 1)·(1 + 6|c|)·ε·L`. One step's roundings come to at most `(1 + 6|c|)·ε/2` of the values that
+/// No cell may be off by 1/256 of the result's range, or by more than rounding can do.
+///
+/// That is `(steps + 1)·(1 + 6|c|)·ε·L`. One step's roundings come to at most `(1 + 6|c|)·ε/2` of the values that
 /// it combines, and the reference rounds too. `L` is the largest value of the result if nothing had cancelled: for a
 /// stable run from temperatures of one sign, simply the largest.
 pub fn check<T: Real>(grid: &Raster<T>, initial: &Initial, c: f64, steps: u64, progress: Progress) -> Result<Check> {
@@ -26,6 +29,7 @@ pub fn check<T: Real>(grid: &Raster<T>, initial: &Initial, c: f64, steps: u64, p
     let largest = |cells: &[f64]| cells.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
 
     let mut cells = start()?;
+    let input = Extent::of_channels(&cells, 1);
     let cancels = !is_stable(c) || cells.iter().any(|&h| h < 0.0) && cells.iter().any(|&h| h > 0.0);
     let mut envelope = None;
     if cancels {
@@ -38,8 +42,9 @@ pub fn check<T: Real>(grid: &Raster<T>, initial: &Initial, c: f64, steps: u64, p
 
     // Below the smallest normal number, rounding errors stop shrinking.
     let scale = envelope.unwrap_or_else(|| largest(&expected)).max(T::MIN_POSITIVE.into());
-    let bound = (steps as f64 + 1.0) * (1.0 + 6.0 * c.abs()) * T::EPSILON.into() * scale;
-    Ok(Check::compare(grid, &Raster::new(width, height, 1, expected)?, bound))
+    let rounding = (steps as f64 + 1.0) * (1.0 + 6.0 * c.abs()) * T::EPSILON.into() * scale;
+    let remedy = if T::EPSILON.into() > f64::EPSILON { "use --precision f64" } else { "take fewer steps" };
+    Ok(Check::compare_rounded(grid, &Raster::new(width, height, 1, expected)?, &input, |_, _| rounding, remedy))
 }
 
 /// Applies `step`, which takes a cell and the sum of its four neighbours, `steps` times.

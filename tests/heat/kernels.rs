@@ -51,7 +51,9 @@ fn assert_matches_in<T: Real>(engine: &Engine, initial: &Initial, steps: u64, c:
         let case = format!("{variant:?}, {}, {:?}, {steps} steps, c = {c}", T::NAME, initial.size());
         let (grid, summary) = run::<T>(engine, variant, initial, steps, c);
         let check = heat::check(&grid, initial, c, steps, Progress::NONE).unwrap();
-        assert!(check.passed(), "{case}: {check}");
+        // Subnormal numbers have so few digits that their rounding is visible.
+        let is_subnormal = largest < T::MIN_POSITIVE.into();
+        assert!(check.passed() || is_subnormal && check.blames_precision(), "{case}: {check}");
         assert!(bits(&grid) == bits(&on_cpu), "{case}: the bits differ from the CPU's");
         assert_eq!(summary, cpu_summary, "{case}");
         assert!((summary.average - average).abs() <= summing, "{case}: {summary:?}");

@@ -16,6 +16,7 @@ mod interrupt;
 mod lesson;
 mod manual;
 mod new;
+mod number;
 mod options;
 mod ptx;
 mod raytrace;

@@ -40,7 +40,7 @@ pub fn text(bytes: &[u8]) -> bool {
 }
 
 pub fn init(bytes: &[u8]) -> bool {
-    let read = source(bytes).and_then(|source| formats::init::read_from(source, &heat::admit::<f32>));
+    let read = source(bytes).and_then(|source| formats::init::read_from(source, &heat::admit::<f64>));
     if let Ok(Initial::Sparse { width, height, spots }) = &read {
         assert!(spots.iter().all(|spot| spot.x < *width && spot.y < *height && spot.value.is_finite()));
     }

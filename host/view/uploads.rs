@@ -128,7 +128,7 @@ fn plain_name(name: &str) -> String {
 }
 
 fn grid(id: String, name: String, bytes: Vec<u8>) -> Result<Upload> {
-    let grid = init::read_from(Source::from_bytes(&name, bytes.clone())?, &heat::admit::<f32>)?;
+    let grid = init::read_from(Source::from_bytes(&name, bytes.clone())?, &heat::admit::<f64>)?;
     if grid.cells() > MAX_CELLS {
         let (width, height) = grid.size();
         let cause = format!("the page takes up to {MAX_CELLS} cells, not {width}×{height}; use warplab heat");

@@ -60,7 +60,8 @@ fn a_file_past_its_limit_is_refused_with_the_limit() {
     let corners: String = (1..=4098).map(|at| format!(" {at}")).collect();
     for (line, content, limit) in [
         ("heat -n1 -d0", "2000000001 1".into(), "2000000000"),
-        ("heat -n1 -d0", "1 1\n0 0 5e37".into(), "--precision f64"),
+        ("heat -n1 -d0", "1 1\n0 0 3e307".into(), "2.25e307"),
+        ("heat -n1 -d0 --precision f32", "1 1\n0 0 5e37".into(), "--precision f64"),
         ("heat -n1 -d0", "1".repeat(17 << 20), "16 MiB"),
         ("mandelbrot --location", "# note\n".repeat(400_000), "2 MiB"),
         ("mandelbrot --location", format!("Re: 0.{}\nIm: 0\nZoom: 1", "1".repeat(99_996)), "digits"),

@@ -17,7 +17,7 @@ mod tools;
 use crate::support::command::Folder;
 
 /// A short run on the file that [`small`] holds.
-const HEAT: &str = "warplab heat -n2 -d1/30 --precision f64";
+const HEAT: &str = "warplab heat -n2 -d1/30";
 const AVERAGES: &str = "average: 111080.246914\naverage absolute difference: 183031.550069\n";
 
 fn small() -> Folder {

@@ -13,7 +13,7 @@ fn stdout_is_two_lines_however_the_flags_are_written() {
     let expected = "average: 111080.246914\naverage absolute difference: 183031.550069\n";
     let folder = Folder::with("init", SMALL);
     for line in [
-        "diffusion -n2 -d1/30 --precision f64",
+        "diffusion -n2 -d1/30",
         "diffusion --precision=F64 -d 1/30 -n 2 init",
         "diffusion -n9 -d-1/-30 -qn2 --precision f64 --check --repeats 2",
         "warplab heat init --steps 2 --constant 0.03333333333333333 --precision f64",
@@ -25,6 +25,20 @@ fn stdout_is_two_lines_however_the_flags_are_written() {
 }
 
 #[test]
+fn small_averages_show_seven_digits() {
+    diffusion("2 1\n0 0 1e-6\n", "-n0 -d0.1")
+        .prints("average: 0.0000005000000\naverage absolute difference: 0.0000005000000\n");
+}
+
+/// The average is that of the exact solution, from the grid's sine modes. In f32 it rises above the start's 111111.1.
+#[test]
+fn tiny_steps_gain_no_heat() {
+    let ran = diffusion(SMALL, "-n500000 -d2e-8 --check").succeeds();
+    assert!(ran.text().starts_with("average: 111109.726"), "{}", ran.text());
+    diffusion(SMALL, "-n500000 -d2e-8 --check --precision f32").exits(3).says("precision is the likely cause");
+}
+
+#[test]
 fn a_saved_grid_continues_the_run() {
     let folder = Folder::with("init", "5 3\n1 1 1e6\n4 0 -3e5\n");
     let run = |arguments: &str| folder.run(&format!("diffusion -d0.3 --device cpu {arguments}")).succeeds();
@@ -32,7 +46,7 @@ fn a_saved_grid_continues_the_run() {
     run("parts.npy -n4 -o parts.npy").prints(&run("-n7 -o whole.npy").text());
     assert_eq!(folder.read("parts.npy"), folder.read("whole.npy"));
     let header = String::from_utf8_lossy(&folder.read("whole.npy")).into_owned();
-    assert!(header.contains("'<f4'") && header.contains("(3, 5)"), "{header}");
+    assert!(header.contains("'<f8'") && header.contains("(3, 5)"), "{header}");
 }
 
 #[test]
@@ -78,7 +92,7 @@ fn wrong_usage_exits_with_2() {
         ("-n2.5 -d0.1", "whole number of steps"),
         ("-n2 -d1/0", "finite number"),
         ("-n2 -dnan", "finite number"),
-        ("-n2 -d1e300", "not a finite f32"),
+        ("-n2 -d1e300 --precision f32", "not a finite f32"),
         ("-n2 -d0.1 --precision f16", "f32, f64"),
         ("-n2 -d0.1 --repeats 0", "--repeats"),
         ("init --example", "--example"),
@@ -98,12 +112,14 @@ fn a_bad_file_is_answered_with_its_line_and_the_cause() {
         ("3 3\n1 1 hot\n", "init:2: ", "hot"),
         ("3 3\n1 1\n", "init:2: ", "x y value"),
         ("3 3\n1 1 NaN\n", "init:2: ", "NaN"),
-        ("3 3\n1 1 1e38\n", "init:2: ", "--precision f64"),
-        ("3 3\n1 1 1e39\n", "init:2: ", "--precision f64"),
+        ("3 3\n1 1 1e308\n", "init:2: ", "scale the values down"),
     ] {
         diffusion(init, "-n1 -d0.1").exits(1).prints("").says(&format!("error: {place}")).says(cause);
     }
-    diffusion("3 3\n1 1 1e39\n", "-n1 -d0.1 --precision f64").succeeds();
+    for init in ["3 3\n1 1 1e38\n", "3 3\n1 1 1e39\n"] {
+        diffusion(init, "-n1 -d0.1 --precision f32").exits(1).says("error: init:2: ").says("--precision f64");
+        diffusion(init, "-n1 -d0.1").succeeds();
+    }
 }
 
 #[test]
@@ -115,6 +131,12 @@ fn a_missing_file_is_named() {
 #[test]
 fn a_grid_too_large_for_memory_is_refused_with_both_figures() {
     let huge = "10000000 10000000\n";
-    diffusion(huge, "-n1 -d0.1").exits(1).says("needs 727.6 TiB of memory, but ").says("iB is free");
+    diffusion(huge, "-n1 -d0.1")
+        .exits(1)
+        .says("needs 1.4 PiB of memory, but ")
+        .says("iB is free")
+        .says("--precision f32");
+    let single = diffusion(huge, "-n1 -d0.1 --precision f32").exits(1).says("needs 727.6 TiB of memory, but ");
+    assert!(!single.stderr.contains("--precision"), "{}", single.stderr);
     diffusion(huge, "-n1 -d0.1 --device sim").exits(1).says("on the simulator needs").says("iB is free");
 }

@@ -150,6 +150,14 @@ fn heats_history_ends_in_the_averages_that_its_command_prints() {
 }
 
 #[test]
+fn heat_takes_values_and_paint_beyond_f32() {
+    let server = Server::start("cpu");
+    let file = server.upload("panel=heat&name=init", b"2 1\n0 0 1e100");
+    let header = server.frame(&format!("panel=heat&steps=0&file={file}&strokes=1e100_0_1_0")).header;
+    assert_eq!(header["facts"]["history"][0][1], 1e100);
+}
+
+#[test]
 fn an_uploaded_grid_can_be_painted_on() {
     let (server, mut npy) = (Server::start("cpu"), Vec::new());
     warplab::formats::npy::write(&mut npy, &Raster::new(3, 2, 1, vec![0.1, 0.0, 9.0, 4.0, 0.0, 0.0]).unwrap()).unwrap();

@@ -5,8 +5,8 @@ from exercise import Command, Exercise, Peer
 # Each gets a process of its own, so that they compile side by side.
 TORCH_FORMULATIONS = ("slices", "autotuned", "two-steps", "four-steps", "padded")
 
-# The expected values are in f64; f32 drifts by about 2e-4 over 100,000 steps.
-DRIFT = 1e-3
+# The expected values have eight digits or more.
+ROUNDING = 1e-7
 
 EXERCISE = Exercise(
     name="heat",
@@ -23,8 +23,8 @@ EXERCISE = Exercise(
         Peer("C, OpenMP", "cpu", "f32", "heat.native_peer", ("openmp.c",)),
     ),
     commands=(
-        Command("init_100_100", ("-n100000", "-d0.01"), (1.916882658e16, 1.118676791e16), DRIFT),
-        Command("init_100000_100", ("-n200", "-d0.6"), (4.355543449e10, 7.595493428e10), DRIFT),
-        Command("init_10000_10000", ("-n1000", "-d0.02"), (509.73856, 1014.0598), DRIFT),
+        Command("init_100_100", ("-n100000", "-d0.01"), (1.916882658e16, 1.118676791e16), ROUNDING),
+        Command("init_100000_100", ("-n200", "-d0.6"), (4.355543449e10, 7.595493428e10), ROUNDING),
+        Command("init_10000_10000", ("-n1000", "-d0.02"), (509.73856, 1014.0598), ROUNDING),
     ),
 )

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::cli::failure::{Outcome, usage};
 use crate::cli::files::Sink;
 use crate::cli::filter::{Done, SAMPLE};
+use crate::cli::number::decimal;
 use crate::cli::session::Session;
 use crate::formats::Format;
 use crate::gaussian::{self, MAX_SIGMA};
@@ -70,9 +71,10 @@ impl Comparison {
             _ => {}
         }
         session.print(format_args!(
-            "{prefix}sigma: {sigma:.6} = {formula}\n\
+            "{prefix}sigma: {} = {formula}\n\
              {prefix}largest difference: {largest:.6e}\n\
-             {prefix}RMS difference: {rms:.6e}"
+             {prefix}RMS difference: {rms:.6e}",
+            decimal(sigma)
         ))
     }
 }

@@ -10,12 +10,13 @@ use super::Exercise;
 use super::console;
 use super::failure::{Failure, Outcome, usage};
 use super::files::{Sink, same_file, steps_between_frames};
+use super::number::decimal;
 use super::options::{Options, steps};
 use super::session::Session;
 use crate::formats::{Format, init, npy};
 use crate::heat::{self, Initial, Simulation};
 use crate::picture::HeatMap;
-use crate::{Engine, Error, Progress, Real, Result, Variant, memory};
+use crate::{Engine, Error, Progress, Real, Result, Variant, device, memory};
 
 pub const EXERCISE: Exercise = Exercise { name: "heat", gallery: &[("heat.png", "--example")], bench: bench::run };
 
@@ -33,8 +34,8 @@ pub struct Arguments {
     /// The diffusion constant, as a number or a fraction such as 1/30; 0 to 1 is stable
     #[arg(short = 'd', long, required_unless_present = "example", allow_hyphen_values = true, value_parser = fraction)]
     constant: Option<f64>,
-    /// The type of each cell
-    #[arg(long, value_enum, ignore_case = true, default_value = "f32")]
+    /// The type of each cell; f32 is faster and takes half the memory, but drifts over many steps
+    #[arg(long, value_enum, ignore_case = true, default_value = "f64")]
     precision: Precision,
     #[command(flatten)]
     options: Options,
@@ -86,11 +87,12 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
     }
 
     let wants_grid = sink.is_some() || session.options.show || session.options.check;
-    let mut simulation = Simulation::<T>::new(&session.engine, session.kernel, &initial, c)?;
+    let mut simulation = Simulation::<T>::new(&session.engine, session.kernel, &initial, c).map_err(offer_f32::<T>)?;
     if wants_grid {
         // Better to refuse now than after the run.
         let bytes = size_of::<T>() as u128 + if session.options.check { 16 } else { 0 };
-        memory::ensure(u128::from(initial.cells()) * bytes, "keeping the result for -o, --show or --check")?;
+        memory::ensure(u128::from(initial.cells()) * bytes, "keeping the result for -o, --show or --check")
+            .map_err(offer_f32::<T>)?;
     }
     let seconds = simulator_seconds(&initial, steps, session.kernel);
     session
@@ -117,8 +119,8 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         (Some(Sink::Frames(animation, _)), _) => animation.finish()?,
         _ => {}
     }
-    let heat::Summary { average, average_absolute_difference: difference } = summary;
-    session.print(format_args!("average: {average:.6}\naverage absolute difference: {difference:.6}"))?;
+    let [average, difference] = [summary.average, summary.average_absolute_difference].map(decimal);
+    session.print(format_args!("average: {average}\naverage absolute difference: {difference}"))?;
     if let Some(grid) = grid {
         if session.options.show {
             session.print(HeatMap::fit(&grid).show(&grid).trim_end())?;
@@ -126,6 +128,16 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         session.check(steps, |progress| heat::check(&grid, &initial, c, steps, progress))?;
     }
     session.finish(EXERCISE.name, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
+}
+
+/// Adds the smaller precision to the ways out of a lack of memory.
+fn offer_f32<T>(error: Error) -> Error {
+    match error {
+        Error::Memory(_) | Error::Device(device::Error::OutOfMemory { .. }) if size_of::<T>() > size_of::<f32>() => {
+            Error::Memory(format!("{error}, or halve the grid's memory with --precision f32"))
+        }
+        _ => error,
+    }
 }
 
 /// Runs from the start, and gives the time of the steps and the two sums.

@@ -15,8 +15,11 @@ const MAX_WORK: f64 = 4e6;
 pub fn spots(strokes: &str, [width, height]: [u32; 2]) -> Result<Vec<Spot>> {
     let (mut cells, mut work) = (BTreeMap::new(), 0.0);
     for stroke in strokes.split('*').filter(|stroke| !stroke.is_empty()) {
-        let number = |text: &str| text.parse().ok().filter(|number: &f64| number.abs() < 1e37);
-        let numbers: Vec<_> = stroke.split('_').map(number).collect::<Option<_>>().unwrap_or_default();
+        // Lengths get squared. The temperature, which comes first, does not.
+        let limit = |index| if index == 0 { f64::INFINITY } else { 1e37 };
+        let number =
+            |(index, text): (usize, &str)| text.parse().ok().filter(|number: &f64| number.abs() < limit(index));
+        let numbers: Vec<_> = stroke.split('_').enumerate().map(number).collect::<Option<_>>().unwrap_or_default();
         let (&[[value, radius], ref points @ ..], []) = numbers.as_chunks() else {
             return Err(Error::Parameter(format!("the stroke {} is not temperature_radius_x_y…", quote(stroke))));
         };

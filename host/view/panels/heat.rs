@@ -31,7 +31,7 @@ pub struct Heat {
 struct Run {
     /// The parameters that decide the start, and the constant.
     key: ([Option<String>; 3], f64),
-    simulation: Simulation<f32>,
+    simulation: Simulation<f64>,
     input: Option<String>,
     degree: f64,
     steps: u64,
@@ -85,9 +85,9 @@ impl Panel for Heat {
         let [width, height] = [grid.width(), grid.height()];
         let is_small = width <= resident::MAX_WIDTH as usize && height <= resident::MAX_HEIGHT as usize;
         let kernel = match order.variant {
-            Variant::Tuned if is_small => "heat_resident_f32",
-            Variant::Tuned => "heat_tuned_f32",
-            Variant::Textbook => "heat_textbook_f32",
+            Variant::Tuned if is_small => "heat_resident_f64",
+            Variant::Tuned => "heat_tuned_f64",
+            Variant::Textbook => "heat_textbook_f64",
         };
         let command = Command::new("heat").reading(run.input.as_deref()).option("-n", steps).option("-d", constant);
         let facts = json!({
@@ -96,7 +96,7 @@ impl Panel for Heat {
             "history": run.history,
             "degree": run.degree,
         });
-        let kernels = vec![kernel.into(), "heat_sums_f32".into()];
+        let kernels = vec![kernel.into(), "heat_sums_f64".into()];
         Ok(Frame::new(HeatMap::fit(&grid).draw(&grid), command, run.time, kernels, facts))
     }
 }
@@ -107,7 +107,7 @@ fn degree(grid: &Initial) -> f64 {
         Initial::Sparse { spots, .. } => spots.iter().fold(0.0, |most, spot| spot.value.abs().max(most)),
         Initial::Dense(grid) => grid.samples().iter().fold(0.0, |most, value| value.abs().max(most)),
     };
-    if hottest == 0.0 { 1.0 } else { 10f64.powf((hottest.log10().floor() - 2.0).clamp(-30.0, 30.0)) }
+    if hottest == 0.0 { 1.0 } else { 10f64.powf((hottest.log10().floor() - 2.0).clamp(-300.0, 300.0)) }
 }
 
 fn is_painted(query: &Query) -> bool {

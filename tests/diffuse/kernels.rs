@@ -153,16 +153,20 @@ fn the_check_fails_results_that_are_slightly_wrong() {
 
 /// Each of these unstable steps doubles the rounding errors, while the cosine itself only fades.
 #[test]
-fn the_check_allows_for_errors_that_the_run_amplifies() {
+fn the_check_allows_for_errors_that_the_run_amplifies_until_they_show() {
     let wave = |at: usize| (std::f32::consts::PI * (at as f32 + 0.5) / 32.0).cos();
     let waves = (0..32 * 32).map(|at| wave(at % 32) * wave(at / 32) + 0.3).collect();
-    let (model, schedule) = (model(Diffusivity::Linear, 0.01), Schedule::steps(20, 0.375).unwrap());
+    let (model, schedule) = (model(Diffusivity::Linear, 0.01), Schedule::steps(16, 0.375).unwrap());
     let image = Raster::new(32, 32, 1, waves).unwrap();
     let mut result = run(&Engine::Cpu, Variant::Tuned, &image, model, &schedule);
     let allowed = check(&result, &image, model, &schedule);
-    assert!(allowed.passed() && allowed.error > 21.0 * 8.0 * 1.3 * f64::from(f32::EPSILON), "{allowed}");
+    assert!(allowed.passed() && allowed.error > 17.0 * 8.0 * 1.3 * f64::from(f32::EPSILON), "{allowed}");
     result.samples_mut()[500] = f32::NAN;
     assert!(!check(&result, &image, model, &schedule).passed());
+
+    let longer = Schedule::steps(22, 0.375).unwrap();
+    let visible = check(&run(&Engine::Cpu, Variant::Tuned, &image, model, &longer), &image, model, &longer);
+    assert!(visible.blames_precision(), "{visible}");
 }
 
 #[test]

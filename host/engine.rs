@@ -31,9 +31,12 @@ pub enum Engine {
 }
 
 impl Engine {
-    /// GPU number `ordinal`, with the exercises' kernels.
+    /// GPU number `ordinal`, with the exercises' kernels. It fails if the driver rejects their PTX.
     pub fn gpu(ordinal: u32) -> Result<Self> {
-        Ok(Self::Device(Device::gpu(ordinal, PTX)?))
+        let device = Device::gpu(ordinal, PTX)?;
+        // All kernels have one PTX version and target, so a tiny one speaks for the rest.
+        device.compile("probe_echo_f32")?;
+        Ok(Self::Device(device))
     }
 
     /// The simulator.

@@ -126,7 +126,7 @@ pub fn run(Arguments { exercise: only, json, repeats, device, console }: Argumen
     }
     let Bench { engine, rows, .. } = bench;
     let results = json!({ "format": FORMAT, "device": engine.kind(), "device_name": engine.name(), "results": rows });
-    Ok(console::print(if json { format!("{results:#}") } else { table(&rows) })?)
+    Ok(console::print_lines(if json { format!("{results:#}") } else { table(&rows) })?)
 }
 
 fn table(rows: &[Row]) -> String {

@@ -1,4 +1,7 @@
 //! Results on stdout; notes, warnings and progress on stderr.
+//!
+//! Any message may quote a file's name or content. So each is [escaped](escape) here, and stays one line unless it goes
+//! through a function for several.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -14,17 +17,48 @@ use crate::{Error, Progress, Result};
 /// Work that ends sooner gets no progress bar.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// Prints a result. Unlike `println!`, it does not panic at a closed pipe.
+/// `text` with whatever would steer a terminal, or end or reorder a line, written out as `\n` or `\u{1b}`.
+pub fn escape(text: impl Display) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut escaped = String::new();
+    for c in text.to_string().chars() {
+        if steers(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    escaped
+}
+
+/// Escapes all but the line ends and the tabs.
+fn escape_lines(text: impl Display) -> String {
+    let line = |line: &str| line.split('\t').map(escape).collect::<Vec<_>>().join("\t");
+    text.to_string().lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Prints a result of one line. Unlike `println!`, it does not panic at a closed pipe.
 pub fn print(result: impl Display) -> Result<()> {
+    show(&escape(result))
+}
+
+/// Prints a table or a listing. A name in it must be [escaped](escape) already.
+pub fn print_lines(result: impl Display) -> Result<()> {
+    show(&escape_lines(result))
+}
+
+/// Prints text as it is. This is for pictures, whose colours are control sequences.
+pub fn show(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    let written = writeln!(stdout, "{result}").and_then(|()| stdout.flush());
+    let written = writeln!(stdout, "{text}").and_then(|()| stdout.flush());
     written.map_err(|source| Error::Io { action: "write", path: "stdout".into(), source })
 }
 
 /// Says something on stderr that was asked for, or that must not be missed.
 pub fn tell(message: impl Display) {
+    tell_lines(escape(message));
+}
+
+/// Like [`tell`], for a table or a report. A name in it must be [escaped](escape) already.
+pub fn tell_lines(message: impl Display) {
     // There is nowhere left to report a failure to.
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", escape_lines(message));
 }
 
 pub fn warn(message: impl Display) {
@@ -49,7 +83,7 @@ impl Console {
     /// Runs `work`, which is `total` units long, with a progress bar if it takes long and stderr is a terminal.
     pub fn with_progress<R>(self, label: &str, total: u64, work: impl FnOnce(Progress) -> R) -> R {
         let (start, shown) = (Instant::now(), OnceLock::new());
-        let bar = ProgressBar::hidden().with_prefix(label.to_owned()).with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::hidden().with_prefix(escape(label)).with_finish(ProgressFinish::AndClear);
         bar.set_length(total);
         if let Ok(style) = ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left") {
             bar.set_style(style);

@@ -21,6 +21,10 @@ pub enum Failure {
     Failed(String),
     Usage(String),
     Check(String),
+    /// This many checks failed, and each has been announced.
+    Checks(usize),
+    /// Another program failed, and the message quotes its lines.
+    Tool(String),
 }
 
 impl From<Error> for Failure {
@@ -42,6 +46,16 @@ impl Failure {
             Self::Library(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
+            Self::Library(Error::Device(device::Error::Fault(report))) => {
+                console::tell_lines(format_args!("error: {report}"));
+                return ExitCode::from(FAILED);
+            }
+            Self::Tool(message) => {
+                console::tell_lines(format_args!("error: {}", message.replace('\n', "\n  ")));
+                return ExitCode::from(FAILED);
+            }
+            Self::Checks(1) => return ExitCode::from(CHECK_FAILED),
+            Self::Checks(count) => (format!("{count} checks failed"), CHECK_FAILED),
             Self::Library(Error::Parameter(message)) | Self::Usage(message) => (message, WRONG_USAGE),
             Self::Library(error) => (error.to_string(), FAILED),
             Self::Failed(message) => (message, FAILED),

@@ -1,12 +1,9 @@
-//! The files that a command names: where its result goes, and whether that is one of its inputs.
+//! The files that a command names: where its result goes.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::failure::{Outcome, usage};
-use crate::formats::image::Image;
-use crate::formats::{Animation, Format, Output, follow_links};
-use crate::{Error, Result};
+use crate::formats::{Animation, Format, Output};
 
 /// Where `-o` sends the result.
 pub enum Sink {
@@ -31,34 +28,11 @@ impl Sink {
     }
 }
 
-/// Reads an image whose result goes to `output`. That may be the same file, unless reading has lost some of it.
-pub fn read_image(input: &Path, output: Option<&Path>) -> Result<Image> {
-    let image = Image::read(input)?;
-    match image.notes().first().filter(|_| same_file(Some(input), output)) {
-        Some(loss) => {
-            Err(Error::Parameter(format!("the result may not replace its input: {loss}; give -o another file")))
-        }
-        None => Ok(image),
-    }
-}
-
 /// How much of `total` steps lies before each of `frames` frames and after the one before. The first frame shows the
 /// start, unless it is the only one, and the last the end.
 pub fn steps_between_frames(total: u64, frames: u32) -> impl Iterator<Item = u64> {
     let reached = move |frame: u32| (u128::from(total) * u128::from(frame) / u128::from(frames - 1)) as u64;
     (0..frames).map(move |frame| if frames == 1 { total } else { reached(frame) - reached(frame.saturating_sub(1)) })
-}
-
-/// The one name of the file that `path` leads to, which need not exist yet.
-pub fn resolve(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(follow_links(path)).ok()?;
-    fs::canonicalize(&path).ok().or_else(|| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
-}
-
-/// Whether both paths are given and lead to one file, which need not exist yet.
-pub fn same_file(one: Option<&Path>, other: Option<&Path>) -> bool {
-    let [one, other] = [one, other].map(|path| path.filter(|path| *path != Path::new("-")).and_then(resolve));
-    one.is_some() && one == other
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::Parser;
 
 use super::console::{self, Console};
-use super::failure::{Failure, Outcome};
+use super::failure::{Failure, Outcome, despite_closed_pipe};
 use super::options::{DeviceOption, Target};
 use super::{EXERCISES, Warplab};
 use crate::{Engine, Error};
@@ -32,12 +32,13 @@ pub fn run(Arguments { output, device, console }: Arguments) -> Outcome {
         for (file, arguments) in exercise.gallery {
             let (command, path) = (format!("warplab {} --check {arguments}", exercise.name), output.join(file));
             let command = if command.ends_with('=') { command } else { command + " --output=" };
-            console.note(format_args!("\n$ {command}{}", path.display()));
+            console.note("");
+            console.note(format_args!("$ {command}{}", path.display()));
             let mut words: Vec<_> = command.split(' ').map(OsString::from).collect();
             words.last_mut().into_iter().for_each(|option| option.push(PathBuf::from(".").join(&path)));
             words.extend(["-q", "--device", &Target::argument_for(&engine)].map(OsString::from));
             Warplab::try_parse_from(words).map_err(|error| Failure::Failed(error.to_string()))?.command.run()?;
-            console::print(format_args!("wrote {}", path.display()))?;
+            despite_closed_pipe(console::print(format_args!("wrote {}", path.display())))?;
         }
     }
     Ok(())

@@ -54,7 +54,7 @@ fn list(console: Console) -> Outcome {
     let row = |lesson: &Lesson| {
         [lesson.name, if lesson.fault.is_some() { "fault" } else { "slow" }, lesson.summary].map(String::from).to_vec()
     };
-    console::print(console::table(&LESSONS.iter().map(row).collect::<Vec<_>>(), 3))?;
+    console::print_lines(console::table(&LESSONS.iter().map(row).collect::<Vec<_>>(), 3))?;
     console.note("run one with `warplab lesson NAME`; add --fixed for its corrected twin, --profile for a slow one");
     Ok(())
 }
@@ -70,7 +70,7 @@ fn teach(lesson: &Lesson, device: &Device, arguments: &Arguments) -> Outcome {
     }
     let (found, expected) = (lesson.run(device, version)?, lesson.expected());
     if let Some(counts) = device.take_profile() {
-        console::tell(crate::inspect::profile_table(&counts, crate::PTX));
+        console::tell_lines(crate::inspect::profile_table(&counts, crate::PTX));
     }
 
     let wrong: Vec<_> = (0..expected.len()).filter(|&index| found[index] != expected[index]).collect();

@@ -41,7 +41,7 @@ pub fn completions(Completions { shell, program }: Completions) -> Outcome {
     for (name, command) in PROGRAMS.into_iter().filter(|(name, _)| *name == program) {
         clap_complete::generate(shell, &mut command(), name, &mut script);
     }
-    Ok(console::print(String::from_utf8_lossy(&script).trim_end())?)
+    Ok(console::print_lines(String::from_utf8_lossy(&script).trim_end())?)
 }
 
 pub fn man_pages(ManPages { folder }: ManPages) -> Outcome {

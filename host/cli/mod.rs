@@ -11,6 +11,7 @@ mod filter;
 mod fractal;
 mod gallery;
 mod gaussian;
+mod guard;
 mod heat;
 mod interrupt;
 mod lesson;
@@ -28,6 +29,7 @@ mod view;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
 use failure::Outcome;
@@ -137,17 +139,30 @@ struct CudaCatMap {
 
 /// The `warplab` program.
 pub fn warplab() -> ExitCode {
-    run(Warplab::parse().command)
+    run(parse::<Warplab>().command)
 }
 
 /// The `diffusion` program.
 pub fn diffusion() -> ExitCode {
-    run(Command::Heat(Diffusion::parse().arguments))
+    run(Command::Heat(parse::<Diffusion>().arguments))
 }
 
 /// The `cuda-cat-map` program.
 pub fn cuda_cat_map() -> ExitCode {
-    run(Command::CatMap(CudaCatMap::parse().arguments))
+    run(Command::CatMap(parse::<CudaCatMap>().arguments))
+}
+
+/// Like [`Parser::parse`], but a complaint quotes the user's text with its control characters escaped.
+fn parse<P: Parser>() -> P {
+    P::try_parse().unwrap_or_else(|error| {
+        let escaped = std::env::args_os().map(|word| console::escape(word.display()));
+        let mut error = P::try_parse_from(escaped).err().unwrap_or(error);
+        // This one may come from the environment.
+        if let Some(value) = error.get(ContextKind::InvalidValue).map(console::escape) {
+            error.insert(ContextKind::InvalidValue, ContextValue::String(value));
+        }
+        error.exit()
+    })
 }
 
 fn run(command: Command) -> ExitCode {

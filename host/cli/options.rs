@@ -62,7 +62,13 @@ pub fn steps(text: &str) -> Result<u64, &'static str> {
 #[derive(Args, Clone, Copy)]
 pub struct DeviceOption {
     /// Where to run: auto, gpu, gpu:N, cpu, or sim (the kernels on the simulator)
-    #[arg(long = "device", value_name = "DEVICE", env = "WARPLAB_DEVICE", default_value = "auto")]
+    #[arg(
+        long = "device",
+        value_name = "DEVICE",
+        env = "WARPLAB_DEVICE",
+        hide_env_values = true,
+        default_value = "auto"
+    )]
     pub target: Target,
 }
 

@@ -46,6 +46,7 @@ impl From<inspect::Error> for Failure {
     fn from(error: inspect::Error) -> Self {
         match error {
             inspect::Error::NoKernel { .. } => Self::Usage(error.to_string()),
+            inspect::Error::Tool { .. } => Self::Tool(error.to_string()),
             _ => Self::Failed(error.to_string()),
         }
     }
@@ -72,12 +73,12 @@ pub fn run(arguments: Arguments) -> Outcome {
         [kernel] if !figures => listing(kernel, &arguments)?,
         _ => compare(&kernels, &arguments)?,
     };
-    Ok(console::print(text.trim_matches('\n'))?)
+    Ok(console::print_lines(text.trim_matches('\n'))?)
 }
 
 fn read(file: &Path) -> Outcome<Catalog> {
     let source = Source::open(file)?;
-    let name = source.name().display().to_string();
+    let name = console::escape(source.name().display());
     let too_large =
         || Failure::Failed(format!("{name}: more than {} MiB; compile fewer kernels into it", MAX_BYTES >> 20));
     if source.length() > Some(MAX_BYTES) {

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use super::console::{self, Console};
 use super::failure::{Failure, Outcome, despite_closed_pipe, usage};
-use super::files::same_file;
 use super::options::{KernelChoice, Options, Target};
 use super::report::Timing;
 use super::resources;
@@ -22,7 +21,7 @@ pub struct Session<K: KernelChoice> {
     pub kernel: K,
     pub console: Console,
     report: Option<Output>,
-    failed_check: Option<String>,
+    failed_checks: usize,
 }
 
 impl<K: KernelChoice> Session<K> {
@@ -38,9 +37,6 @@ impl<K: KernelChoice> Session<K> {
             }
             target => target,
         };
-        if same_file(options.report.as_deref(), options.output.as_deref()) {
-            return usage("-o and --report name the same file; give each its own");
-        }
         let report = options.report.as_ref().map(Output::create).transpose()?;
 
         let fallback = if options.kernel.is_some() { Engine::simulator } else { || Engine::Cpu };
@@ -55,7 +51,7 @@ impl<K: KernelChoice> Session<K> {
         if let Some(device) = engine.device().filter(|_| options.profile) {
             device.start_profile();
         }
-        Ok((Self { options, engine, kernel, console, report, failed_check: None }, input))
+        Ok((Self { options, engine, kernel, console, report, failed_checks: 0 }, input))
     }
 
     /// On the simulator, warns of a long wait. One run should take `seconds`, and `quicker` says how to cut that.
@@ -68,9 +64,14 @@ impl<K: KernelChoice> Session<K> {
         }
     }
 
-    /// Prints a result. A closed pipe does not end the run.
+    /// Prints a line of the result. A closed pipe does not end the run.
     pub fn print(&self, result: impl Display) -> Outcome {
         despite_closed_pipe(console::print(result))
+    }
+
+    /// Draws a picture that has been rendered for the terminal.
+    pub fn show(&self, drawing: &str) -> Outcome {
+        despite_closed_pipe(console::show(drawing.trim_end()))
     }
 
     /// With `--check`, runs `compare`, which is `work` units long. A mismatch decides the exit code at the end.
@@ -82,13 +83,18 @@ impl<K: KernelChoice> Session<K> {
         Ok(())
     }
 
-    /// Takes note of a check's outcome.
+    /// Tells a check's outcome.
     pub fn judge(&mut self, passed: bool, finding: String) {
         if passed {
             console::tell(format_args!("check passed: {finding}"));
         } else {
-            self.failed_check.get_or_insert(finding);
+            self.failed_checks += 1;
+            Failure::Check(finding).announce();
         }
+    }
+
+    pub fn has_failed_check(&self) -> bool {
+        self.failed_checks > 0
     }
 
     fn timed_runs(&self) -> u32 {
@@ -100,7 +106,7 @@ impl<K: KernelChoice> Session<K> {
     /// `run` does the whole job again, transfers included, and returns the time of the device's part.
     pub fn finish(self, exercise: &str, mut run: impl FnMut(&Engine, K) -> Result<Duration>) -> Outcome {
         if let Some(counts) = self.engine.device().and_then(|device| device.take_profile()) {
-            console::tell(crate::inspect::profile_table(&counts, crate::PTX));
+            console::tell_lines(crate::inspect::profile_table(&counts, crate::PTX));
         }
         let (runs, mut written) = (self.timed_runs(), Ok(()));
         if runs > 0 {
@@ -113,6 +119,6 @@ impl<K: KernelChoice> Session<K> {
             }
         }
         // The check comes first, since a report to a closed pipe counts as success.
-        self.failed_check.map_or(written.map_err(Failure::from), |finding| Err(Failure::Check(finding)))
+        if self.failed_checks > 0 { Err(Failure::Checks(self.failed_checks)) } else { Ok(written?) }
     }
 }

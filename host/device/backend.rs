@@ -40,6 +40,9 @@ pub trait Backend {
     fn upload(&self, from: &[u8], to: Rows) -> Result<()>;
     fn download(&self, from: Rows, to: &mut [u8], caller: &'static Location<'static>) -> Result<()>;
     fn reserve(&self, wanted: Reserve) -> Result<Reserve>;
+    fn compile(&self, _kernel: &'static str) -> Result<()> {
+        Ok(())
+    }
     /// `launch` is within the device's limits.
     fn launch(&self, launch: Launch, call: &Call) -> Result<()>;
     fn synchronize(&self) -> Result<()>;

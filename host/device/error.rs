@@ -20,7 +20,7 @@ pub enum Error {
         cause: String,
     },
     /// The driver cannot run this program's PTX.
-    #[error("the NVIDIA driver is too old ({cause}); update it to release 410 (CUDA 10.0) or later")]
+    #[error("the NVIDIA driver is too old ({cause}); update it")]
     #[non_exhaustive]
     OldDriver {
         /// How that showed.

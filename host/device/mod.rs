@@ -110,6 +110,11 @@ impl Device {
         self.backend.reserve(wanted)
     }
 
+    /// Has a GPU's driver compile a kernel now, and not at its first launch. That shows whether it takes the PTX.
+    pub fn compile(&self, kernel: &'static str) -> Result<()> {
+        self.backend.compile(kernel)
+    }
+
     /// Starts a kernel.
     ///
     /// A grid with more rows of blocks than the device takes becomes several launches, which the kernel cannot tell

@@ -57,17 +57,35 @@ fn each_failure_of_a_driver_is_explained_and_only_auto_falls_back() {
     for (setting, cause) in [
         (("MOCK_DEVICES", "0"), "sees no GPU; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"),
         (("MOCK_INIT", "100"), "sees no GPU"),
-        (("MOCK_VERSION", "9020"), "too old (it supports CUDA 9.2); update it"),
+        (
+            ("MOCK_VERSION", "9020"),
+            "too old (it supports CUDA 9.2, and the kernels need 10.0, from release 410); update it",
+        ),
         (("MOCK_INIT", "35"), "too old"),
-        // The mock lacks the function that opens a device.
-        (("MOCK_DEVICES", "1"), "too old"),
+        (("MOCK_COMPILE", "218"), "could not compile kernel"),
+        (("MOCK_COMPILE", "222"), "newer than the driver, so update the driver"),
         (("MOCK_INIT", "803"), "unsupported display driver; the driver's library and kernel module differ"),
         (("MOCK_INIT", "12345"), "unknown error (CUDA error 12345)"),
     ] {
-        run(&folder, "--device gpu", &[setting]).exits(1).prints("").says(cause);
-        run(&folder, "", &[setting]).succeeds().prints(AVERAGES).says("device: cpu").says(cause);
+        run(&folder, "--device gpu", &[("MOCK_DEVICES", "1"), setting]).exits(1).prints("").says(cause);
+        run(&folder, "", &[("MOCK_DEVICES", "1"), setting]).succeeds().prints(AVERAGES).says("device: cpu").says(cause);
     }
     run(&folder, "--device gpu:2", &[("MOCK_DEVICES", "2")]).exits(1).says("there is no GPU 2: the driver sees 2");
+
+    let mock = |line: &str, setting: &str| {
+        let mut command = folder.command(line);
+        command.env("WARPLAB_CUDA_DRIVER", folder.path("driver")).env("MOCK_DEVICES", "1").env(setting, "222");
+        Ran::from(command.env("WARPLAB_CUDADEVRT", folder.path("init")), b"")
+    };
+    mock("warplab lesson overhang --fixed", "MOCK_COMPILE").succeeds().says("device: sim");
+    // It stops at the folder, once it has chosen a device.
+    mock("warplab gallery -o init", "MOCK_COMPILE").exits(1).says("device: cpu");
+    let report = mock("warplab doctor", "MOCK_LINK").exits(1).text();
+    let line = |part| report.lines().find(|line| line.contains(part)).unwrap_or_else(|| panic!("{report}"));
+    // The mock lacks functions that a run needs.
+    assert!(line("test launch").contains("too old"), "{report}");
+    let link = line("WARPLAB_CUDADEVRT");
+    assert!(link.contains("newer than the driver, which has CUDA 13.0") && !link.contains("10.0"), "{link}");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The options that every exercise takes, and the commands that run them all. Heat stands in for any exercise.
 
 mod devices;
+#[cfg(unix)]
+mod in_place;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
@@ -12,6 +14,8 @@ mod outputs;
 mod signals;
 #[cfg(unix)]
 mod tasks;
+#[cfg(unix)]
+mod terminal;
 mod tools;
 
 use crate::support::command::Folder;

@@ -39,7 +39,7 @@ fn an_output_that_cannot_be_made_is_refused_before_the_work() {
         ("-o out.png --frames 3", 2, "-o FILE.gif"),
         ("-o out.gif --frames 0", 2, "--frames"),
         ("-o out.npy --report ./out.npy", 2, "the same file"),
-        ("--report ./init", 2, "names the input"),
+        ("--report ./init", 2, "would replace the input"),
     ] {
         run(&folder, &format!("-n 999999999999 {options}")).exits(code).prints("").says(cause);
         assert_eq!(folder.names(), ["init"], "{options}");

@@ -42,3 +42,12 @@ fn bench_measures_every_variant_and_gives_no_limit_for_the_simulator() {
 fn an_unknown_exercise_is_answered_with_the_known_ones() {
     Folder::new().run("warplab bench cold").exits(2).says("heat");
 }
+
+#[test]
+fn the_gallery_goes_on_when_nobody_reads_its_list() {
+    let (folder, (_, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    // A folder in the second picture's place ends the run early.
+    std::fs::create_dir(folder.path("diffuse-input.png")).unwrap();
+    let ran = folder.command("warplab gallery --device cpu -o .").stdout(writer).output().unwrap();
+    assert!(String::from_utf8_lossy(&ran.stderr).contains("it is a folder") && folder.path("heat.png").is_file());
+}

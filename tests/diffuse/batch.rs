@@ -120,3 +120,22 @@ fn a_batch_never_replaces_its_inputs() {
     diffuse(&folder, "in -o in --format bmp").succeeds();
     assert_eq!(names(&folder, "in"), ["0.bmp", "0.png", "1.bmp", "1.png"]);
 }
+
+#[test]
+fn every_file_that_fails_its_check_is_named() {
+    let ran = diffuse(&album(3), "in -o out --check --diffusivity linear --tau 99 --steps 99").exits(3);
+    (0..3).fold(ran, |ran, seed| ran.says(&format!("check failed: in/{seed}.png"))).says("3 checks failed");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_or_a_device_in_either_folder_is_never_opened() {
+    let folder = album(1);
+    let pipe = |name| Ran::from(std::process::Command::new("mkfifo").arg(folder.path(name)), b"").succeeds();
+    pipe("in/pipe.png");
+    std::os::unix::fs::symlink("/dev/null", folder.path("in/void.png")).unwrap();
+    diffuse(&folder, "in -o out").succeeds().says("in/pipe.png and 1 more");
+    assert_eq!(names(&folder, "out"), ["0.png"]);
+    pipe("out/0.bmp");
+    diffuse(&folder, "in -o out --format bmp").exits(2).says("out/0.bmp is a pipe");
+}

@@ -122,7 +122,7 @@ fn a_png_draws_itself_again_and_options_override_it() {
     assert_eq!(Location::read(folder.path("other.png")).unwrap(), expected);
 
     run("mandelbrot --location julia.png").exits(2).says("use warplab julia");
-    run("julia --location ./julia.png --size 3x3").exits(2).says("would replace julia.png");
+    run("julia --location ./julia.png --size 3x3").exits(2).says("would replace the input ./julia.png");
     run("julia --location julia.png -o a.png --report julia.png").exits(2).says("--report");
     assert_eq!(folder.read("again.png"), folder.read("julia.png"));
 }

@@ -30,7 +30,7 @@ pub fn run(session: &mut Session<Method>, job: &Job, result: &Raster<u8>) -> Out
         let figures = [simulation.launches().to_string(), arithmetic.to_string(), format!("{:.3}", timing.kernel_ms())];
         rows.push([kernel.name(), stores.into()].into_iter().chain(figures).collect());
     }
-    console::tell(console::table(&rows, 2));
+    console::tell_lines(console::table(&rows, 2));
     session.console.note(
         "per-step pays for memory at every step, and textbook for two divisions; tuned takes the matrix's power on \
          the host, and only moves the pixels",

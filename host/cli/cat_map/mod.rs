@@ -16,7 +16,8 @@ use self::destination::Destination;
 use super::Exercise;
 use super::console;
 use super::failure::{Failure, Outcome, despite_closed_pipe, usage};
-use super::files::{read_image, same_file, steps_between_frames};
+use super::files::steps_between_frames;
+use super::guard::{Guard, InPlace};
 use super::options::{Options, Target};
 use super::session::Session;
 use crate::cat_map::{self, MAX_PERIOD_SIDE, Matrix, Method, Simulation};
@@ -126,13 +127,10 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
     if file.is_none() && !options.example && io::stdin().is_terminal() {
         return usage("there is no image on stdin; name a file, pipe one in, or use --example");
     }
-    if same_file(options.report.as_deref(), file.as_deref()) {
-        return usage("--report names the input file; give it its own");
-    }
-    let output = options.output.clone();
-    let mut destination = Destination::open(&mut options)?;
     let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("-")));
-    let (mut session, (image, pixels)) = Session::start(options, || load(input, output.as_deref(), size, crop))?;
+    let in_place = Guard::new(input, options.report.as_deref())?.admit_named(options.output.as_deref())?;
+    let mut destination = Destination::open(&mut options)?;
+    let (mut session, (image, pixels)) = Session::start(options, || load(input, in_place.as_ref(), size, crop))?;
     image.notes().iter().for_each(console::warn);
     let restore =
         |pixels: &Raster<u8>| pixels::samples(pixels, &image.samples).map(|samples| image.with_samples(samples));
@@ -156,13 +154,19 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
     drop(simulation);
 
     let shuffled = restore(&result)?;
+    let area = (result.width() * result.height()) as u64;
+    let check = |session: &mut Session<Method>| {
+        session.check(area, |progress| cat_map::check(&result, &job.pixels, matrix, steps, progress))
+    };
+    if let Some(in_place) = in_place {
+        in_place.admit_result(&mut session, pixels::are_finite(&shuffled.samples), check)?;
+    }
     despite_closed_pipe(destination.finish(&shuffled))?;
     if session.options.show {
-        session.print(terminal::render(&shuffled.picture()).trim_end())?;
+        session.show(&terminal::render(&shuffled.picture()))?;
     }
     drop((shuffled, image));
-    let area = (result.width() * result.height()) as u64;
-    session.check(area, |progress| cat_map::check(&result, &job.pixels, matrix, steps, progress))?;
+    check(&mut session)?;
     if compare {
         compare::run(&mut session, &job, &result)?;
     }
@@ -170,9 +174,14 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
 }
 
 /// The file at `input` or else the example, and the pixels of its square.
-fn load(input: Option<&Path>, output: Option<&Path>, size: Option<u32>, crop: bool) -> Outcome<(Image, Raster<u8>)> {
+fn load(
+    input: Option<&Path>,
+    in_place: Option<&InPlace>,
+    size: Option<u32>,
+    crop: bool,
+) -> Outcome<(Image, Raster<u8>)> {
     let image = match input {
-        Some(path) => read_image(path, output)?,
+        Some(path) => Image::read(path)?,
         None => Image::new(cat_map::example(size.unwrap_or(EXAMPLE_SIDE))?),
     };
     let (width, height) = (image.width(), image.height());
@@ -181,6 +190,10 @@ fn load(input: Option<&Path>, output: Option<&Path>, size: Option<u32>, crop: bo
         return Err(Failure::Failed(format!(
             "the image is {width}×{height}, but the cat map needs a square one; --crop takes the {side}×{side} at its centre"
         )));
+    }
+    if let Some(in_place) = in_place {
+        in_place.refuse_loss(image.loss_in_rewriting(in_place.path())?)?;
+        in_place.refuse_loss((width != height).then_some("--crop cuts off its sides"))?;
     }
     let pixels = image.samples.centre_square()?;
     Ok((image, pixels))

@@ -35,7 +35,7 @@ pub fn plot(largest: u64, matrix: Matrix, options: &Options<Method>) -> Outcome 
         _ => {}
     }
     if options.show {
-        console::print(terminal::render(&picture).trim_end())?;
+        console::show(terminal::render(&picture).trim_end())?;
     } else if options.output.is_none() {
         options.console.note("wrote cat-map-periods.png");
     }

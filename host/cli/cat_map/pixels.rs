@@ -2,8 +2,12 @@
 
 use bytemuck::checked::{self, CheckedBitPattern};
 
-use crate::formats::npy::{Samples, with_raster};
+use crate::formats::npy::{Element, Samples, with_raster};
 use crate::{Raster, Result, memory};
+
+pub fn are_finite(samples: &Samples) -> bool {
+    with_raster!(samples, raster => raster.samples().iter().all(|&sample| Element::to_f64(sample).is_finite()))
+}
 
 /// `pixels` as samples of the type that `like` has, and that they came from.
 pub fn samples(pixels: &Raster<u8>, like: &Samples) -> Result<Samples> {

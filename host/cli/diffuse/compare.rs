@@ -70,12 +70,9 @@ impl Comparison {
             ]))?,
             _ => {}
         }
-        session.print(format_args!(
-            "{prefix}sigma: {} = {formula}\n\
-             {prefix}largest difference: {largest:.6e}\n\
-             {prefix}RMS difference: {rms:.6e}",
-            decimal(sigma)
-        ))
+        session.print(format_args!("{prefix}sigma: {} = {formula}", decimal(sigma)))?;
+        session.print(format_args!("{prefix}largest difference: {largest:.6e}"))?;
+        session.print(format_args!("{prefix}RMS difference: {rms:.6e}"))
     }
 }
 

@@ -9,7 +9,6 @@ use std::time::Duration;
 use compare::Comparison;
 
 use super::failure::{Outcome, usage};
-use super::files::same_file;
 use super::filter::{self, Done, Files, Filter, Run};
 use super::options::{Options, steps};
 use super::session::Session;
@@ -70,13 +69,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     let tau = tau.unwrap_or(model.default_tau());
     let schedule = time.map_or_else(|| Schedule::steps(steps, tau), |time| Schedule::time(time, &model))?;
 
-    if let Some(Some(file)) = &compare_gaussian {
-        if files.is_batch(&options) {
-            return usage("--compare-gaussian=FILE holds one image; leave FILE out, or give one input and no folder");
-        }
-        if same_file(Some(file), options.report.as_deref()) {
-            return usage("--compare-gaussian and --report name the same file; give each its own");
-        }
+    if matches!(compare_gaussian, Some(Some(_))) && files.is_batch(&options) {
+        return usage("--compare-gaussian=FILE holds one image; leave FILE out, or give one input and no folder");
     }
     let formula = match (time, model.is_linear()) {
         (None, true) => "√(2τN)",
@@ -97,13 +91,14 @@ pub fn run(arguments: Arguments) -> Outcome {
         let plain = (time / model.default_tau()).ceil();
         options.console.note(format_args!("--time {time:?} takes {} steps, for {plain} plain ones", schedule.len()));
     }
-    filter::run(Diffusion { model, schedule, comparison }, &files, options)
+    filter::run(Diffusion { model, schedule, comparison, is_stable: tau <= bound }, &files, options)
 }
 
 struct Diffusion {
     model: Model,
     schedule: Schedule,
     comparison: Option<Comparison>,
+    is_stable: bool,
 }
 
 impl Filter for Diffusion {
@@ -147,6 +142,10 @@ impl Filter for Diffusion {
         let mut simulation = Simulation::new(engine, kernel, input, self.model)?;
         let ((), time) = engine.time(|| simulation.advance(&self.schedule, Progress::NONE))?;
         simulation.image().map(|_| time)
+    }
+
+    fn is_stable(&self) -> bool {
+        self.is_stable
     }
 
     fn prints(&self) -> bool {

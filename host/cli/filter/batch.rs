@@ -89,9 +89,10 @@ impl Tally {
     fn fail(&mut self, job: &Job, failure: Failure) {
         self.failed += 1;
         let named = match failure {
-            Failure::Library(Error::Io { .. } | Error::Input { .. }) | Failure::Check(_) => failure,
+            Failure::Library(Error::Io { .. } | Error::Input { .. }) => failure,
             Failure::Library(error) => Failure::Failed(format!("{}{error}", prefix(job))),
             Failure::Failed(cause) | Failure::Usage(cause) => Failure::Failed(prefix(job) + &cause),
+            _ => failure,
         };
         named.announce();
     }

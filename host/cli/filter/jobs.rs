@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf, is_separator};
 
 use crate::Error;
 use crate::cli::failure::{Failure, Outcome, usage};
-use crate::cli::files::{resolve, same_file};
+use crate::cli::guard::{Guard, InPlace};
 use crate::cli::options::Options;
 use crate::formats::Format;
 
@@ -34,6 +34,8 @@ pub struct Job {
     /// None for the built-in example.
     pub input: Option<PathBuf>,
     pub output: Option<PathBuf>,
+    /// Whether `-o` names the input, which it never does in a batch.
+    pub in_place: Option<InPlace>,
 }
 
 pub enum Jobs {
@@ -51,14 +53,19 @@ impl Files {
     }
 
     /// Without `-o`, a lone result goes to `default`.png and a batch to the folder `default`, if there is one.
-    pub fn jobs(&self, options: &Options, default: Option<&str>) -> Outcome<Jobs> {
+    /// `extra` is a further output, and the option that names it.
+    pub fn jobs(&self, options: &Options, default: Option<&str>, extra: Option<(&str, &Path)>) -> Outcome<Jobs> {
+        let guard = |inputs: &[PathBuf]| -> Outcome<_> {
+            let mut guard = Guard::new(inputs.iter().map(PathBuf::as_path), options.report.as_deref())?;
+            extra.map_or(Ok(()), |(option, path)| guard.admit(option, path)).map(|()| guard)
+        };
         if !self.is_batch(options) {
-            let input = self.inputs.first().cloned();
-            let output = options.output.clone().or_else(|| default.map(|name| format!("{name}.png").into()));
-            if options.output.is_none() && same_file(input.as_deref(), output.as_deref()) {
-                return usage("the default output would replace the input; name another with -o");
-            }
-            return Ok(Jobs::One(Job { input, output }));
+            let mut guard = guard(&self.inputs)?;
+            let default = default.filter(|_| options.output.is_none()).map(|name| PathBuf::from(format!("{name}.png")));
+            default.iter().try_for_each(|default| guard.admit("-o", default))?;
+            let in_place = guard.admit_named(options.output.as_deref())?;
+            let (input, output) = (self.inputs.first().cloned(), options.output.clone().or(default));
+            return Ok(Jobs::One(Job { input, output, in_place }));
         }
 
         let mut inputs = Vec::new();
@@ -70,8 +77,10 @@ impl Files {
             (None | Some("gif"), Some(_)) => Some("gif"),
             (Some(_), Some(_)) => return usage("--frames makes an animation; use --format gif"),
         };
+        let job = |input, output| Job { input: Some(input), output, in_place: None };
         let Some(folder) = options.output.as_deref().or(default.map(Path::new)) else {
-            return Ok(Jobs::Batch(inputs.into_iter().map(|input| Job { input: Some(input), output: None }).collect()));
+            guard(&inputs)?;
+            return Ok(Jobs::Batch(inputs.into_iter().map(|input| job(input, None)).collect()));
         };
         let names_a_file = Format::of(folder).is_ok() && !folder.to_string_lossy().ends_with(is_separator);
         if !folder.is_dir() && (folder.exists() || names_a_file || folder == Path::new("-")) {
@@ -81,19 +90,29 @@ impl Files {
         let outputs: Vec<_> = inputs.iter().map(|input| folder.join(output_name(input, format))).collect();
         refuse_shared_names(&inputs, &outputs)?;
         fs::create_dir_all(folder).map_err(|source| Error::Io { action: "create", path: folder.into(), source })?;
-        refuse_replacing(&inputs, &outputs)?;
-        let job = |(input, output)| Job { input: Some(input), output: Some(output) };
-        Ok(Jobs::Batch(inputs.into_iter().zip(outputs).map(job).collect()))
+        let mut guard = guard(&inputs)?;
+        outputs.iter().try_for_each(|output| guard.admit("-o", output))?;
+        if let Some(output) = outputs.iter().find(|output| is_special(output)) {
+            return usage(format!("{} is a pipe or a device; remove it, or give -o another folder", output.display()));
+        }
+        Ok(Jobs::Batch(inputs.into_iter().zip(outputs).map(|(input, output)| job(input, Some(output))).collect()))
     }
 }
 
-/// The files of `folder` that are named like images, in order. Hidden files and folders within are left out.
+/// Whether `path` leads to a pipe, a socket or a device, which may keep a batch waiting for ever.
+fn is_special(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+/// The plain files of `folder` that are named like images, in order. Hidden ones are left out.
 fn images_in(folder: &Path, options: &Options) -> Outcome<Vec<PathBuf>> {
     let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.map_err(|source| Error::Io { action: "read", path: folder.into(), source })?;
     paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
     paths.sort();
-    let is_image = |path: &PathBuf| !path.is_dir() && Format::of(path).is_ok_and(|format| format != Format::Csv);
+    let is_image = |path: &PathBuf| {
+        !path.is_dir() && !is_special(path) && Format::of(path).is_ok_and(|format| format != Format::Csv)
+    };
     let (images, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_image);
     if images.is_empty() {
         let folder = folder.display();
@@ -127,12 +146,4 @@ fn refuse_shared_names(inputs: &[PathBuf], outputs: &[PathBuf]) -> Outcome {
         }
     }
     Ok(())
-}
-
-fn refuse_replacing(inputs: &[PathBuf], outputs: &[PathBuf]) -> Outcome {
-    let inputs: HashMap<_, _> = inputs.iter().filter_map(|input| Some((resolve(input)?, input))).collect();
-    match outputs.iter().find_map(|output| inputs.get(&resolve(output)?)) {
-        Some(input) => usage(format!("a result would replace the input {}; give -o another folder", input.display())),
-        None => Ok(()),
-    }
 }

@@ -14,8 +14,8 @@ use pipeline::Written;
 use rayon::prelude::*;
 
 use super::console;
-use super::failure::{Outcome, usage};
-use super::files::{Sink, read_image, same_file};
+use super::failure::Outcome;
+use super::files::Sink;
 use super::options::Options;
 use super::session::Session;
 use crate::formats::image::{Image, Working};
@@ -53,6 +53,11 @@ pub trait Filter {
 
     /// Runs from the upload to the download, and gives the time of the engine's part.
     fn timed(&self, run: Run) -> Result<Duration>;
+
+    /// Whether the values stay bounded. If not, even a finite result may be clipped when it is written.
+    fn is_stable(&self) -> bool {
+        true
+    }
 
     /// Whether the filter prints a result of its own, so that it needs no output by default.
     fn prints(&self) -> bool {
@@ -108,35 +113,33 @@ impl Loaded {
             let pixels = Image::new(diffuse::example()).to_working(gray)?.pixels;
             return Ok(Self { image: Working::from_pixels(pixels), notes: Vec::new() });
         };
-        let image = read_image(path, job.output.as_deref())?;
+        let image = Image::read(path)?;
+        if let Some(in_place) = &job.in_place {
+            in_place.refuse_loss(image.loss_in_rewriting(in_place.path())?)?;
+            in_place.refuse_loss(image.loss_in_filtering(gray))?;
+        }
         Ok(Self { notes: image.notes().to_vec(), image: image.to_working(gray)? })
     }
 }
 
 pub fn run<F: Filter>(filter: F, files: &Files, options: Options) -> Outcome {
     let needs_output = !(options.show || filter.prints());
-    let jobs = files.jobs(&options, needs_output.then_some(F::NAME))?;
-    let others = [options.report.as_deref().map(|path| ("--report", path)), filter.extra_output()];
-    let all = match &jobs {
-        Jobs::One(job) => std::slice::from_ref(job),
-        Jobs::Batch(jobs) => jobs,
-    };
-    for (option, path) in others.into_iter().flatten() {
-        let mut taken = all.iter().flat_map(|job| [&job.input, &job.output]);
-        if taken.any(|taken| same_file(Some(path), taken.as_deref())) {
-            return usage(format!("{option} names an input or its result, {}; give it its own file", path.display()));
-        }
-    }
-    match jobs {
+    match files.jobs(&options, needs_output.then_some(F::NAME), filter.extra_output())? {
         Jobs::One(job) => run_one(filter, &job, files.gray, options),
         Jobs::Batch(jobs) => batch::run(filter, &jobs, files.gray, options),
     }
 }
 
 fn run_one<F: Filter>(mut filter: F, job: &Job, gray: bool, options: Options) -> Outcome {
+    if let Some(in_place) = &job.in_place {
+        in_place.refuse_loss((!filter.is_stable()).then_some("the steps are unstable"))?;
+    }
     let mut sink = Sink::open(job.output.as_deref(), options.frames)?;
     let (mut session, loaded) = Session::start(options, || Ok(Loaded::read(job, gray)?))?;
     let done = compute(&filter, &session, loaded, &mut sink, String::new())?;
+    if let Some(in_place) = &job.in_place {
+        in_place.admit_result(&mut session, is_finite(&done.result), |session| check(&filter, session, &done))?;
+    }
     tell_losses(&done.prefix, write(sink, &done)?);
     if let (None, Some(default)) = (&session.options.output, &job.output) {
         session.console.note(format_args!("wrote {}", default.display()));
@@ -222,8 +225,12 @@ fn present<F: Filter>(filter: &mut F, session: &mut Session<Variant>, done: &Don
         if !prefix.is_empty() {
             session.print(prefix.trim_end())?;
         }
-        session.print(terminal::render(&image.picture(result)).trim_end())?;
+        session.show(&terminal::render(&image.picture(result)))?;
     }
+    check(filter, session, done)
+}
+
+fn check<F: Filter>(filter: &F, session: &mut Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {
     if session.options.check {
         let compare = |progress: Progress| filter.check(result, &image.pixels, progress);
         let check = session.console.with_progress("reference", filter.work(result, 1), compare)?;

@@ -111,7 +111,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let jobs = [("first", SMALL), ("second", second)].map(|(name, content)| {
                 std::fs::write(folder.path().join(name), content).unwrap();
-                Job { input: Some(folder.path().join(name)), output: None }
+                Job { input: Some(folder.path().join(name)), output: None, in_place: None }
             });
             thread::scope(|scope| {
                 let mut pipeline = Pipeline::new(scope, &jobs, false);

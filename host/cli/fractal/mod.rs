@@ -16,8 +16,8 @@ use self::job::{Job, Watcher};
 use self::outputs::Outputs;
 use super::Exercise;
 use super::console::{self, Console};
-use super::failure::{Outcome, usage};
-use super::files::same_file;
+use super::failure::Outcome;
+use super::guard::Guard;
 use super::session::Session;
 use crate::formats::Format;
 use crate::formats::location::Location;
@@ -68,12 +68,9 @@ fn run(name: &str, command: Command, arguments: &Arguments) -> Outcome {
     let default = PathBuf::from(name).with_extension(if options.frames.is_some() { "gif" } else { "png" });
     let path = options.output.as_deref().or((!options.show).then_some(&*default));
     let target = path.map(|path| Format::of(path).map(|format| (path, format))).transpose()?;
-    if same_file(options.report.as_deref(), input) {
-        return usage("--report names the --location file; give it its own");
-    }
+    let mut guard = Guard::new(input, options.report.as_deref())?;
     let job = arguments.job(command, target.map(|(_, format)| format))?;
-    let others = [("--location", input), ("--report", options.report.as_deref())];
-    let outputs = Outputs::open(&job, target, options.frames, options.show, &others)?;
+    let outputs = Outputs::open(&job, target, options.frames, options.show, &mut guard)?;
 
     let (mut session, ()) = Session::start(options.clone(), || Ok(()))?;
     if job.passes.is_some() {

@@ -6,7 +6,7 @@ use super::job::{Job, Results};
 use super::screen::Screen;
 use crate::Result;
 use crate::cli::failure::{Outcome, usage};
-use crate::cli::files::same_file;
+use crate::cli::guard::Guard;
 use crate::formats::location::Location;
 use crate::formats::{Animation, Format, Output};
 use crate::picture::Picture;
@@ -53,23 +53,23 @@ impl Reel {
 }
 
 impl Outputs {
-    /// Prepares `target` before the work starts, so that a bad name costs no time. It may not be one of `others`.
+    /// Prepares `target` before the work starts, so that a bad name costs no time.
     pub fn open(
         job: &Job,
         target: Option<(&Path, Format)>,
         frames: Option<u32>,
         show: bool,
-        others: &[(&str, Option<&Path>)],
+        guard: &mut Guard,
     ) -> Outcome<Self> {
-        let create =
-            |path: &Path| -> Outcome<_> { refuse_clash(path, others).and_then(|()| Ok(Output::create(path)?)) };
+        let mut create =
+            |path: &Path| -> Outcome<_> { guard.admit("-o", path).and_then(|()| Ok(Output::create(path)?)) };
         let file = match target {
             Some((path, Format::Gif)) => File::Gif(Animation::new(create(path)?).into()),
             None => File::None,
             Some((path, _)) if job.zoom.is_some() => {
                 let paths: Vec<_> =
                     (1..=job.frames()).rev().map(|number| numbered(path, number, job.frames())).collect();
-                paths.iter().try_for_each(|path| refuse_clash(path, others))?;
+                paths.iter().try_for_each(|path| guard.admit("-o", path))?;
                 let first = paths.last().map(Output::create).transpose()?;
                 File::Numbered(paths, first)
             }
@@ -132,15 +132,6 @@ impl Outputs {
             animation.finish()?;
         }
         self.screen.zip(last).map_or(Ok(()), |(mut screen, picture)| screen.show(&picture, ""))
-    }
-}
-
-fn refuse_clash(path: &Path, others: &[(&str, Option<&Path>)]) -> Outcome {
-    match others.iter().find(|(_, other)| other.is_some() && same_file(Some(path), *other)) {
-        Some((option, _)) => {
-            usage(format!("the result would replace {}, which {option} names; give -o another file", path.display()))
-        }
-        None => Ok(()),
     }
 }
 

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use super::Exercise;
 use super::console;
-use super::failure::{Failure, Outcome, usage};
-use super::files::{Sink, same_file, steps_between_frames};
+use super::failure::{Failure, Outcome};
+use super::files::{Sink, steps_between_frames};
+use super::guard::Guard;
 use super::number::decimal;
 use super::options::{Options, steps};
 use super::session::Session;
-use crate::formats::{Format, init, npy};
+use crate::formats::{init, npy};
 use crate::heat::{self, Initial, Simulation};
 use crate::picture::HeatMap;
 use crate::{Engine, Error, Progress, Real, Result, Variant, device, memory};
@@ -63,17 +64,12 @@ pub fn run(arguments: Arguments) -> Outcome {
 
 fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, .. }: Arguments) -> Outcome {
     let (steps, c) = (steps.unwrap_or(EXAMPLE_STEPS), constant.unwrap_or(EXAMPLE_CONSTANT));
-    let mut sink = Sink::open(options.output.as_deref(), options.frames)?;
     let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("init")));
-    if same_file(options.report.as_deref(), input) {
-        return usage("--report names the input file; give it its own");
+    let in_place = Guard::new(input, options.report.as_deref())?.admit_named(options.output.as_deref())?;
+    if let Some(in_place) = &in_place {
+        in_place.refuse_loss(npy::loss_in_rewriting(in_place.path(), Some(<T as npy::Element>::CODE))?)?;
     }
-    // Only a grid of numbers can take the place of another, to be read again.
-    if same_file(options.output.as_deref(), input)
-        && !input.is_some_and(|path| matches!(Format::of(path), Ok(Format::Npy)))
-    {
-        return usage("-o would replace the input with a file that heat cannot read; give it another");
-    }
+    let mut sink = Sink::open(options.output.as_deref(), options.frames)?;
     let load = || match input.map(|path| init::read(path, &heat::admit::<T>)) {
         None => Ok(heat::example()),
         Some(Err(Error::Io { source, .. })) if file.is_none() && source.kind() == ErrorKind::NotFound => {
@@ -113,6 +109,13 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         console::warn("the run diverged: some cells are no longer finite; use -d between 0 and 1");
     }
 
+    let check = |session: &mut Session<Variant>| match &grid {
+        Some(grid) => session.check(steps, |progress| heat::check(grid, &initial, c, steps, progress)),
+        None => Ok(()),
+    };
+    if let Some(in_place) = in_place {
+        in_place.admit_result(&mut session, summary.average.is_finite(), check)?;
+    }
     match (sink, &grid) {
         (Some(Sink::Numbers(output)), Some(grid)) => output.save_numbers(grid)?,
         (Some(Sink::Picture(output)), Some(grid)) => output.save_picture(&HeatMap::fit(grid).draw(grid))?,
@@ -120,13 +123,13 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         _ => {}
     }
     let [average, difference] = [summary.average, summary.average_absolute_difference].map(decimal);
-    session.print(format_args!("average: {average}\naverage absolute difference: {difference}"))?;
-    if let Some(grid) = grid {
-        if session.options.show {
-            session.print(HeatMap::fit(&grid).show(&grid).trim_end())?;
-        }
-        session.check(steps, |progress| heat::check(&grid, &initial, c, steps, progress))?;
+    session.print(format_args!("average: {average}"))?;
+    session.print(format_args!("average absolute difference: {difference}"))?;
+    if let Some(grid) = grid.as_ref().filter(|_| session.options.show) {
+        session.show(&HeatMap::fit(grid).show(grid))?;
     }
+    check(&mut session)?;
+    drop(grid);
     session.finish(EXERCISE.name, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
 }
 

@@ -10,7 +10,8 @@ use clap::ValueEnum;
 
 use self::shots::{Shot, View};
 use super::failure::{Outcome, despite_closed_pipe, usage};
-use super::files::{Sink, same_file};
+use super::files::Sink;
+use super::guard::Guard;
 use super::options::Options;
 use super::session::Session;
 use super::{Exercise, console, values};
@@ -91,8 +92,9 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
         options.output = Some(DEFAULT_OUTPUT.into());
     }
     let mut sink = open_sink(&options, size, scatter.len())?;
-    let outputs = [("-o", options.output.clone()), ("--report", options.report.clone())];
-    let (mut session, mut scene) = Session::start(options, || load(file.as_deref(), &outputs))?;
+    let (output, report) = (options.output.clone(), options.report.clone());
+    let (mut session, mut scene) =
+        Session::start(options, || load(file.as_deref(), output.as_deref(), report.as_deref()))?;
     // The boxes of the hierarchy are padded for the scene's own camera.
     scene.camera = view.applied_to(scene.camera)?;
     let shots = shots::list(scene.camera, settings, &scatter, session.options.frames);
@@ -137,9 +139,11 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
         session.console.note(format_args!("wrote {DEFAULT_OUTPUT}"));
     }
     let [notable, grids, children] = counts;
-    session.print(format_args!("notable rays: {notable}\nchild grids: {grids}\nchild rays: {children}"))?;
+    for (name, count) in [("notable rays", notable), ("child grids", grids), ("child rays", children)] {
+        session.print(format_args!("{name}: {count}"))?;
+    }
     if session.options.show {
-        session.print(terminal::render(&picture()).trim_end())?;
+        session.show(&terminal::render(&picture()))?;
     }
     let Shot { camera, settings } = shots[shots.len() - 1];
     scene.camera = camera;
@@ -161,15 +165,13 @@ fn open_sink(options: &Options<Kernel>, size: [u32; 2], panels: usize) -> Outcom
     Sink::open(options.output.as_deref(), options.frames)
 }
 
-/// The scene in `file` or else the example, unless one of the `outputs` would replace a part of it.
-fn load(file: Option<&Path>, outputs: &[(&str, Option<PathBuf>)]) -> Outcome<Scene> {
-    let Some(file) = file else { return Ok(raytrace::example()) };
-    let loaded = scene::read(file)?;
-    for input in loaded.files.iter().map(PathBuf::as_path).chain([file]) {
-        if let Some((option, _)) = outputs.iter().find(|(_, output)| same_file(output.as_deref(), Some(input))) {
-            return usage(format!("{option} would replace the input {}; give it another file", input.display()));
-        }
-    }
+/// The scene in `file` or else the example, unless an output would replace a part of it.
+fn load(file: Option<&Path>, output: Option<&Path>, report: Option<&Path>) -> Outcome<Scene> {
+    let loaded = file.map(scene::read).transpose()?;
+    let named = loaded.iter().flat_map(|loaded| &loaded.files).map(PathBuf::as_path);
+    let mut guard = Guard::new(named.chain(file), report)?;
+    output.map_or(Ok(()), |output| guard.admit("-o", output))?;
+    let Some(loaded) = loaded else { return Ok(raytrace::example()) };
     loaded.warnings.iter().for_each(console::warn);
     Ok(loaded.scene)
 }

@@ -6,7 +6,7 @@ mod probe;
 mod runtime;
 mod status;
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::collections::hash_map::{Entry, HashMap};
 use std::panic::Location;
 use std::ptr;
@@ -48,6 +48,16 @@ impl Gpu {
     /// Makes this the thread's GPU, since the thread may have several.
     fn enter(&self) -> Result<()> {
         CurrentContext::set_current(&self.context).or_fail("be selected")
+    }
+
+    /// A kernel, which is compiled when it is first asked for.
+    fn kernel(&self, name: &'static str) -> Result<RefMut<'_, Kernel>> {
+        self.enter()?;
+        let mut kernels = self.kernels.borrow_mut();
+        if let Entry::Vacant(place) = kernels.entry(name) {
+            place.insert(Kernel::load(name, self.modules)?);
+        }
+        Ok(RefMut::map(kernels, |kernels| kernels.get_mut(name).expect("it is there by now")))
     }
 
     fn event(&self) -> Result<Event> {
@@ -149,13 +159,12 @@ impl Backend for Gpu {
         runtime::reserve(wanted)
     }
 
+    fn compile(&self, kernel: &'static str) -> Result<()> {
+        self.kernel(kernel).map(drop)
+    }
+
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
-        self.enter()?;
-        match self.kernels.borrow_mut().entry(launch.kernel) {
-            Entry::Occupied(loaded) => loaded.into_mut(),
-            Entry::Vacant(place) => place.insert(Kernel::load(launch.kernel, self.modules)?),
-        }
-        .launch(launch, call, &self.stream)
+        self.kernel(launch.kernel)?.launch(launch, call, &self.stream)
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -16,7 +16,9 @@ pub fn probe(ordinal: u32) -> Result<(Device, Info)> {
     let version = CudaApiVersion::get().or_fail("tell its version")?;
     let cuda_version = (version.major() as u32, version.minor() as u32);
     if cuda_version < OLDEST_CUDA {
-        return Err(Error::OldDriver { cause: format!("it supports CUDA {}.{}", cuda_version.0, cuda_version.1) });
+        let (major, minor) = cuda_version;
+        let cause = format!("it supports CUDA {major}.{minor}, and the kernels need 10.0, from release 410");
+        return Err(Error::OldDriver { cause });
     }
     cust::init(CudaFlags::empty()).or_fail("start")?;
     match Device::num_devices().or_fail("be counted")? {

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, ptr, slice};
 
+use cust::CudaApiVersion;
 use cust::context::{CurrentContext, ResourceLimit};
 use cust::sys::CUjitInputType::{CU_JIT_INPUT_LIBRARY, CU_JIT_INPUT_PTX};
 use cust::sys::{self, CUjit_option, CUlinkState};
@@ -62,7 +63,9 @@ pub fn link(kernel: &str, ptx: &str, line_info: bool) -> Result<Vec<u8>> {
         if let Error::Driver { message, .. } = &mut error {
             let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
             message.extend(log.lines().take(3).flat_map(|line| ["; ", line.trim()]));
-            *message += "; name in WARPLAB_CUDADEVRT a library of CUDA 12 or later that is no newer than the driver";
+            let driver = CudaApiVersion::get().map(|it| format!(", which has CUDA {}.{}", it.major(), it.minor()));
+            *message += "; WARPLAB_CUDADEVRT can name a library of CUDA 12 or later that is no newer than the driver";
+            *message += &driver.unwrap_or_default();
         }
         error
     })

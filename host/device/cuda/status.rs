@@ -35,9 +35,10 @@ fn failure(action: &str) -> Error {
     let advice = match code {
         NO_DEVICE => return Error::NoGpu,
         STUB_LIBRARY => return Error::NoDriver { cause: "the library is only the CUDA toolkit's stub".into() },
-        INSUFFICIENT_DRIVER | driver::NEEDS_NEWER_DRIVER | UNSUPPORTED_PTX_VERSION => {
+        INSUFFICIENT_DRIVER | driver::NEEDS_NEWER_DRIVER => {
             return Error::OldDriver { cause: format!("it cannot {action}") };
         }
+        UNSUPPORTED_PTX_VERSION => "; that code is newer than the driver, so update the driver",
         OUT_OF_MEMORY | 46 => "; `nvidia-smi` shows what else is using the GPU",
         700 | 714..=719 => "; the same run on the simulator names the line at fault",
         701 => "; use smaller blocks, or give the kernel `max_threads`",

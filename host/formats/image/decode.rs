@@ -23,7 +23,7 @@ pub struct File {
 }
 
 impl File {
-    fn load(mut source: Source) -> Result<Self> {
+    pub fn load(mut source: Source) -> Result<Self> {
         const STEP: u64 = 64 << 20;
         let name = source.name().display().to_string();
         let mut bytes = Vec::new();

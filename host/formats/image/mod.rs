@@ -7,6 +7,7 @@ mod estimate;
 mod orient;
 mod pnm;
 mod preview;
+mod rewrite;
 mod target;
 mod tiff;
 mod values;

@@ -78,6 +78,28 @@ pub fn read(file: &File) -> Result<Image> {
     Ok(Image { samples, about })
 }
 
+/// A part of a well-formed file that [`write`] would not make again.
+pub fn unwritten_part(bytes: &[u8]) -> Option<String> {
+    let at = start(bytes)?;
+    let words = || bytes[at + 2..].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let text: Vec<_> = match bytes[at + 1] {
+        b'1'..=b'3' => vec![bytes],
+        b'4' => words().take(2).collect(),
+        b'7' => words().take_while(|&word| word != b"ENDHDR").collect(),
+        _ => words().take(3).collect(),
+    };
+    let is_written =
+        |name: &[u8]| matches!(name.strip_suffix(b"_ALPHA").unwrap_or(name), b"GRAYSCALE" | b"RGB" | b"BANDS");
+    let is_one = |word: &[u8]| String::from_utf8_lossy(word).parse().is_ok_and(|scale: f64| scale.abs() == 1.0);
+    let part = match bytes[at + 1] {
+        _ if bytes[..at].contains(&b'#') || text.iter().any(|word| word.contains(&b'#')) => "comments",
+        b'7' if text.windows(2).any(|pair| pair[0] == b"TUPLTYPE" && !is_written(pair[1])) => "tuple type",
+        b'f' | b'F' if !is_one(text.last()?) => "scale",
+        _ => return None,
+    };
+    Some(part.into())
+}
+
 struct Parser<'a> {
     file: &'a File,
     at: usize,

@@ -4,6 +4,7 @@ mod header;
 mod samples;
 
 use std::io::{self, Read, Write};
+use std::path::Path;
 
 use bytemuck::Pod;
 use half::f16;
@@ -11,8 +12,8 @@ use half::f16;
 use self::header::Header;
 pub(crate) use self::samples::with_raster;
 pub use self::samples::{Element, Samples};
-use super::Source;
 use super::text::quote;
+use super::{Format, Source};
 use crate::{Raster, Result, memory};
 
 /// The first bytes of every `.npy` file.
@@ -75,6 +76,24 @@ pub fn read(source: &mut Source) -> Result<Array> {
         }
     };
     Ok(Array { samples, big_endian: header.big_endian, channel_axis: header.shape.len() == 3 })
+}
+
+/// What the file `path` would lose if an array of its shape were written over it, in its own dtype or else in the
+/// float type with the code `float`.
+pub(crate) fn loss_in_rewriting(path: &Path, float: Option<&str>) -> Result<Option<String>> {
+    let mut source = Source::open(path)?;
+    if !source.head().starts_with(MAGIC) || !matches!(Format::of(path), Ok(Format::Npy)) {
+        return Ok(Some("only a .npy can stand in for another".into()));
+    }
+    let (Header { code, shape, .. }, offset) = Header::read(&mut source)?;
+    let size = |code: &str| code.get(1..).and_then(|bytes| bytes.parse::<u64>().ok()).unwrap_or(0);
+    // A float has the digits for any integer of fewer bytes.
+    if let Some(float) = float.filter(|&float| code != float && size(&code) >= size(float)) {
+        return Ok(Some(format!("f{} has fewer digits than its dtype, {code}", 8 * size(float))));
+    }
+    let data = shape.iter().fold(size(&code), |bytes, &side| bytes.saturating_mul(side as u64));
+    Ok((source.length() > Some(data.saturating_add(offset)))
+        .then(|| "its data after the first array would be lost".into()))
 }
 
 /// Writes `raster` little-endian, shaped (height, width) if it has one channel.

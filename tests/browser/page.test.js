@@ -70,6 +70,18 @@ testOn("a dropped location file opens its place", "#fractal?size=96x64", async (
   await tab.isRestored();
 });
 
+testOn("a turned and stretched location zooms to the point under the pointer", "#fractal?size=96x64", async (tab) => {
+  const text = "Re: 0\nIm: 0\nZoom: 2\nRotateAngle: -90\nStretchAngle: -90\nStretchAmount: 1\n";
+  await tab.changes(() => tab.drop("turned.kfr", text));
+  assert.match(await tab.text("#command"), /--radius 1 --rotate 90.0 --stretch 2.0 /);
+  await tab.page.mouse.move(...(await tab.place(0.5, 0.25)));
+  await tab.changes(() => tab.page.mouse.wheel(0, -240));
+  // The centre goes up by a quarter of a radius. The stretch halves that, and the turn points it to the left.
+  assert.ok(Math.hypot(Number(tab.state("re")) + 0.125, Number(tab.state("im"))) < 0.005);
+  await tab.isReproduced();
+  await tab.isRestored();
+});
+
 testOn(
   "while only a draft is there, the command is that of the finished picture",
   "#fractal?size=640x360",

@@ -108,6 +108,16 @@ fn every_memory_access_names_its_space() {
     );
 }
 
+/// `ptxas` may fuse a product and a sum that name no rounding, and the result would then differ from the host's.
+#[test]
+fn every_float_sum_and_product_names_its_rounding() {
+    for module in PTX {
+        let floats = instructions(&Module::parse(module.ptx)).into_iter().filter(|i| i.opcode.contains(".f"));
+        let mut arithmetic = floats.filter(|i| ["add", "sub", "mul", "div", "sqrt"].contains(&i.name()));
+        assert_eq!(arithmetic.find(|i| !i.opcode.contains(".rn.f")), None, "{}", module.name);
+    }
+}
+
 /// The compiler would not know that a call to it must stay where all threads reach it.
 #[test]
 fn no_function_holds_a_barrier_or_a_shuffle() {

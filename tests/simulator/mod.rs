@@ -1,6 +1,7 @@
 //! The simulator's checks and profile, and the primitives that it shares with a GPU.
 
 mod checks;
+mod language;
 mod lessons;
 mod nested;
 mod nested_faults;

@@ -128,7 +128,8 @@ fn shared_and_local_memory_cannot_be_smuggled_to_a_child() {
     #[kernel]
     fn smuggle(_buffer: SliceMut<u32>, shared: u8) {
         let mut local = 0u32;
-        let address = if shared == 1 { gpu_std::static_shared!(4) } else { Address(&raw mut local as u64) };
+        let address =
+            if shared == 1 { gpu_std::sys::static_shared::<u32, _>(|| ()) } else { Address(&raw mut local as u64) };
         // SAFETY: the simulator stops before the view is used.
         let view = unsafe { SliceMut::<u32>::from_raw_parts(address, 1) };
         nested::launch(ONE, write(view)).unwrap(); // (smuggle)

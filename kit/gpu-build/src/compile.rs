@@ -1,11 +1,12 @@
 //! Runs rustc's own PTX back end. Nothing else in the crate knows which compiler is used.
 
-use std::path::Path;
-use std::process::Command;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, fs, io, process};
 
-use crate::{Error, io_error, toolchain};
+use crate::{Error, io_error, paths, toolchain};
 
 /// Flags for every crate that goes into the PTX, `core` included.
 const FLAGS: &[&str] = &[
@@ -49,8 +50,16 @@ const PROFILE: &[(&str, &str)] = &[
 pub fn cargo(subcommand: &str, folder: &Path, scratch: &Path) -> Result<Command, Error> {
     let mut cargo = Command::new(toolchain::program("CARGO", "cargo"));
     // What the outer cargo was told about the host must not reach the device's build.
-    let inherited =
-        ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_", "CARGO_PROFILE_", "CARGO_BUILD_", "CARGO_INCR"];
+    let inherited = [
+        "RUSTC_WRAPPER",
+        "RUSTC_WORKSPACE_WRAPPER",
+        "CLIPPY_",
+        "CARGO_PROFILE_",
+        "CARGO_BUILD_",
+        "CARGO_INCR",
+        "CARGO_CFG_",
+        "CARGO_FEATURE_",
+    ];
     for (name, _) in env::vars_os() {
         if inherited.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             cargo.env_remove(name);
@@ -78,18 +87,88 @@ pub fn run(command: &mut Command) -> Result<(), Error> {
     if status.success() { Ok(()) } else { Err(Error::Compiler) }
 }
 
-/// The PTX of the crate in `folder`, or of one `module` of it, as the compiler writes it.
-pub fn assembly(folder: &Path, module: Option<&str>, scratch: &Path) -> Result<String, Error> {
-    // Cargo writes nothing for a crate that it finds fresh. A new file name makes it stale.
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-    let file = std::path::absolute(scratch.join(format!("{}-{now}.ptx", process::id()))).map_err(io_error(scratch))?;
+/// What `command` prints.
+pub fn output(command: &mut Command) -> Result<String, Error> {
+    let output = command.stdout(Stdio::piped()).stderr(Stdio::inherit()).output();
+    let output = output.map_err(io_error(command.get_program()))?;
+    if output.status.success() {
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    } else {
+        Err(Error::Compiler)
+    }
+}
+
+/// What the compiler wrote and said.
+pub struct Compiled {
+    pub assembly: String,
+    /// The LLVM IR that the assembly came from.
+    pub optimised: String,
+    /// The LLVM IR before each round of optimisation: of the crate alone, and linked with its dependencies.
+    pub unoptimised: Vec<String>,
+    /// The files and variables that the crate itself read.
+    pub dep_info: String,
+    /// Cargo's messages, a line of JSON each.
+    pub messages: String,
+    /// The manifest of the crate's workspace.
+    pub workspace: PathBuf,
+    /// The folder that the compiler ran in.
+    pub directory: PathBuf,
+}
+
+/// Compiles the crate in the absolute `folder`, or one `module` of it, with these `features` or else its default ones.
+pub fn compile(
+    folder: &Path,
+    module: Option<&str>,
+    features: Option<&BTreeSet<String>>,
+    scratch: &Path,
+) -> Result<Compiled, Error> {
     let mut command = cargo("rustc", folder, scratch)?;
-    command.args(["--crate-type=staticlib", "--"]).args(FINAL_FLAGS).arg(format!("--emit=asm={}", file.display()));
+    let mut locate = Command::new(command.get_program());
+    locate.args(["locate-project", "--workspace", "--message-format=plain", "--manifest-path"]);
+    let workspace = PathBuf::from(output(locate.arg(folder.join("Cargo.toml")))?.trim_end());
+    let directory = workspace.parent().filter(|root| folder.starts_with(root)).unwrap_or(folder).to_owned();
+
+    // Cargo writes nothing for a crate that it finds fresh. A new folder's name among the flags makes it stale.
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+    let out = Temporary(paths::normal(&scratch.join(format!("{}-{now}", process::id()))));
+    fs::create_dir_all(&out.0).map_err(io_error(&out.0))?;
+    // rustc splits LLVM's arguments at spaces, so this path must have none.
+    let real = |path: &Path| path.canonicalize().map_err(io_error(path));
+    let mut way = paths::relative(&real(&directory)?, &real(&out.0)?).join("dumps");
+    if way.to_string_lossy().contains(char::is_whitespace) {
+        way = env::temp_dir().join(format!("gpu-build-{}-{now}", process::id()));
+    }
+    let dumps = Temporary(directory.join(&way));
+
+    if let Some(features) = features {
+        command.arg("--no-default-features").args(features.iter().map(|name| format!("--features={name}")));
+    }
+    command.args(["--message-format=json-render-diagnostics", "--crate-type=staticlib", "--"]).args(FINAL_FLAGS);
+    command.args(["asm", "llvm-ir", "dep-info"].map(|kind| format!("--emit={kind}={}", out.0.join(kind).display())));
+    command.arg(format!("-Cllvm-args=-print-before-pass-number=1 -ir-dump-directory={}", way.display()));
     if let Some(module) = module {
         command.args(["--cfg=gpu_module", &format!("--cfg=gpu_module=\"{module}\"")]);
     }
-    run(&mut command)?;
-    let text = fs::read_to_string(&file).map_err(io_error(&file))?;
-    fs::remove_file(&file).map_err(io_error(&file))?;
-    Ok(text)
+    let messages = output(&mut command)?;
+
+    let read = |file: PathBuf| fs::read_to_string(&file).map_err(io_error(&file));
+    let files = fs::read_dir(&dumps.0).map_err(io_error(&dumps.0))?;
+    Ok(Compiled {
+        assembly: read(out.0.join("asm"))?,
+        optimised: read(out.0.join("llvm-ir"))?,
+        unoptimised: files.map(|file| read(file.map_err(io_error(&dumps.0))?.path())).collect::<Result<_, _>>()?,
+        dep_info: read(out.0.join("dep-info"))?,
+        messages,
+        workspace,
+        directory,
+    })
+}
+
+/// A folder that is removed afterwards.
+struct Temporary(PathBuf);
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
 }

@@ -49,7 +49,7 @@ fn launched<'i, 'm>(items: &'i [Item<'m>]) -> impl Iterator<Item = &'i Item<'m>>
 struct Finisher<'a> {
     source: Source<'a>,
     files: Vec<String>,
-    /// The size and the place in the source of each static shared array.
+    /// The size and the identity of each static shared array.
     arrays: Vec<(String, String)>,
     /// New names for the compiler's mangled symbols.
     symbols: BTreeMap<String, String>,
@@ -108,8 +108,9 @@ impl Finisher<'_> {
                 let body = text.find("\n{").map_or(0, |brace| brace + 1);
                 text.insert_str(body, &format!(".maxntid {threads}, 1, 1\n.minnctapersm {blocks}\n"));
             }
-            if let Some((bytes, place)) = comment.strip_prefix(" gpu-build shared ").and_then(|a| a.split_once(' ')) {
-                let number = position_or_push(&mut self.arrays, (bytes.to_owned(), place.to_owned()));
+            if let Some((bytes, identity)) = comment.strip_prefix(" gpu-build shared ").and_then(|a| a.split_once(' '))
+            {
+                let number = position_or_push(&mut self.arrays, (bytes.to_owned(), identity.to_owned()));
                 code = code.replace("SHARED_ARRAY", &format!("shared_array_{number}"));
             }
             if code.is_empty() || code.starts_with("$L__tmp") || code.starts_with("$L__func_") {
@@ -176,7 +177,7 @@ mod tests {
             ".version 6.3\n.global .b8 unused[1];\n.func _ZN1k6helper17h{hash}E()\n{{\n\tret;\n}}\n\
              .visible .entry k() // @k\n{{\n\t// gpu-build bounds 64 2\n$L__tmp7:\n\
              \t.loc\t4 9 1 // {home}/core/ptr.rs:9:1 @[ k/src/a.rs:7:5 @[ k/src/lib.rs:2:1 ] ]\n\
-             \tmov.u64 %rd1, SHARED_ARRAY; // gpu-build shared 128 k/src/a.rs:7:5\n\
+             \tmov.u64 %rd1, SHARED_ARRAY; // gpu-build shared 128 _ZN8identity17h{hash}E\n\
              $L__BB{function}_1:\n\tcall.uni _ZN1k6helper17h{hash}E;\n}}\n\t.file 4 \"{home}/core/ptr.rs\"\n"
         );
         finish(&assembly, &|file| file.starts_with("k/").then(|| file.to_owned()))

@@ -3,6 +3,7 @@
 //! Each function takes its caller's place in the source for reports, and panics outside a launch. One that finds a
 //! fault does not return.
 
+use std::any::TypeId;
 use std::fmt;
 use std::panic::Location;
 
@@ -84,11 +85,11 @@ pub fn out_of_bounds(what: fmt::Arguments) -> ! {
     }) {}
 }
 
-/// The address of the block's copy of the shared array that the caller declares.
+/// The address of the block's copy of the shared array that the caller declares, and knows as `identity`.
 #[track_caller]
-pub fn static_shared(bytes: usize) -> u64 {
+pub fn static_shared(identity: TypeId, bytes: usize) -> u64 {
     let place = Location::caller();
-    with(|machine| machine.shared(Some(place), bytes))
+    with(|machine| machine.shared(Some((identity, place)), bytes))
 }
 
 /// The address and size of the block's dynamic shared memory.

@@ -1,5 +1,6 @@
 //! The state of the simulated device, and the checks on each access to its memory.
 
+use std::any::TypeId;
 use std::cell::RefCell;
 
 use crate::address::Address;
@@ -33,8 +34,8 @@ pub struct Machine {
     /// with each other as its blocks do, and those that kernels launched.
     grids: Vec<(u64, Launch)>,
     sites: Sites,
-    /// The launch's shared memory: each array by the place that declares it (`None` if dynamic) and its size.
-    shared: Vec<((Option<Place>, usize), u64)>,
+    /// The launch's shared memory: each array by its identity (`None` if dynamic) and its size.
+    shared: Vec<((Option<TypeId>, usize), u64)>,
     static_shared_bytes: usize,
 }
 
@@ -106,11 +107,12 @@ impl Machine {
     }
 
     /// The address of the static array that `declared` makes, or with `None` of the dynamic shared memory.
-    pub fn shared(&mut self, declared: Option<Place>, bytes: usize) -> u64 {
-        if let Some(&(_, address)) = self.shared.iter().find(|(known, _)| *known == (declared, bytes)) {
+    pub fn shared(&mut self, declared: Option<(TypeId, Place)>, bytes: usize) -> u64 {
+        let key = (declared.map(|(identity, _)| identity), bytes);
+        if let Some(&(_, address)) = self.shared.iter().find(|(known, _)| *known == key) {
             return address;
         }
-        if let Some(place) = declared {
+        if let Some((_, place)) = declared {
             // On a GPU each array starts at a multiple of 16 bytes.
             self.static_shared_bytes += bytes.next_multiple_of(16);
             let total = self.static_shared_bytes + self.launch.shared_bytes as usize;
@@ -119,7 +121,7 @@ impl Machine {
             }
         }
         let address = self.memory.allocate(bytes, Space::Shared).expect("the host has room for shared memory");
-        self.shared.push(((declared, bytes), address));
+        self.shared.push((key, address));
         address
     }
 

@@ -38,7 +38,7 @@ macro_rules! implement {
     };
 }
 
-implement!(Atomic for f32, reg32: add_at = "add.f32", |a, b| a + b;);
+implement!(Atomic for f32, reg32: add_at = "add.f32", add_f32::<A>;);
 implement!(Atomic for f64, reg64: add_at = "add.f64", |a, b| a + b;);
 implement!(Atomic for i32, reg32: add_at = "add.s32", i32::wrapping_add;);
 implement!(Atomic for u32, reg32: add_at = "add.u32", u32::wrapping_add;);
@@ -47,8 +47,16 @@ implement!(AtomicInteger for i32, reg32: min_at = "min.s32", i32::min; max_at = 
 implement!(AtomicInteger for u32, reg32: min_at = "min.u32", u32::min; max_at = "max.u32", u32::max;);
 implement!(AtomicInteger for u64, reg64: min_at = "min.u64", u64::min; max_at = "max.u64", u64::max;);
 
+/// What `atom.add.f32` does: in global memory it flushes subnormal operands and sums to zero.
+#[cfg(not(target_arch = "nvptx64"))]
+fn add_f32<A: Writable>(a: f32, b: f32) -> f32 {
+    let flush = |x: f32| if x.is_subnormal() && !A::SHARED { 0f32.copysign(x) } else { x };
+    flush(flush(a) + flush(b))
+}
+
 impl<T: Atomic, A: Writable> View<T, A> {
-    /// Adds `value` to the element at `index`, and returns what it was. Integers wrap.
+    /// Adds `value` to the element at `index`, and returns what it was. Integers wrap. In global memory, a subnormal
+    /// `f32` counts as 0.
     #[inline(always)]
     #[track_caller]
     pub fn atomic_add(self, index: usize, value: T) -> T {

@@ -22,6 +22,9 @@
 //!
 //! A function that synchronises (a barrier, a shuffle, a vote) must be `#[inline(always)]`, as must its callers up
 //! to the kernel. Otherwise the compiler may copy the call into two branches, and the threads never meet.
+//!
+//! The build refuses what a GPU would do differently from the simulator: such a function that is not inlined, a `static`
+//! that can change, and `%` on floats, for which there is [`Real::fmod`].
 
 #![no_std]
 #![cfg_attr(

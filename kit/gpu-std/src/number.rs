@@ -64,6 +64,11 @@ pub trait Real:
     fn abs(self) -> Self;
     /// The square root.
     fn sqrt(self) -> Self;
+    /// The exact remainder, with the sign of `self`: what `%` gives on a CPU. A kernel cannot use `%` on floats, which
+    /// the compiler makes inexact for a GPU.
+    ///
+    /// It takes two short iterations for each bit of the quotient.
+    fn fmod(self, divisor: Self) -> Self;
 }
 
 macro_rules! real {
@@ -93,6 +98,27 @@ macro_rules! real {
             #[inline(always)]
             fn sqrt(self) -> Self {
                 sys::$sqrt(self)
+            }
+
+            #[inline]
+            fn fmod(self, divisor: Self) -> Self {
+                let (mut rest, divisor) = ($type::abs(self), $type::abs(divisor));
+                if !rest.is_finite() || divisor.is_nan() || divisor == 0.0 {
+                    return $type::NAN;
+                }
+                // Long division in binary. Each subtraction is of numbers within a factor of two, which is exact
+                // (Sterbenz's lemma).
+                let mut multiple = divisor;
+                while multiple * 2.0 <= rest {
+                    multiple *= 2.0;
+                }
+                while rest >= divisor {
+                    if rest >= multiple {
+                        rest -= multiple;
+                    }
+                    multiple *= 0.5;
+                }
+                rest.copysign(self)
             }
         }
     };

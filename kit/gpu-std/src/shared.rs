@@ -6,16 +6,16 @@ use crate::{Shared, sys};
 
 /// A [`Shared`] array of a size known at compile time: `shared_array![f32; 256]`.
 ///
-/// Each place where the macro is written is one array, however often it is passed.
+/// As with CUDA's `__shared__`, each place where the macro stands is one array, however often a thread passes it: two
+/// calls of one function share its array. Each expansion of a macro, and each instance of a generic function, has its own.
 #[macro_export]
 macro_rules! shared_array {
     ($element:ty; $len:expr) => {{
         const { assert!(::core::mem::align_of::<$element>() <= 16, "shared arrays are aligned to 16 bytes") };
+        // Only its type counts, which no other closure has, nor this one in another instance of a generic function.
+        let address = $crate::sys::static_shared::<[$element; $len], _>(|| ());
         // SAFETY: the address is that of a shared array of exactly this size, which lives as long as the block.
-        unsafe {
-            let address = $crate::static_shared!(::core::mem::size_of::<[$element; $len]>());
-            $crate::Shared::<$element>::from_raw_parts(address, const { $len })
-        }
+        unsafe { $crate::Shared::<$element>::from_raw_parts(address, const { $len }) }
     }};
 }
 

@@ -145,20 +145,25 @@ pub(crate) fn dynamic_shared() -> (Address, u32) {
     }
 }
 
-/// The address of a static shared array. `gpu-build` declares one array for each distinct comment.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! static_shared {
-    ($bytes:expr) => {{
-        let pointer: *mut u8;
-        ::core::arch::asm!(
-            concat!("mov.u64 {}, SHARED_ARRAY; // gpu-build shared {} ", file!(), ":", line!(), ":", column!()),
+/// The address of the static shared `Array` that belongs to the type `Site`.
+///
+/// `gpu-build` declares one array for each distinct comment, and the symbol in the comment differs for each `Site`.
+#[inline(always)]
+pub fn static_shared<Array, Site: 'static>(_: Site) -> Address {
+    #[allow(clippy::extra_unused_type_parameters)]
+    fn identity<Site>() {}
+    let pointer: *mut u8;
+    // SAFETY: takes the address of a shared array.
+    unsafe {
+        asm!(
+            "mov.u64 {}, SHARED_ARRAY; // gpu-build shared {} {}",
             out(reg64) pointer,
-            const $bytes,
+            const size_of::<Array>(),
+            sym identity::<Site>,
             options(pure, nomem, nostack),
         );
-        $crate::sys::Address(pointer)
-    }};
+    }
+    Address(pointer)
 }
 
 /// Leaves a comment that `gpu-build` turns into the entry's `.maxntid` and `.minnctapersm`.

@@ -4,8 +4,9 @@
 
 #![allow(clippy::extra_unused_type_parameters)] // A simulated address knows its own space.
 
+use core::any::TypeId;
+
 use bytemuck::Pod;
-pub use gpu_sim::calls::static_shared;
 use gpu_sim::calls::{self, Action};
 pub(crate) use gpu_sim::calls::{
     ballot, block_dim, block_idx, grid_dim, lane_id, malloc, mark, out_of_bounds, sync_threads, sync_warp, thread_idx,
@@ -62,13 +63,10 @@ pub(crate) fn dynamic_shared() -> (Address, u32) {
     (Address(address), bytes)
 }
 
-/// The address of a static shared array, which the simulator knows by the place of the call.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! static_shared {
-    ($bytes:expr) => {
-        $crate::sys::Address($crate::sys::static_shared($bytes))
-    };
+/// The address of the static shared `Array` that belongs to the type `Site`.
+#[track_caller]
+pub fn static_shared<Array, Site: 'static>(_: Site) -> Address {
+    Address(calls::static_shared(TypeId::of::<Site>(), size_of::<Array>()))
 }
 
 /// As on the device, only the low five bits of the operand count, and a lane with no source keeps its own value.

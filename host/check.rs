@@ -4,8 +4,8 @@ mod tolerance;
 
 use std::fmt;
 
-pub(crate) use tolerance::Extent;
 use tolerance::Tolerance;
+pub(crate) use tolerance::{Extent, VISIBLE};
 
 use crate::Raster;
 
@@ -118,7 +118,12 @@ impl Check {
     /// Whether the check failed by no more than rounding can explain, so that the code is probably right.
     #[doc(hidden)]
     pub fn blames_precision(&self) -> bool {
-        !self.passed() && matches!(self.detail, Some(Detail::Rounded(found)) if self.error <= found.rounding)
+        !self.passed()
+            && match self.detail {
+                Some(Detail::Rounded(found)) => self.error <= found.rounding,
+                Some(Detail::Sampled(found)) => !found.is_deep,
+                _ => false,
+            }
     }
 
     /// Whether the result is finite and within every bound that its exercise states.

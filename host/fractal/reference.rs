@@ -30,7 +30,7 @@ pub fn check(counts: &Raster<u32>, problem: &Problem, precision: Precision, prog
 
 /// Does [`check`], and then asks whether `precision` was enough, by comparing up to 256 pixels with arbitrary precision.
 ///
-/// In f32 and f64, that fails if over 1% of them are off by over 0.5% of the counts' range, though the definition's own
+/// In f32 and f64, that fails if over 1% of them are off by over 1/256 of the counts' range, though the definition's own
 /// count is the same a sixteenth of a pixel away. It makes [`Render::WORK`] units of `progress`.
 pub fn check_accuracy(
     counts: &Raster<u32>,

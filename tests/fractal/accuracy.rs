@@ -41,7 +41,7 @@ fn right_pictures_pass_and_an_error_of_one_percent_fails() {
         let planted = right.map(|&count| if count < problem.iterations { count + count / 100 } else { count });
         let found = check(&problem, &planted);
         assert!(!found.passed(), "{found} for {problem:?}");
-        assert!(found.to_string().contains("not the likely cause"), "{found}");
+        assert!(!found.blames_precision() && found.to_string().contains("not the likely cause"), "{found}");
     }
 }
 

@@ -102,6 +102,16 @@ fn a_deep_zoom_is_reproduced_wherever_the_view_was_before() {
 }
 
 #[test]
+fn a_julia_set_zooms_past_f64_with_every_digit_of_c() {
+    let c = format!("1.{}1", "0".repeat(49));
+    let frame =
+        reproduced(&Server::start("cpu"), &format!("panel=fractal&width=12&height=8&cre=0&cim={c}&radius=1e-25"));
+    assert_eq!(frame.header["kernels"][0], "fractal_deep_1");
+    assert!(frame.header["command"].as_str().unwrap().contains(&format!("--c 0,{c} ")));
+    assert!(frame.picture.pixels().any(|pixel| pixel != frame.picture.get_pixel(0, 0)));
+}
+
+#[test]
 fn a_downloaded_fractal_opens_again_as_the_same_picture() {
     let server = Server::start("cpu");
     let size = "panel=fractal&width=24&height=16";

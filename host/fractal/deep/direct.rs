@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use dashu_int::IBig;
 use rayon::prelude::*;
 
-use crate::check::{Detail, Sampled};
+use crate::check::{Detail, Sampled, VISIBLE};
 use crate::fractal::{Precision, Problem, Render};
 use crate::{Check, Progress, Raster, Result};
 
@@ -17,8 +17,6 @@ use crate::{Check, Progress, Raster, Result};
 const NUDGE: usize = 26;
 /// In f32 and f64, it is a pixel over this.
 const PIXEL_PARTS: i64 = 16;
-/// The share of the counts' range that can be seen.
-const VISIBLE: f64 = 0.005;
 /// In f32 and f64, one sample in this many may be off where four nudges find nothing: a filament can pass between them.
 const STRAYS: usize = 100;
 /// Bits below 1 in the axes of a picture that is turned or stretched.

@@ -10,7 +10,6 @@ use crate::math::Complex;
 
 /// The shape of a block. It is narrow so that a warp has 8×4 pixels, which mostly read the same points of the orbit.
 pub const BLOCK: [u32; 2] = [8, 16];
-
 /// How long one launch goes on.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -55,7 +54,8 @@ impl Tables for Views {
 /// Follows each pixel's difference from the reference orbit: with leaps and a test for cycles if `SHORTCUTS` is 1.
 ///
 /// It adds the warps that still run to `tally[0]`, and raises `tally[1]` to the most iterations that a pixel has left.
-#[kernel(instances(<0>, <1>), max_threads = 128)]
+// Left alone, `ptxas` takes two registers too many for a multiprocessor to hold five blocks.
+#[kernel(instances(<0>, <1>), max_threads = 128, min_blocks = 5)]
 #[allow(clippy::too_many_arguments)]
 pub fn fractal_deep<const SHORTCUTS: u32>(
     pixels: GridMut<Pixel>,

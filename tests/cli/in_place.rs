@@ -6,6 +6,8 @@ use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
 use image::{ImageFormat, Rgb, RgbImage};
+use tiff::encoder::{TiffEncoder, TiffValue, colortype};
+use tiff::tags::Tag;
 use warplab::Raster;
 use warplab::formats::image::Image;
 use warplab::formats::npy::Samples;
@@ -37,6 +39,15 @@ fn png_with(change: impl FnOnce(&mut png::Encoder<&mut Vec<u8>>)) -> Vec<u8> {
     change(&mut encoder);
     encoder.write_header().unwrap().write_image_data(&[0, 1, 1, 1]).unwrap();
     file
+}
+
+fn tiff_with(tag: Tag, value: impl TiffValue) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut file).unwrap();
+    let mut page = encoder.new_image::<colortype::Gray8>(2, 2).unwrap();
+    page.encoder().write_tag(tag, value).unwrap();
+    page.write_data(&[1, 2, 3, 4]).unwrap();
+    file.into_inner()
 }
 
 #[track_caller]
@@ -81,11 +92,6 @@ fn a_lossy_format_or_a_part_that_would_not_be_written_leaves_the_input() {
     bmp[38] = 200;
     let mut webp = [&square(ImageFormat::WebP)[..], b"XMP \x02\0\0\0<>"].concat();
     webp[4] += 10;
-    let mut tiff = Cursor::new(Vec::new());
-    let mut encoder = tiff::encoder::TiffEncoder::new(&mut tiff).unwrap();
-    let mut page = encoder.new_image::<tiff::encoder::colortype::Gray8>(2, 2).unwrap();
-    page.encoder().write_tag(tiff::tags::Tag::ImageDescription, "unit=um").unwrap();
-    page.write_data(&[1, 2, 3, 4]).unwrap();
     let labels = png_with(|png| {
         png.set_color(png::ColorType::Indexed);
         png.set_palette(vec![0, 0, 0, 9, 8, 7]);
@@ -99,7 +105,8 @@ fn a_lossy_format_or_a_part_that_would_not_be_written_leaves_the_input() {
         ("a.png", [&square(ImageFormat::Png)[..], b"more"].concat(), "after the image"),
         ("a.bmp", bmp, "resolution"),
         ("a.webp", webp, "XMP chunk"),
-        ("a.tif", tiff.into_inner(), "TIFF tag 270"),
+        ("a.tif", tiff_with(Tag::ImageDescription, "unit=um"), "TIFF tag 270"),
+        ("a.tif", tiff_with(Tag::PhotometricInterpretation, 0u16), "inverted"),
         ("a.pgm", b"P5\n# day 3\n1 1 255 a".into(), "comments"),
         ("a.pfm", b"Pf\n1 1\n-2.5\n\0\0\0\0".into(), "scale"),
         ("a.pam", b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 1\nMAXVAL 255\nTUPLTYPE HEIGHTS\nENDHDR\na".into(), "tuple type"),

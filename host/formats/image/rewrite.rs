@@ -114,6 +114,8 @@ fn in_tiff(bytes: &[u8]) -> Option<String> {
     decoder.tag_iter().find_map(|entry| {
         let Ok((tag, value)) = entry else { return unreadable() };
         match (tag.to_u16(), value) {
+            // Where zero is white, reading inverts the values.
+            (262, Value::Short(0)) => Some("inverted grey scale".into()),
             // The size, the samples' type and meaning, the orientation and the ICC profile.
             (256..=258 | 262 | 274 | 277 | 338 | 339 | 34_675, _) => None,
             // How the samples are compressed, and laid out in strips, tiles and planes.

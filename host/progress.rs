@@ -23,6 +23,11 @@ impl<'a> Progress<'a> {
         self.0(work).continue_value().ok_or(Error::Cancelled)
     }
 
+    /// Whether to go on, with no work to report.
+    pub(crate) fn ask(self) -> ControlFlow<()> {
+        self.0(0)
+    }
+
     /// Does `steps` steps over `cells` cells in passes of at most `per_pass`, calling `launch` with each pass's steps.
     ///
     /// Now and then it waits for the device, so that the progress is real and an interrupt finds a short queue.

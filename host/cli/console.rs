@@ -1,21 +1,13 @@
-//! Results on stdout; notes, warnings and progress on stderr.
+//! Results on stdout; notes and warnings on stderr.
 //!
 //! Any message may quote a file's name or content. So each is [escaped](escape) here, and stays one line unless it goes
 //! through a function for several.
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::ops::ControlFlow;
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
-
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub use crate::columns::table;
-use crate::{Error, Progress, Result};
-
-/// Work that ends sooner gets no progress bar.
-const PATIENCE: Duration = Duration::from_secs(1);
+use crate::{Error, Result};
 
 /// `text` with whatever would steer a terminal, or end or reorder a line, written out as `\n` or `\u{1b}`.
 pub fn escape(text: impl Display) -> String {
@@ -78,22 +70,5 @@ impl Console {
         if !self.quiet {
             tell(message);
         }
-    }
-
-    /// Runs `work`, which is `total` units long, with a progress bar if it takes long and stderr is a terminal.
-    pub fn with_progress<R>(self, label: &str, total: u64, work: impl FnOnce(Progress) -> R) -> R {
-        let (start, shown) = (Instant::now(), OnceLock::new());
-        let bar = ProgressBar::hidden().with_prefix(escape(label)).with_finish(ProgressFinish::AndClear);
-        bar.set_length(total);
-        if let Ok(style) = ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left") {
-            bar.set_style(style);
-        }
-        work(Progress::new(&|done| {
-            if !self.quiet && start.elapsed() > PATIENCE {
-                shown.get_or_init(|| bar.set_draw_target(indicatif::ProgressDrawTarget::stderr()));
-            }
-            bar.inc(done);
-            ControlFlow::Continue(())
-        }))
     }
 }

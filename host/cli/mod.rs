@@ -19,6 +19,7 @@ mod manual;
 mod new;
 mod number;
 mod options;
+mod pace;
 mod ptx;
 mod raytrace;
 mod report;

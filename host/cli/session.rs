@@ -12,9 +12,6 @@ use super::resources;
 use crate::formats::Output;
 use crate::{Check, Engine, Progress, Result};
 
-/// A job on the simulator that should take longer than this gets a note first.
-const LONG: Duration = Duration::from_secs(5);
-
 pub struct Session<K: KernelChoice> {
     pub options: Options<K>,
     pub engine: Engine,
@@ -54,14 +51,10 @@ impl<K: KernelChoice> Session<K> {
         Ok((Self { options, engine, kernel, console, report, failed_checks: 0 }, input))
     }
 
-    /// On the simulator, warns of a long wait. One run should take `seconds`, and `quicker` says how to cut that.
-    pub fn expect_on_simulator(&self, seconds: f64, quicker: &str) {
-        // Profiling costs about this much more, where it is mostly memory accesses that take the time.
-        let seconds = seconds * (if self.options.profile { 1.4 } else { 1.0 } + f64::from(self.timed_runs()));
-        if self.engine.is_simulator() && seconds > LONG.as_secs_f64() {
-            let time = indicatif::HumanDuration(Duration::from_secs_f64(seconds.min(1e12)));
-            self.console.note(format_args!("note: this will take about {time} on the simulator; {quicker}"));
-        }
+    /// Runs `work`, which is `total` units long. If that takes long on the simulator, `quicker` says how to cut it.
+    pub fn with_progress<R>(&self, label: &str, total: u64, quicker: &str, work: impl FnOnce(Progress) -> R) -> R {
+        let quicker = self.engine.is_simulator().then(|| format!("this is the simulator: {quicker}"));
+        self.console.with_advice(label, total, quicker.as_deref(), work)
     }
 
     /// Prints a line of the result. A closed pipe does not end the run.

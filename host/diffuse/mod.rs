@@ -28,7 +28,6 @@ use gpu_kernels::diffuse as kernels;
 use layout::Layout;
 pub use layout::{MAX_CHANNELS, MAX_SIDE};
 pub use model::{Diffusivity, Model};
-pub(crate) use plan::simulator_seconds;
 pub use reference::check;
 pub(crate) use reference::check_bytes;
 pub use schedule::Schedule;

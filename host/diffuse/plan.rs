@@ -9,10 +9,10 @@ use gpu_kernels::diffuse::textbook::{
 use gpu_kernels::diffuse::tuned::{diffuse_tuned_chain, strip_width};
 use gpu_std::warp::WARP_SIZE;
 
-use super::{Diffusivity, Layout, Model, Schedule, Steps, kernels};
+use super::{Diffusivity, Layout, Model, Steps, kernels};
 use crate::device::{Device, GridBuffer, Shape};
 use crate::strips::rows_per_strip;
-use crate::{Progress, Raster, Result, Variant, memory};
+use crate::{Progress, Result, Variant, memory};
 
 /// Samples that are rearranged and copied at a time.
 const COPY_SAMPLES: usize = 1 << 21;
@@ -28,19 +28,6 @@ fn needs_flux(variant: Variant, model: Model) -> bool {
 pub fn bytes_for(layout: Layout, variant: Variant, model: Model) -> u128 {
     let copies = if needs_flux(variant, model) { 4 } else { 2 };
     copies * GridBuffer::<f32>::bytes_for(layout.width as u32, layout.rows() as u32)
-}
-
-/// Roughly how long the simulator would take.
-pub fn simulator_seconds(image: &Raster<f32>, model: Model, schedule: &Schedule, variant: Variant) -> f64 {
-    let [width, height, channels] = image.shape();
-    // The columns and rows that threads cover, and the nanoseconds for a sample's step.
-    let (columns, rows, nanoseconds) = match variant {
-        Variant::Tuned if model.is_linear() || channels <= 4 => (128 * width.div_ceil(112), height + 16, 130.0),
-        Variant::Textbook if needs_flux(variant, model) => (width.next_multiple_of(32), height, 1400.0),
-        Variant::Textbook => (width.next_multiple_of(32), height, 550.0),
-        Variant::Tuned => (width.next_multiple_of(32), height, 1000.0),
-    };
-    columns as f64 * rows as f64 * channels as f64 * schedule.len() as f64 * nanoseconds / 1e9
 }
 
 /// The two copies of the image, which swap roles after each pass.

@@ -61,10 +61,11 @@ impl<T: Real> Solver for Runs<T> {
     fn advance(&mut self, iterations: u32, meter: &Meter) -> Result<bool> {
         let (view, width, from) = (self.view, self.width, self.done);
         let to = if self.stops_early { from.saturating_add(iterations).min(view.limit) } else { view.limit };
-        let (runs, finished) = (self.running.len() as f64, AtomicU64::new(0));
-        let report = |more| {
-            let share = (finished.fetch_add(more, Ordering::Relaxed) + more) as f64 / runs;
-            meter.reach((f64::from(from) + share * f64::from(to - from)) / f64::from(view.limit))
+        // Progress is in iterations of a run, so that it shows long before the first run ends.
+        let (runs, all_done) = (self.running.len() as f64, AtomicU64::new(0));
+        let report = |more: u32| {
+            let mean = (all_done.fetch_add(more.into(), Ordering::Relaxed) + u64::from(more)) as f64 / runs;
+            meter.reach((f64::from(from) + mean) / f64::from(view.limit))
         };
         self.escapes.par_chunks_mut(RUN).zip(&mut self.running).enumerate().try_for_each(
             |(run, (escapes, running))| {
@@ -74,19 +75,19 @@ impl<T: Real> Solver for Runs<T> {
                         if from == 0 {
                             *running = start(&view, run * RUN, width, escapes);
                         }
-                        let mut done = from;
+                        let (mut done, mut reported) = (from, from);
                         while done < to && !running.is_empty() {
                             let steps = done.clamp(LEAP, LONGEST_ROUND).min(to - done);
                             round(running, steps, view.limit, escapes);
                             done += steps;
                             if steps == LONGEST_ROUND {
-                                report(0)?;
+                                report(done - std::mem::replace(&mut reported, done))?;
                             }
                         }
                         if done == view.limit || running.is_empty() {
                             *running = Vec::new();
                         }
-                        report(1)
+                        report(to - reported)
                     },
                 )
             },

@@ -25,6 +25,7 @@
 mod cpu;
 mod decimal;
 mod deep;
+mod limit;
 mod painter;
 mod palette;
 mod plan;
@@ -36,6 +37,7 @@ mod transform;
 
 pub use decimal::Decimal;
 pub use gpu_kernels::math::Complex;
+pub(crate) use limit::{Doubt, Limit, Probe};
 pub use palette::{Colouring, Palette};
 pub use problem::{MAX_ITERATIONS, MAX_SIDE, Precision, Problem, Set};
 pub use reference::{check, check_accuracy};

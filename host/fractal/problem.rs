@@ -15,7 +15,7 @@ pub const MAX_SIDE: u32 = 1 << 24;
 /// The largest radius and coordinate. Their squares must fit an f32.
 const MAX_MAGNITUDE: f64 = 1e9;
 /// The radius of the full view.
-const FULL_RADIUS: f64 = 1.5;
+pub(super) const FULL_RADIUS: f64 = 1.5;
 /// The bits that a precision must have below a pixel to be chosen.
 const SPARE_BITS: f64 = 10.0;
 
@@ -107,7 +107,8 @@ impl Problem {
         self.long_c.as_ref().filter(|[re, im]| self.set == Set::Julia(Complex::new(re.to_f64(), im.to_f64())))
     }
 
-    /// An iteration limit for the radius: `256·(1 + d)^1.5`, at `d` powers of ten below the full view.
+    /// A first guess at an iteration limit: `256·(1 + d)^1.5`, at `d` powers of ten below the full view.
+    /// [`settle`](Self::settle) raises it to what the view needs.
     pub fn usual_iterations(&self) -> u32 {
         let decades = ((FULL_RADIUS.log2() - self.radius.log2()) / LOG2_10).max(0.0);
         (256.0 * (1.0 + decades).powf(1.5)).round().min(MAX_ITERATIONS.into()) as u32

@@ -77,7 +77,7 @@ pub fn location(bytes: &[u8]) -> bool {
     let Some(location) = accepted(source(bytes).and_then(Location::read_from)) else { return false };
     let png = location.to_png(&Picture::new(1, 1)).expect("what was read is valid");
     let again = source(&png).and_then(Location::read_from).expect("our own PNG can be read");
-    assert_eq!(again, Location { warnings: Vec::new(), ..location });
+    assert_eq!(again, Location { warnings: Vec::new(), has_limit: true, ..location });
     true
 }
 

@@ -102,16 +102,6 @@ impl Blur {
     }
 }
 
-/// Roughly how long the simulator would take.
-pub(crate) fn simulator_seconds(image: &Raster<f32>, sigma: f64, variant: Variant) -> f64 {
-    let [per_sample, per_tap] = match variant {
-        Variant::Tuned => [3e-7, 1e-8],
-        Variant::Textbook => [3e-7, 1e-7],
-    };
-    let taps = weights::taps(sigma, image.width()) + weights::taps(sigma, image.height());
-    image.samples().len() as f64 * (per_sample + per_tap * taps as f64)
-}
-
 fn validate(image: &Raster<f32>, sigma: f64) -> Result<()> {
     if !(0.0..=MAX_SIGMA).contains(&sigma) {
         return Err(Error::Parameter(format!("sigma = {sigma:?} is out of range; use 0 to {MAX_SIGMA} pixels")));

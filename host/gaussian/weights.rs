@@ -20,7 +20,7 @@ impl Weights {
 }
 
 /// The number of taps for a line of `len` pixels.
-pub fn taps(sigma: f64, len: usize) -> usize {
+fn taps(sigma: f64, len: usize) -> usize {
     2 * radius(sigma).min(len) + 1
 }
 

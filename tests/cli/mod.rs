@@ -5,6 +5,7 @@ mod devices;
 mod in_place;
 #[cfg(target_os = "linux")]
 mod limits;
+mod long_work;
 #[cfg(target_os = "linux")]
 mod losses;
 mod manual;

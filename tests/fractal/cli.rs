@@ -38,7 +38,25 @@ fn a_zoom_is_checked_across_the_precisions(engine: &Engine) {
     let problems: Vec<_> =
         folder.names().iter().map(|name| Location::read(folder.path(name)).unwrap().problem).collect();
     assert_eq!(problems.iter().map(|it| it.radius.to_string()).collect::<Vec<_>>(), ["1", "1e-8", "1e-16", "1e-24"]);
-    assert!(problems.iter().all(|it| it.iterations == it.usual_iterations()));
+    assert!(problems.iter().all(|it| it.iterations >= it.usual_iterations()));
+    assert!(problems.is_sorted_by_key(|it| it.iterations));
+}
+
+#[test]
+fn a_shorter_zoom_refuses_to_mix_with_older_frames() {
+    let folder = Folder::new();
+    let zoom = |frames: u32, to: &str| folder.run(&format!("{SMALL} --zoom-to {to} --frames {frames} -o z.png"));
+    for unrelated in ["z-9.png", "z-0009.npy", "zz-0009.png", "z-a-0009.png"] {
+        folder.write(unrelated, "");
+    }
+    zoom(4, "1").succeeds();
+    let second = folder.read("z-0002.png");
+    zoom(2, "0.5").exits(2).says("mix with z-0003.png to z-0004.png");
+    // Names of five digits would replace none of the four.
+    zoom(10_000, "0.5").exits(2).says("mix with z-0001.png to z-0004.png");
+    assert_eq!(folder.read("z-0002.png"), second);
+    zoom(4, "0.5").succeeds();
+    assert_ne!(folder.read("z-0002.png"), second);
 }
 
 #[test]
@@ -115,7 +133,7 @@ fn a_png_draws_itself_again_and_options_override_it() {
     run("julia --location julia.png -o again.png").succeeds();
     assert_eq!(folder.read("again.png"), folder.read("julia.png"));
 
-    run("julia --location julia.png --radius 0.2 --c 0,1 --palette lagoon -o other.png").succeeds();
+    run("julia --location julia.png --radius 0.2 --c 0,1 --iterations 77 --palette lagoon -o other.png").succeeds();
     let mut expected = Location::read(folder.path("julia.png")).unwrap();
     (expected.problem.radius, expected.problem.set) = ("0.2".parse().unwrap(), Set::Julia(Complex::new(0.0, 1.0)));
     expected.colouring.palette = Palette::Lagoon;

@@ -3,6 +3,7 @@ mod cli;
 mod deep;
 mod julia;
 mod kernels;
+mod limit;
 mod locations;
 mod pictures;
 mod transform;

@@ -112,6 +112,18 @@ fn a_julia_set_zooms_past_f64_with_every_digit_of_c() {
 }
 
 #[test]
+fn a_fractal_with_no_limit_gets_one_that_settles_or_a_reason() {
+    let server = Server::start("cpu");
+    let facts = |view| server.frame(&format!("panel=fractal&width=8&height=6&{view}")).header["facts"].clone();
+    // Points here escape after about π/0.0003 iterations, and the first guess is 9,565.
+    let neck = facts("re=-0.75&im=0.0003&radius=1e-10");
+    assert!(neck["iterations"].as_u64().unwrap() > 10_472 && neck["doubt"].is_null(), "{neck}");
+    assert!(facts("re=0&im=0&radius=0.1")["doubt"].as_str().unwrap().contains("inside the set"));
+    let answer = server.post("/upload?panel=fractal", b"Re: 0\nIm: 1\nZoom: 1E50").json();
+    assert_eq!(answer["parameters"]["iterations"], "");
+}
+
+#[test]
 fn a_downloaded_fractal_opens_again_as_the_same_picture() {
     let server = Server::start("cpu");
     let size = "panel=fractal&width=24&height=16";

@@ -88,18 +88,6 @@ impl Job {
         let ((), time) = engine.time(|| simulation.advance(self.steps, progress))?;
         Ok((simulation, time))
     }
-
-    /// From the simulator's speed on one core of a 2.6 GHz Xeon.
-    fn simulator_seconds(&self, kernel: Method) -> f64 {
-        let ([side, _, bytes], steps) = (self.pixels.shape(), self.steps.unsigned_abs() as f64);
-        let words = (bytes >> bytes.trailing_zeros().min(3)) as f64;
-        let nanoseconds = match kernel {
-            Method::Tuned => 290.0 * words,
-            Method::Textbook => 180.0 * words + 10.0 * steps,
-            Method::PerStep => 125.0 * words * steps,
-        };
-        (side * side) as f64 * nanoseconds / 1e9
-    }
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
@@ -121,7 +109,7 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
         }
         // Naming a kernel makes `auto` fall back on the simulator.
         options.kernel.get_or_insert_default();
-        kernels.extend(compare::KERNELS.repeat(1 + options.repeats.unwrap_or(1) as usize));
+        kernels.extend(compare::KERNELS);
     }
     kernels.iter().try_for_each(|kernel| kernel.admit(steps))?;
     if file.is_none() && !options.example && io::stdin().is_terminal() {
@@ -139,11 +127,8 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
     let job = Job { pixels, matrix, steps };
     let mut simulation = Simulation::new(&session.engine, session.kernel, &job.pixels, matrix)?;
     let frames = if let Destination::Frames(_, frames) = destination { frames } else { 1 };
-    let launches = if session.kernel == Method::PerStep { 1.0 } else { f64::from(frames) };
-    let seconds = launches * kernels.iter().map(|&kernel| job.simulator_seconds(kernel)).sum::<f64>();
-    session
-        .expect_on_simulator(seconds, "--device cpu is far quicker, and --example --size 100 checks the same kernels");
-    session.console.with_progress("cat-map", steps.unsigned_abs(), |progress| match &mut destination {
+    let quicker = "--device cpu is far quicker, and --example --size 100 checks the same kernels";
+    session.with_progress("cat-map", steps.unsigned_abs(), quicker, |progress| match &mut destination {
         Destination::Frames(animation, _) => steps_between_frames(steps.unsigned_abs(), frames).try_for_each(|part| {
             simulation.advance((part as i64).wrapping_mul(steps.signum()), progress)?;
             animation.push(&restore(&simulation.image()?)?.picture())

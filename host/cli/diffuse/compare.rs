@@ -10,7 +10,7 @@ use crate::cli::session::Session;
 use crate::formats::Format;
 use crate::gaussian::{self, MAX_SIGMA};
 use crate::picture::{Picture, side_by_side, side_by_side_size};
-use crate::{Progress, Raster, Result, Variant, memory};
+use crate::{Raster, Result, Variant, memory};
 
 pub struct Comparison {
     sigma: f64,
@@ -52,9 +52,10 @@ impl Comparison {
 
     pub fn report(&mut self, session: &Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {
         let Self { sigma, formula, .. } = *self;
-        let seconds = gaussian::simulator_seconds(&image.pixels, sigma, session.kernel);
-        session.expect_on_simulator(seconds, "that is for the blur of --compare-gaussian");
-        let blurred = gaussian::run(&session.engine, session.kernel, &image.pixels, sigma, Progress::NONE)?;
+        let (work, quicker) = (2 * image.pixels.samples().len() as u64, "--device cpu is far quicker");
+        let blurred = session.with_progress("the blur of --compare-gaussian", work, quicker, |progress| {
+            gaussian::run(&session.engine, session.kernel, &image.pixels, sigma, progress)
+        })?;
         let pairs = result.samples().iter().zip(blurred.samples());
         let differences = pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs());
         // Unlike `max`, this order lets NaN win.

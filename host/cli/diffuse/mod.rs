@@ -109,10 +109,6 @@ impl Filter for Diffusion {
         self.schedule.len()
     }
 
-    fn simulator_seconds(&self, input: &Raster<f32>, kernel: Variant, _: u32) -> f64 {
-        diffuse::simulator_seconds(input, self.model, &self.schedule, kernel)
-    }
-
     fn apply(
         &self,
         Run { engine, kernel, input }: Run,

@@ -35,8 +35,6 @@ pub trait Filter {
     /// The units of progress in [`apply`](Self::apply) with `frames`, and in [`check`](Self::check) with 1.
     fn work(&self, input: &Raster<f32>, frames: u32) -> u64;
 
-    fn simulator_seconds(&self, input: &Raster<f32>, kernel: Variant, frames: u32) -> f64;
-
     /// Calls `frame` with each of `frames` stages, from the input to the result. A lone frame is the result.
     fn apply(
         &self,
@@ -183,10 +181,9 @@ fn compute<F: Filter>(
     for (bytes, what) in stages {
         memory::ensure((SAMPLE + bytes) * input.samples().len() as u128, what)?;
     }
-    session.expect_on_simulator(filter.simulator_seconds(input, session.kernel, frames), F::QUICKER);
 
     let (run, mut last) = (Run { engine: &session.engine, kernel: session.kernel, input }, None);
-    session.console.with_progress(&format!("{prefix}{}", F::NAME), filter.work(input, frames), |progress| {
+    session.with_progress(&format!("{prefix}{}", F::NAME), filter.work(input, frames), F::QUICKER, |progress| {
         filter.apply(run, frames, progress, |frame| {
             let frame = last.insert(frame);
             animation.as_mut().map_or(Ok(()), |animation| animation.push(&image.picture(frame)))

@@ -45,7 +45,7 @@ pub struct Arguments {
     /// Pixels across and down [default: 640x480]
     #[arg(long, value_name = "WxH", allow_hyphen_values = true, value_parser = values::size)]
     size: Option<[u32; 2]>,
-    /// The count at which a point is taken to be in the set [default: 256, and more with depth]
+    /// The count at which a point is taken to be in the set [default: raised from 256 until the picture settles]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = iterations)]
     iterations: Option<u32>,
     /// Start from a .kfr, an .f3.toml, or a PNG that warplab rendered; other options override it
@@ -141,8 +141,11 @@ impl Arguments {
     /// Reads the location, and lays the options over it. The result goes to a file of `format`.
     pub fn job(&self, command: Command, format: Option<Format>) -> Outcome<Job> {
         let mut location = self.start(command)?;
+        let is_moved =
+            self.center.is_some() || self.radius.is_some() || matches!(command, Command::Julia { c: Some(_) });
+        let suits = location.has_limit && !is_moved && self.zoom_to.is_none();
         let Location { problem, colouring, samples, .. } = &mut location;
-        // A file's limit suits its own depth. A zoom may go deeper.
+        // A file's limit suits its own view. For any other, it is where the search starts.
         let least = if self.location.is_some() || self.options.example { problem.iterations } else { 0 };
         problem.center = self.center.clone().unwrap_or_else(|| problem.center.clone());
         problem.radius = self.radius.clone().unwrap_or_else(|| problem.radius.clone());
@@ -174,7 +177,8 @@ impl Arguments {
         let passes = if zoom.is_none() { self.passes(location.problem.iterations) } else { None };
         let (counts, colours) = (format.is_some_and(|it| !it.is_picture()), format.is_none_or(Format::is_picture));
         let (counts, colours) = (counts || self.options.check, colours || self.options.show);
-        let job = Job { location, precision, passes, zoom, counts, colours };
+        let settles = self.iterations.is_none() && !(suits && least > 0);
+        let job = Job { location, settles, limits: Vec::new(), precision, passes, zoom, counts, colours };
         job.frame(job.frames() - 1).problem.validate()?;
         Ok(job)
     }

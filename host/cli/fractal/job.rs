@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::arguments::Kernel;
 use crate::formats::location::Location;
-use crate::fractal::{Decimal, Method, Precision, Problem, Render};
+use crate::fractal::{Decimal, Doubt, Limit, Method, Precision, Probe, Problem, Render};
 use crate::picture::Picture;
 use crate::{Engine, Progress, Raster, Result};
 
@@ -13,6 +13,10 @@ pub struct Job {
     pub location: Location,
     /// None lets each picture take what it needs.
     pub precision: Option<Precision>,
+    /// Whether nobody has given this view a limit, so that [`settle`](Self::settle) is to find one.
+    pub settles: bool,
+    /// What that found for each frame.
+    pub limits: Vec<Limit>,
     pub passes: Option<Passes>,
     pub zoom: Option<Zoom>,
     /// Whether the counts are wanted, and whether the colours are.
@@ -36,7 +40,7 @@ impl Passes {
 pub struct Zoom {
     pub radius: Decimal,
     pub frames: u32,
-    /// The limit of every frame. Without it, a frame has the usual one for its depth, and at least `least`.
+    /// The limit of every frame. Without it, a frame starts from the usual one for its depth, or from `least`.
     pub iterations: Option<u32>,
     pub least: u32,
 }
@@ -70,7 +74,33 @@ impl Job {
             }
             problem.iterations = zoom.iterations.unwrap_or(problem.usual_iterations().max(zoom.least));
         }
+        if let Some(limit) = self.limits.get(index as usize) {
+            location.problem.iterations = limit.iterations;
+        }
         location
+    }
+
+    /// Finds each frame's limit, and makes a unit of `progress` for each.
+    ///
+    /// It goes from the widest frame inwards and never lowers the limit, so that no detail flickers.
+    pub fn settle(&mut self, progress: Progress) -> Result<()> {
+        let is_outward = self.zoom.as_ref().is_some_and(|zoom| zoom.radius > self.location.problem.radius);
+        let (mut probe, mut limits) = (Probe::default(), Vec::<Limit>::new());
+        for step in 0..self.frames() {
+            let mut problem = self.frame(if is_outward { self.frames() - 1 - step } else { step }).problem;
+            problem.iterations = problem.iterations.max(limits.last().map_or(0, |wider| wider.iterations));
+            limits.push(match limits.last().and_then(|wider| wider.doubt) {
+                // A part of a black view would take the whole search again, to the same end.
+                doubt @ Some(Doubt::NothingEscapes(_)) => Limit { iterations: problem.iterations, doubt },
+                _ => probe.settle(&problem, progress)?,
+            });
+            progress.add(1)?;
+        }
+        if is_outward {
+            limits.reverse();
+        }
+        self.limits = limits;
+        Ok(())
     }
 
     pub fn precision_of(&self, problem: &Problem) -> Precision {

@@ -15,14 +15,14 @@ use self::arguments::{Command, Kernel};
 use self::job::{Job, Watcher};
 use self::outputs::Outputs;
 use super::Exercise;
-use super::console::{self, Console};
+use super::console;
 use super::failure::Outcome;
 use super::guard::Guard;
 use super::session::Session;
 use crate::formats::Format;
 use crate::formats::location::Location;
 use crate::fractal::{self, Complex, Palette, Problem, Render, Set};
-use crate::{Check, Result, memory};
+use crate::{Check, Progress, Result, memory};
 
 pub const MANDELBROT: Exercise = Exercise {
     name: "mandelbrot",
@@ -39,7 +39,7 @@ pub const MANDELBROT: Exercise = Exercise {
 };
 pub const JULIA: Exercise = Exercise {
     name: "julia",
-    gallery: &[("julia.png", "--example --radius 0.98 --size 800x480 --samples 6")],
+    gallery: &[("julia.png", "--example --radius 0.98 --iterations 600 --size 800x480 --samples 6")],
     bench: bench::julia,
 };
 
@@ -69,16 +69,22 @@ fn run(name: &str, command: Command, arguments: &Arguments) -> Outcome {
     let path = options.output.as_deref().or((!options.show).then_some(&*default));
     let target = path.map(|path| Format::of(path).map(|format| (path, format))).transpose()?;
     let mut guard = Guard::new(input, options.report.as_deref())?;
-    let job = arguments.job(command, target.map(|(_, format)| format))?;
-    let outputs = Outputs::open(&job, target, options.frames, options.show, &mut guard)?;
+    let mut job = arguments.job(command, target.map(|(_, format)| format))?;
+    let mut outputs = Outputs::open(&job, target, options.frames, options.show, &mut guard)?;
 
     let (mut session, ()) = Session::start(options.clone(), || Ok(()))?;
     if job.passes.is_some() {
         session.kernel = Kernel::Progressive;
     }
     job.location.warnings.iter().for_each(console::warn);
-    notes::precision(&job, session.console);
     look_ahead(&job, &session)?;
+    if job.settles {
+        let frames = job.frames().into();
+        session.console.with_progress("the search for a limit", frames, |progress| job.settle(progress))?;
+        outputs.plan_drawings(&job, options.frames);
+    }
+    notes::precision(&job, session.console);
+    notes::doubt(&job);
     make(name, &job, &mut session, outputs)?;
     if path.is_some() && options.output.is_none() {
         session.console.note(format_args!("wrote {}", default.display()));
@@ -86,30 +92,26 @@ fn run(name: &str, command: Command, arguments: &Arguments) -> Outcome {
     session.finish(name, |engine, kernel| job.timed(engine, kernel))
 }
 
-/// Refuses now what would fail after a long run, and warns of one on the simulator.
+/// Refuses now what would fail after a long run.
 fn look_ahead(job: &Job, session: &Session<Kernel>) -> Result<()> {
     let problem = job.frame(job.frames() - 1).problem;
-    if job.zoom.is_some() || session.engine.is_simulator() {
-        job.prepare(None, &session.engine, session.kernel, &problem)?;
+    if job.zoom.is_some() {
+        for end in [&job.frame(0).problem, &problem] {
+            job.prepare(None, &session.engine, session.kernel, end)?;
+        }
     }
     // Each is held twice at some point: beside its download, its file or its reference.
     let bytes = 2 * (3 * u128::from(job.colours) + 4 * u128::from(job.counts));
-    memory::ensure(u128::from(problem.pixels()) * bytes, &problem.subject())?;
-    if session.engine.is_simulator() {
-        let quicker = "--device cpu gives the same counts far sooner, and --size 64x48 checks the same kernels";
-        session.expect_on_simulator(notes::simulator_seconds(job, session.kernel)?, quicker);
-    }
-    Ok(())
+    memory::ensure(u128::from(problem.pixels()) * bytes, &problem.subject())
 }
 
 /// Makes, writes and checks each picture in turn.
 fn make(name: &str, job: &Job, session: &mut Session<Kernel>, mut outputs: Outputs) -> Result<()> {
     let (engine, check, frames) = (&session.engine, session.options.check, job.frames());
     let is_animated = outputs.is_live() && (job.passes.is_some() || job.zoom.is_some());
-    let console = Console { quiet: session.console.quiet || is_animated };
     let work = u64::from(frames) * u64::from(job.countings_each() + u32::from(check)) * Render::WORK;
     let (mut render, mut last, mut checked) = (None, None, None::<(Check, String)>);
-    console.with_progress(name, work, |progress| {
+    let mut make_all = |progress: Progress| {
         (0..frames).try_for_each(|index| -> Result<()> {
             let (location, frame) = (job.frame(index), format!("frame {} of {frames}", index + 1));
             let prepared = job.prepare(render.take(), engine, session.kernel, &location.problem)?;
@@ -123,7 +125,9 @@ fn make(name: &str, job: &Job, session: &mut Session<Kernel>, mut outputs: Outpu
             last = results.picture;
             Ok(())
         })
-    })?;
+    };
+    let quicker = "--device cpu gives the same counts far sooner, and --size 64x48 checks the same kernels";
+    if is_animated { make_all(Progress::NONE) } else { session.with_progress(name, work, quicker, make_all) }?;
     outputs.close(last)?;
     match checked {
         Some((found, _)) if frames == 1 => session.judge(found.passed(), found.to_string()),

@@ -1,5 +1,6 @@
 //! Where the pictures of a run go: a file, numbered files or a GIF, and the terminal.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::job::{Job, Results};
@@ -13,6 +14,8 @@ use crate::picture::Picture;
 
 /// The most frames that show a picture emerging, unless `--frames` says otherwise: six seconds.
 const FRAMES: u32 = 100;
+/// The fewest digits in a numbered file's name.
+const DIGITS: usize = 4;
 
 pub struct Outputs {
     file: File,
@@ -38,6 +41,12 @@ struct Reel {
 }
 
 impl Reel {
+    fn new(job: &Job, frames: Option<u32>) -> Self {
+        let drawings = job.passes.map_or(1, |passes| job.frame(0).problem.iterations.div_ceil(passes.stride()));
+        let frames = frames.filter(|_| job.passes.is_some());
+        Self { drawings, frames: frames.unwrap_or(drawings.min(FRAMES)), taken: 0, exact: frames.is_some() }
+    }
+
     /// How many frames are due once `drawing` is made. The last frame is kept for the finished picture.
     fn take(&mut self, drawing: u32) -> u32 {
         let (before, drawings) = (self.taken, f64::from(self.drawings));
@@ -70,6 +79,7 @@ impl Outputs {
                 let paths: Vec<_> =
                     (1..=job.frames()).rev().map(|number| numbered(path, number, job.frames())).collect();
                 paths.iter().try_for_each(|path| guard.admit("-o", path))?;
+                refuse_older_frames(path, job.frames())?;
                 let first = paths.last().map(Output::create).transpose()?;
                 File::Numbered(paths, first)
             }
@@ -81,10 +91,12 @@ impl Outputs {
         if let Some((_, format)) = target {
             format.check_size(job.location.problem.size[0], job.location.problem.size[1])?;
         }
-        let drawings = job.passes.map_or(1, |passes| job.location.problem.iterations.div_ceil(passes.stride()));
-        let frames = frames.filter(|_| job.passes.is_some());
-        let reel = Reel { drawings, frames: frames.unwrap_or(drawings.min(FRAMES)), taken: 0, exact: frames.is_some() };
-        Ok(Self { file, screen: show.then(Screen::new), reel })
+        Ok(Self { file, screen: show.then(Screen::new), reel: Reel::new(job, frames) })
+    }
+
+    /// Spreads an emerging picture's frames over its drawings again, now that its limit is known.
+    pub fn plan_drawings(&mut self, job: &Job, frames: Option<u32>) {
+        self.reel = Reel::new(job, frames);
     }
 
     /// Whether pictures replace each other in the terminal, where a progress bar would get in their way.
@@ -135,9 +147,35 @@ impl Outputs {
     }
 }
 
+/// Refuses a sequence that would leave files of its own pattern beside it, which a player would take for its frames.
+fn refuse_older_frames(path: &Path, frames: u32) -> Outcome {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let is_stray = |file: &PathBuf| {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let digits = stem.rsplit('-').next().unwrap_or_default();
+        digits.parse().is_ok_and(|number| {
+            let is_ours = (1..=frames).contains(&number) && *file == numbered(path, number, frames);
+            digits.len() >= DIGITS && *file == with_digits(path, number, digits.len()) && !is_ours
+        })
+    };
+    // A folder that cannot be listed is for the first frame to report.
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| path.with_file_name(file.file_name()));
+    let strays: Vec<_> = files.filter(is_stray).collect();
+    let (Some(first), Some(last)) = (strays.iter().min(), strays.iter().max()) else { return Ok(()) };
+    let older =
+        if first == last { first.display().to_string() } else { format!("{} to {}", first.display(), last.display()) };
+    usage(format!(
+        "these {frames} frames would mix with {older}, of an older sequence; remove that, or give -o another name"
+    ))
+}
+
 /// `zoom.png` becomes `zoom-0001.png`.
 fn numbered(path: &Path, number: u32, frames: u32) -> PathBuf {
-    let (mut name, digits) = (path.file_stem().unwrap_or_default().to_owned(), frames.to_string().len().max(4));
+    with_digits(path, number, frames.to_string().len().max(DIGITS))
+}
+
+fn with_digits(path: &Path, number: u32, digits: usize) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(format!("-{number:0digits$}."));
     name.push(path.extension().or(path.file_name()).unwrap_or_default());
     path.with_file_name(name)

@@ -9,7 +9,7 @@ use super::failure::Outcome;
 use super::filter::{self, Files, Filter, Run};
 use super::options::Options;
 use crate::gaussian::{self, Blur, MAX_SIGMA};
-use crate::{Check, Progress, Raster, Result, Variant};
+use crate::{Check, Progress, Raster, Result};
 
 pub const EXERCISE: Exercise =
     Exercise { name: Gaussian::NAME, gallery: &[("gaussian.png", "--example")], bench: bench::run };
@@ -54,10 +54,6 @@ impl Filter for Gaussian {
 
     fn work(&self, input: &Raster<f32>, frames: u32) -> u64 {
         2 * input.samples().len() as u64 * u64::from(frames)
-    }
-
-    fn simulator_seconds(&self, input: &Raster<f32>, kernel: Variant, frames: u32) -> f64 {
-        self.sigmas(frames).map(|sigma| gaussian::simulator_seconds(input, sigma, kernel)).sum()
     }
 
     fn apply(

@@ -90,11 +90,9 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
         memory::ensure(u128::from(initial.cells()) * bytes, "keeping the result for -o, --show or --check")
             .map_err(offer_f32::<T>)?;
     }
-    let seconds = simulator_seconds(&initial, steps, session.kernel);
-    session
-        .expect_on_simulator(seconds, "--device cpu gives the same grid far sooner, and -n 20 checks the same kernels");
 
-    session.console.with_progress("heat", steps, |progress| match &mut sink {
+    let quicker = "--device cpu gives the same grid far sooner, and -n 20 checks the same kernels";
+    session.with_progress("heat", steps, quicker, |progress| match &mut sink {
         Some(Sink::Frames(animation, frames)) => steps_between_frames(steps, *frames).try_for_each(|steps| {
             simulation.advance(steps, progress)?;
             let grid = simulation.grid()?;
@@ -148,14 +146,4 @@ fn timed<T: Real>(engine: &Engine, kernel: Variant, initial: &Initial, steps: u6
     let mut simulation = Simulation::<T>::new(engine, kernel, initial, c)?;
     let run = || simulation.advance(steps, Progress::NONE).and_then(|()| simulation.summary());
     Ok(engine.time(run)?.1)
-}
-
-/// From the simulator's speed on one core of a 2.6 GHz Xeon. Warps cover whole rows of cells, in the grid or not.
-fn simulator_seconds(initial: &Initial, steps: u64, kernel: Variant) -> f64 {
-    let (width, height) = initial.size();
-    let (cells, nanoseconds) = match kernel {
-        Variant::Tuned => (f64::from(width.next_multiple_of(128)) * f64::from(height.max(14)), 38.0),
-        Variant::Textbook => (f64::from(width.next_multiple_of(32)) * f64::from(height), 160.0),
-    };
-    cells * (steps as f64 + 2.0) * nanoseconds / 1e9
 }

@@ -103,11 +103,10 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
     memory::ensure(u128::from(size[0]) * u128::from(size[1]) * (15 + 6 * scatter.len() as u128), "the picture")?;
     let work = settings.work().saturating_mul(shots.len() as u64);
     let mut tracer = Tracer::new(&session.engine, session.kernel.variant(), &scene)?;
-    let seconds = shots.iter().map(|shot| simulator_seconds(&scene, &shot.settings, session.kernel)).sum();
-    session.expect_on_simulator(seconds, "--device cpu is far quicker, and --size 32x18 checks the same kernels");
+    let quicker = "--device cpu is far quicker, and --size 32x18 checks the same kernels";
 
     let (mut counts, mut panels) = ([0; 3], Vec::new());
-    session.console.with_progress("raytrace", work, |progress| {
+    session.with_progress("raytrace", work, quicker, |progress| {
         shots.iter().try_for_each(|Shot { camera, settings }| {
             let rays = tracer.render(camera, settings, progress)?;
             counts = [counts[0] + rays.notable, counts[1] + rays.child_grids, counts[2] + rays.child_rays];
@@ -181,16 +180,4 @@ fn timed(engine: &Engine, variant: Variant, scene: &Scene, settings: &Settings) 
     let mut tracer = Tracer::new(engine, variant, scene)?;
     let (_, time) = engine.time(|| tracer.render(&scene.camera, settings, Progress::NONE))?;
     tracer.image().map(|_| time)
-}
-
-/// From the simulator's speed on the built-in scene, on one core of a 2.6 GHz Xeon.
-fn simulator_seconds(scene: &Scene, settings: &Settings, kernel: Kernel) -> f64 {
-    let mut reflecting =
-        scene.materials.iter().filter(|one| settings.depth > 0 && one.reflectivity > settings.threshold);
-    let microseconds = match kernel {
-        Kernel::Tuned if reflecting.any(|one| settings.scatter.unwrap_or(one.scatter) > 0.0) => 200.0,
-        Kernel::Textbook if reflecting.next().is_some() => 1000.0,
-        _ => 5.0,
-    };
-    settings.work() as f64 * microseconds / 1e6
 }

@@ -56,6 +56,7 @@ pub fn kfr(fields: &Fields) -> Result<Location> {
     let mut location = located(center, radius(fields.need("Zoom")?)?, points_down);
     let usual = location.problem.usual_iterations();
     location.problem.iterations = fields.or("Iterations", usual, |field| field.count(MAX_ITERATIONS))?;
+    location.has_limit = fields.has("Iterations");
     kfr_transform(fields, &mut location.problem)?;
     Ok(location)
 }
@@ -117,6 +118,7 @@ pub fn f3(fields: &Fields) -> Result<Location> {
     let points_down = reflects != flag("transform.vertical_flip")?;
     let mut location = located(center, fields.or("location.zoom", 2.into(), radius)?, points_down);
     location.problem.iterations = fields.or("bailout.iterations", ITERATIONS, |field| field.count(MAX_ITERATIONS))?;
+    location.has_limit = fields.has("bailout.iterations");
 
     // It mirrors the picture first, and then applies R(rotate)·S(stretch_angle), with `reflect` negating `rotate`.
     let (number, sign) = (|key| fields.or(key, 0.0, Field::number), |negates| if negates { -1.0 } else { 1.0 });

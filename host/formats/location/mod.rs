@@ -37,6 +37,8 @@ const MAX_TEXT: usize = 2 << 20;
 pub struct Location {
     /// The view.
     pub problem: Problem,
+    /// Whether the file gives the iteration limit. If not, it is a first guess for [`Problem::settle`].
+    pub has_limit: bool,
     /// Its colours.
     pub colouring: Colouring,
     /// The samples in a pixel.
@@ -48,7 +50,7 @@ pub struct Location {
 impl Location {
     /// `problem` in the default colours, with one sample a pixel.
     pub fn new(problem: Problem) -> Self {
-        Self { problem, colouring: Colouring::default(), samples: 1, warnings: Vec::new() }
+        Self { problem, has_limit: true, colouring: Colouring::default(), samples: 1, warnings: Vec::new() }
     }
 
     /// Reads a file, or stdin for `-`. The content decides the format, whatever the extension.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Order, Panel};
 use crate::formats::location::Location;
-use crate::fractal::{Colouring, Complex, Method, Precision, Problem, Render, Set, Transform};
+use crate::fractal::{Colouring, Complex, Method, Precision, Probe, Problem, Render, Set, Transform};
 use crate::view::command::{Command, name};
 use crate::view::frame::Frame;
 use crate::{Result, Variant};
@@ -22,6 +22,7 @@ const PASSES: u32 = 256;
 pub struct Fractal {
     draft: Option<Kept>,
     finished: Option<Kept>,
+    probe: Option<Probe>,
 }
 
 struct Kept {
@@ -34,7 +35,12 @@ struct Kept {
 
 impl Panel for Fractal {
     fn frame(&mut self, order @ Order { engine, query, .. }: &Order) -> Result<Frame> {
-        let location = location(order)?;
+        let (mut location, mut doubt) = (location(order)?, None);
+        if !location.has_limit {
+            let probe = self.probe.get_or_insert_with(|| Probe::up_to(MAX_ITERATIONS));
+            let limit = probe.settle(&location.problem, order.progress)?;
+            (location.problem.iterations, doubt) = (limit.iterations, limit.doubt);
+        }
         let Location { problem, colouring, samples, .. } = &location;
         let (precision, until) = (problem.precision(), query.number("until", 1..=MAX_ITERATIONS)?);
         let (method, samples) = match until {
@@ -71,6 +77,7 @@ impl Panel for Fractal {
         let facts = json!({
             "iterations": problem.iterations,
             "precision": precision.to_string(),
+            "doubt": doubt.map(|doubt| doubt.to_string()),
             "unfinished": is_unfinished,
         });
         let frame = Frame::new(picture, command(&location), time, kernels(order.variant, precision), facts);
@@ -79,8 +86,8 @@ impl Panel for Fractal {
 }
 
 /// The parameters that ask for `location`, at any size. What the page cannot take is cut down, with a warning.
-pub fn parameters(Location { problem, colouring, samples, warnings }: &mut Location) -> Value {
-    if problem.iterations > MAX_ITERATIONS {
+pub fn parameters(Location { problem, has_limit, colouring, samples, warnings }: &mut Location) -> Value {
+    if *has_limit && problem.iterations > MAX_ITERATIONS {
         warnings.push(format!("the page stops at {MAX_ITERATIONS} iterations, not {}", problem.iterations));
     }
     let c = problem.c().map_or_else(Default::default, |c| c.map(|part| part.to_string()));
@@ -94,7 +101,7 @@ pub fn parameters(Location { problem, colouring, samples, warnings }: &mut Locat
         "rotate": rotate,
         "stretch": stretch,
         "stretch_angle": stretch_angle,
-        "iterations": problem.iterations.min(MAX_ITERATIONS).to_string(),
+        "iterations": if *has_limit { problem.iterations.min(MAX_ITERATIONS).to_string() } else { String::new() },
         "samples": MAX_SAMPLES.min(*samples).to_string(),
         "palette": name(&colouring.palette),
         "density": colouring.density.to_string(),
@@ -128,9 +135,11 @@ fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
     problem.size = order.size()?;
     problem.validate()?;
     let usual = problem.usual_iterations().min(MAX_ITERATIONS);
-    problem.iterations = query.number("iterations", 1..=MAX_ITERATIONS)?.unwrap_or(usual);
+    let given = query.number("iterations", 1..=MAX_ITERATIONS)?;
+    problem.iterations = given.unwrap_or(usual);
 
     let mut location = Location::new(problem);
+    location.has_limit = given.is_some();
     let Colouring { palette, density, shift, relief } = &mut location.colouring;
     *palette = query.choice("palette")?.unwrap_or_default();
     for (name, number, most) in [("density", density, 1e3), ("shift", shift, 1.0), ("relief", relief, 1.0)] {

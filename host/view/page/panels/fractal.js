@@ -133,6 +133,7 @@ export const fractal = {
         row(sizeMenu(view), menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]])),
         row(julia.toggle, button("Pass by pass", replay)),
         readout(view, { Precision: () => fact("precision") }),
+        remark(view, "warning", () => Boolean(fact("doubt")) && `Here ${fact("doubt")}.`),
       ],
       gestures: {
         drag: ([x, y]) => go([middle()[0] - x, middle()[1] - y], 1),

@@ -42,8 +42,18 @@ pub(crate) struct Outliers {
     pub tolerance: f64,
     pub differing: usize,
     pub allowed: usize,
+    /// Pixels that are off although the reference has no edge there.
+    pub stray: usize,
+    pub most_stray: usize,
     pub drift: f64,
     pub most_drift: f64,
+}
+
+impl Outliers {
+    /// Whether too many pixels differ, but most of them where rounding decides what a ray hits.
+    fn mostly_at_edges(self) -> bool {
+        self.differing > self.allowed && 2 * self.stray < self.differing && self.drift <= self.most_drift
+    }
 }
 
 /// How many of a fractal's sampled pixels differ from arbitrary precision, and by how many iterations.
@@ -122,6 +132,7 @@ impl Check {
             && match self.detail {
                 Some(Detail::Rounded(found)) => self.error <= found.rounding,
                 Some(Detail::Sampled(found)) => !found.is_deep,
+                Some(Detail::Outliers(found)) => found.mostly_at_edges(),
                 _ => false,
             }
     }
@@ -129,7 +140,9 @@ impl Check {
     /// Whether the result is finite and within every bound that its exercise states.
     pub fn passed(&self) -> bool {
         let few_differ = match self.detail {
-            Some(Detail::Outliers(found)) => found.differing <= found.allowed && found.drift <= found.most_drift,
+            Some(Detail::Outliers(found)) => {
+                found.differing <= found.allowed && found.stray <= found.most_stray && found.drift <= found.most_drift
+            }
             _ => true,
         };
         self.error.is_finite() && self.error <= self.bound && few_differ
@@ -149,7 +162,8 @@ impl fmt::Display for Check {
                 "largest error {error} at {place}. The reference rounds alike, so precision is not the likely cause"
             ),
             _ if !error.is_finite() => write!(out, "the result or the reference diverged: it is not finite at {place}"),
-            (_, Some(Detail::Outliers(Outliers { compared, tolerance, differing, allowed, drift, most_drift }))) => {
+            (_, Some(Detail::Outliers(found))) => {
+                let Outliers { compared, tolerance, differing, allowed, stray, drift, most_drift, .. } = found;
                 let [share, tolerance, drift, most_drift] =
                     [differing as f64 / compared as f64, tolerance, drift, most_drift].map(|share| 100.0 * share);
                 write!(
@@ -157,7 +171,18 @@ impl fmt::Display for Check {
                     "largest error {error:.3e} at {place}; {differing} of {compared} pixels compared ({share:.2}%) are \
                      off by over {tolerance}%, and {allowed} may be, at silhouettes; the rest by {drift:.4}% on \
                      average, and the bound is {most_drift}%"
-                )
+                )?;
+                match (self.passed(), found.mostly_at_edges()) {
+                    (true, _) => Ok(()),
+                    (_, true) => write!(
+                        out,
+                        ". Most lie at edges, so precision is the likely cause: move apart any surfaces that coincide"
+                    ),
+                    _ if stray > found.most_stray => {
+                        write!(out, ". No edge is near {stray} that are off, so precision is not the likely cause")
+                    }
+                    _ => write!(out, ". The whole picture is off, so precision is not the likely cause"),
+                }
             }
             (0.0, _) => write!(out, "largest error 0, everywhere"),
             (_, Some(Detail::Exact)) => {

@@ -54,6 +54,7 @@ fn sample(world: &World<&[Quad<f32>]>, pixel: Xy) -> (Vec3, bool) {
 
 #[cfg(test)]
 mod tests {
+    use super::super::coordinates::{Coordinates, Eye};
     use super::super::{Mesh, Plane, Scene, Settings, Sphere, Triangle, example, pack};
     use super::*;
 
@@ -67,6 +68,7 @@ mod tests {
             let positions = vec![corner, corner + point(1.0), corner + point(1.0)];
             scene.meshes.push(Mesh::new(positions, Vec::new(), vec![triangle]));
         }
+        scene.spheres.push(Sphere { center: Vec3::new(0.0, -1003.0, 0.0), radius: 1e3, material: 0 });
         if has_wall {
             scene.planes.push(Plane { point: point(20.0), normal: point(1.0), material: 3 });
         }
@@ -78,9 +80,11 @@ mod tests {
         let (mut random, mut skipped, mut traced) = (fastrand::Rng::with_seed(1), 0, 0);
         for scatter in [1e-6, 0.02, 0.1, 0.3, 0.6, 1.0].repeat(8) {
             let scene = cluttered(&mut random);
-            let packed = pack::pack(&scene).unwrap();
+            let coordinates = Coordinates::around(scene.pose().position, &scene);
+            let packed = pack::pack(&scene, coordinates).unwrap();
             let settings = Settings { size: [32, 18], scatter: Some(scatter), ..Settings::default() };
-            let frame = settings.frames(&scene.camera, packed.layout).next().unwrap();
+            let eye = Eye::new(scene.pose(), settings.size, &scene);
+            let frame = settings.frames(eye, coordinates, packed.layout).next().unwrap();
             let world = World::new(&packed.quads[..], frame);
             for notable in (0..32 * 18).filter_map(|pixel| world.first_hit(Xy::new(pixel % 32, pixel / 32)).1) {
                 let Some(color) = world.background_only(&notable) else {

@@ -26,8 +26,10 @@
 
 mod agreement;
 mod bvh;
+mod coordinates;
 mod cpu;
 mod dynamic;
+mod exact;
 mod example;
 mod pack;
 mod plan;
@@ -41,6 +43,7 @@ mod validate;
 mod wide;
 
 pub use agreement::check;
+pub(crate) use exact::Pose;
 pub use example::example;
 pub use gpu_kernels::math::Vec3;
 pub use scene::{Camera, Light, Material, Mesh, Plane, Scene, Sphere, Triangle};
@@ -49,6 +52,7 @@ pub(crate) use srgb::picture;
 pub use srgb::srgb;
 pub use tracer::{Rays, Tracer};
 pub use validate::{MAX_DEPTH, MAX_LIGHTS, MAX_MAGNITUDE, MAX_PLANES, MAX_SAMPLES, MAX_SHAPES, MAX_SIDE};
+pub(crate) use wide::Wide;
 
 use crate::{Engine, Progress, Raster, Result, Variant};
 

@@ -123,10 +123,12 @@ impl Buffers {
                 raytrace_tuned_first(&*scene, frame, [first, count], &mut *image, &mut *queue, &mut *counters)
             };
             device.launch(Shape::cover([(count * WARP_SIZE) as usize], [THREADS]), call)?;
+            let any_shapes = raytrace_tuned_children::<{ Layout::SPHERES | Layout::TRIANGLES }>;
             let children = match (frame.layout.spheres.link, frame.layout.triangles.link) {
+                _ if frame.layout.first_huge < frame.layout.first_sphere => any_shapes,
                 (_, NONE) => raytrace_tuned_children::<{ Layout::SPHERES }>,
                 (NONE, _) => raytrace_tuned_children::<{ Layout::TRIANGLES }>,
-                _ => raytrace_tuned_children::<{ Layout::SPHERES | Layout::TRIANGLES }>,
+                _ => any_shapes,
             };
             // SAFETY: as above, and that launch has just filled the queue.
             let call = unsafe { children(&*scene, frame, first, &mut *image, &*queue, &*counters) };

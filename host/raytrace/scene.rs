@@ -1,6 +1,7 @@
 //! What there is to see. Colours are linear RGB, and a shape names its material by its place in the scene's list.
 
-use super::Vec3;
+use super::exact::Exact;
+use super::{Vec3, Wide};
 
 /// A camera, lights and shapes.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,14 +23,15 @@ pub struct Scene {
     pub planes: Vec<Plane>,
     /// The meshes.
     pub meshes: Vec<Mesh>,
+    pub(super) exact: Exact,
 }
 
 impl Scene {
     /// An empty, black scene.
     pub fn new(camera: Camera) -> Self {
         let (background, ambient) = (Vec3::ZERO, Vec3::ZERO);
-        let (lights, materials, spheres, planes, meshes) = Default::default();
-        Self { camera, background, ambient, lights, materials, spheres, planes, meshes }
+        let (lights, materials, spheres, planes, meshes, exact) = Default::default();
+        Self { camera, background, ambient, lights, materials, spheres, planes, meshes, exact }
     }
 }
 
@@ -113,12 +115,14 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// The triangles.
     pub triangles: Vec<Triangle>,
+    /// The positions before they were rounded, if they are known.
+    pub(crate) exact: Vec<Wide>,
 }
 
 impl Mesh {
     /// A mesh of these parts. It needs no `normals` if its triangles name none.
     pub fn new(positions: Vec<Vec3>, normals: Vec<Vec3>, triangles: Vec<Triangle>) -> Self {
-        Self { positions, normals, triangles }
+        Self { positions, normals, triangles, exact: Vec::new() }
     }
 }
 

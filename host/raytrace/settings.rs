@@ -5,8 +5,7 @@ use gpu_kernels::raytrace::Frame;
 use gpu_kernels::raytrace::records::Layout;
 use gpu_std::Xy;
 
-use super::Camera;
-use super::wide::Wide;
+use super::coordinates::{Coordinates, Eye};
 
 /// The size and quality of a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,15 +42,15 @@ impl Settings {
     }
 
     /// One pass for each sample.
-    pub(super) fn frames(self, camera: &Camera, layout: Layout) -> impl Iterator<Item = Frame> {
+    pub(super) fn frames(self, eye: Eye, coordinates: Coordinates, layout: Layout) -> impl Iterator<Item = Frame> {
         let Self { size: [width, height], samples, depth, scatter, threshold } = self;
-        let forward = (Wide::from(camera.look_at) - camera.position.into()).unit();
+        let (camera, forward) = (eye.pose, eye.pose.forward());
         let right = forward.cross(camera.up.into()).unit();
         let pixel = 2.0 * (f64::from(camera.fov) / 2.0).to_radians().tan() / f64::from(height);
-        let eye = camera.position;
         (0..samples).map(move |sample| Frame {
             layout,
-            eye,
+            eye: coordinates.point(eye.point).narrow(),
+            near: (eye.near * coordinates.scale) as f32,
             forward: forward.narrow(),
             right: (right * pixel).narrow(),
             down: (forward.cross(right) * pixel).narrow(),

@@ -4,7 +4,8 @@ use gpu_kernels::raytrace::CHILDREN;
 use gpu_kernels::raytrace::records::Layout;
 use gpu_std::Quad;
 
-use super::{Camera, Scene, Settings, Vec3, cpu, pack, plan};
+use super::coordinates::{Coordinates, Eye};
+use super::{Camera, Pose, Scene, Settings, Vec3, cpu, pack, plan};
 use crate::{Engine, Error, Progress, Raster, Result, Variant, memory};
 
 /// What a picture took.
@@ -31,6 +32,12 @@ pub struct Tracer {
     state: State,
     variant: Variant,
     layout: Layout,
+    /// The coordinates of the records on the engine.
+    coordinates: Coordinates,
+    /// Those around the scene's own camera, which serve every camera that they suit.
+    home: Coordinates,
+    /// Any other camera has the scene packed anew.
+    scene: Scene,
     /// The size of the picture, once one is complete.
     size: Option<[u32; 2]>,
 }
@@ -40,23 +47,39 @@ enum State {
     Cpu { scene: Vec<Quad<f32>>, image: Vec<Vec3> },
 }
 
+impl State {
+    fn new(engine: &Engine, packed: pack::Packed) -> Result<Self> {
+        Ok(match engine {
+            Engine::Device(device) => Self::Device(plan::Buffers::new(device, &packed)?),
+            Engine::Cpu => Self::Cpu { scene: packed.quads, image: Vec::new() },
+        })
+    }
+}
+
 impl Tracer {
     /// Validates `scene`, builds its bounding volume hierarchies, and puts it on `engine`.
     pub fn new(engine: &Engine, variant: Variant, scene: &Scene) -> Result<Self> {
-        let packed = pack::pack(scene)?;
-        let layout = packed.layout;
-        let state = match engine {
-            Engine::Device(device) => State::Device(plan::Buffers::new(device, &packed)?),
-            Engine::Cpu => State::Cpu { scene: packed.quads, image: Vec::new() },
-        };
-        Ok(Self { state, variant, layout, size: None })
+        scene.validate()?;
+        let home = Coordinates::around(Eye::new(scene.pose(), Settings::default().size, scene).point, scene);
+        let packed = pack::pack(scene, home)?;
+        let (layout, state) = (packed.layout, State::new(engine, packed)?);
+        Ok(Self { state, variant, layout, coordinates: home, home, scene: scene.clone(), size: None })
     }
 
     /// Renders a picture, in place of the last. The same call on the same engine gives the same bits.
+    ///
+    /// For a camera far from the scene's own, the hierarchies are built again around it.
     pub fn render(&mut self, camera: &Camera, settings: &Settings, progress: Progress) -> Result<Rays> {
-        camera.validate()?;
+        let pose = if *camera == self.scene.camera { self.scene.pose() } else { (*camera).into() };
+        self.render_from(pose, settings, progress)
+    }
+
+    pub(crate) fn render_from(&mut self, pose: Pose, settings: &Settings, progress: Progress) -> Result<Rays> {
+        pose.validate()?;
         settings.validate()?;
         self.size = None;
+        let eye = Eye::new(pose, settings.size, &self.scene);
+        self.move_origin(&eye)?;
         let what = format!("a {}×{} picture", settings.size[0], settings.size[1]);
         match &mut self.state {
             State::Device(buffers) => buffers.clear(settings.size, &what)?,
@@ -69,7 +92,7 @@ impl Tracer {
         }
 
         let mut total = Rays::default();
-        for frame in settings.frames(camera, self.layout) {
+        for frame in settings.frames(eye, self.coordinates, self.layout) {
             let rays = match &mut self.state {
                 State::Device(buffers) => buffers.pass(self.variant, frame, progress),
                 State::Cpu { scene, image } => cpu::pass(scene, frame, image, progress),
@@ -80,6 +103,20 @@ impl Tracer {
         }
         self.size = Some(settings.size);
         Ok(total)
+    }
+
+    /// Puts the records in coordinates that suit `eye`, and that do not depend on earlier pictures.
+    fn move_origin(&mut self, eye: &Eye) -> Result<()> {
+        let coordinates = if self.home.suit(eye) { self.home } else { Coordinates::around(eye.point, &self.scene) };
+        if coordinates != self.coordinates {
+            let engine = match &self.state {
+                State::Device(buffers) => Engine::Device(buffers.device.clone()),
+                State::Cpu { .. } => Engine::Cpu,
+            };
+            let packed = pack::pack(&self.scene, coordinates)?;
+            (self.layout, self.state, self.coordinates) = (packed.layout, State::new(&engine, packed)?, coordinates);
+        }
+        Ok(())
     }
 
     /// A copy of the picture, in linear RGB. It is an error if none has been rendered, or the last was cut short.

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::wide::Wide;
-use super::{Camera, Material, Mesh, Scene, Settings, Vec3};
+use super::{Camera, Material, Mesh, Pose, Scene, Settings, Vec3};
 use crate::{Error, Result};
 
 /// The most pixels along a side. The centre of each is then exact in f32.
@@ -18,7 +18,7 @@ pub const MAX_LIGHTS: usize = 256;
 pub const MAX_PLANES: usize = 64;
 /// The most spheres and triangles together, and the most materials.
 pub const MAX_SHAPES: usize = 40_000_000;
-/// The largest magnitude of any number in a scene. Squares of distances then stay finite in f32.
+/// The largest magnitude of any number in a scene.
 pub const MAX_MAGNITUDE: f32 = 1e12;
 
 /// Why a part is wrong. The caller says which part.
@@ -27,17 +27,23 @@ type Verdict = std::result::Result<(), String>;
 impl Camera {
     /// Refuses a camera that has no direction, no way up, or no field of view.
     pub fn validate(&self) -> Result<()> {
+        Pose::from(*self).validate()
+    }
+}
+
+impl Pose {
+    pub fn validate(&self) -> Result<()> {
         self.verdict().map_err(|cause| Error::Parameter(format!("camera: {cause}")))
     }
 
     fn verdict(&self) -> Verdict {
         let Self { position, look_at, up, fov } = *self;
-        vectors([("position", position), ("look_at", look_at), ("up", up)])?;
+        vectors([("position", position.narrow()), ("look_at", look_at.narrow()), ("up", up)])?;
         require(fov > 0.0 && fov < 180.0, || {
             format!("fov = {fov:?} is out of range; use above 0 and below 180 degrees")
         })?;
         require(position != look_at, || "it looks at itself; look_at must differ from position".into())?;
-        let sine = (Wide::from(look_at) - position.into()).unit().cross(Wide::from(up).unit()).length();
+        let sine = self.forward().cross(Wide::from(up).unit()).length();
         require(sine > 1e-6, || {
             format!("up = {} gives no direction across the line of sight; choose another", list(up))
         })
@@ -61,7 +67,7 @@ impl Settings {
 impl Scene {
     /// Refuses a scene with a number out of range, an index that leads nowhere, or more parts than the limits allow.
     pub fn validate(&self) -> Result<()> {
-        self.camera.validate()?;
+        self.pose().validate()?;
         self.verdict().map_err(Error::Parameter)
     }
 
@@ -106,7 +112,7 @@ fn material(&Material { color, emission, specular, shininess, reflectivity, scat
     within("scatter", scatter, 0.0, 1.0)
 }
 
-fn mesh(Mesh { positions, normals, triangles }: &Mesh, materials: usize) -> Verdict {
+fn mesh(Mesh { positions, normals, triangles, .. }: &Mesh, materials: usize) -> Verdict {
     each("positions", positions, |&position| vectors([("position", position)]))?;
     each("normals", normals, |&normal| vectors([("normal", normal)]))?;
     each("triangles", triangles, |triangle| {

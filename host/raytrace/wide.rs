@@ -1,4 +1,4 @@
-//! Vectors in f64, for the reference and for what the host works out once.
+//! Vectors in f64, for positions, the reference, and what the host works out once.
 
 use std::array;
 use std::ops::{Add, Mul, Sub};

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use warplab::raytrace::{self, Camera, Plane, Scene, Settings, Tracer, Vec3};
 use warplab::{Engine, Error, Progress, Raster, Variant};
 
-use super::{UP, agreement, assert_matches_reference, ball, render, sized, stage, variants, with};
+use super::{UP, WHITE, agreement, assert_matches_reference, ball, lamp, render, sheet, sized, stage, variants, with};
 
 test_on!([sim, cpu, gpu]:
     spheres_match_the_reference,
@@ -68,7 +68,7 @@ fn a_picture_of_two_million_rows_matches_the_reference(engine: &Engine) {
 }
 
 fn a_scene_of_any_scale_matches_the_reference(engine: &Engine) {
-    for scale in [1e-9, 1e-3, 1e4, 1e10] {
+    for scale in [1e-30, 1e-9, 1e-3, 1e4, 1e10] {
         let mut scene = with_meshes();
         let camera = [&mut scene.camera.position, &mut scene.camera.look_at];
         let lights = scene.lights.iter_mut().map(|light| &mut light.position);
@@ -158,12 +158,43 @@ fn the_check_fails_on_a_picture_that_is_slightly_dark_or_lacks_a_row() {
     let (scene, settings) = (raytrace::example(), with(sized(80, 45), |settings| settings.scatter = Some(0.0)));
     let image = render(&Engine::Cpu, Variant::Tuned, &scene, &settings).0;
     assert!(agreement(&scene, &settings, &image).passed());
-    for factor in [0.0, 0.97, 0.995, 1.005] {
-        assert!(!agreement(&scene, &settings, &image.map(|sample| sample * factor)).passed(), "{factor}");
+    for factor in [0.0, 0.97, 0.99, 0.995, 1.005, 1.01] {
+        let check = agreement(&scene, &settings, &image.map(|sample| sample * factor));
+        assert!(!check.passed() && check.to_string().contains("precision is not the likely"), "{factor}: {check}");
     }
     let cut = agreement(&scene, &settings, &with(image, |image| image.samples_mut()[44 * 80 * 3..].fill(0.0)));
     assert!(!cut.passed() && cut.place[1] == 44, "{cut}");
     assert!(!agreement(&scene, &sized(1, 1), &Raster::new(1, 1, 3, vec![0.0; 3]).unwrap()).passed());
+}
+
+#[test]
+fn the_check_finds_one_pixel_that_is_off_by_a_hundredth_of_the_range_even_under_a_glare() {
+    for glare in [0.0, 100.0] {
+        let mut scene = raytrace::example();
+        scene.background = scene.background + WHITE * glare;
+        scene.materials.iter_mut().for_each(|material| material.emission = material.emission + WHITE * glare);
+        let settings = with(sized(80, 45), |settings| settings.depth = 0);
+        let mut image = render(&Engine::Cpu, Variant::Tuned, &scene, &settings).0;
+        assert!(agreement(&scene, &settings, &image).passed());
+        let values = || image.samples().iter().copied();
+        let range = values().fold(0.0, f32::max) - values().fold(f32::MAX, f32::min);
+        assert!(!agreement(&scene, &settings, &image.map(|sample| sample + 0.01 * range)).passed());
+        // The least that counts under the glare is a ten-thousandth of it.
+        image.samples_mut()[3 * (80 * 44 + 2)] += 0.01 * range.max(0.02 * glare);
+        let check = agreement(&scene, &settings, &image);
+        assert!(!check.passed() && check.to_string().contains("No edge is near 1 "), "{check}");
+    }
+}
+
+#[test]
+fn the_check_blames_precision_where_two_surfaces_coincide() {
+    let mut scene = with(stage([0.3, 2.0, 2.0], 30.0), |scene| scene.materials = vec![lamp(WHITE), lamp(UP)]);
+    let normal = Vec3::new(0.25, 1.0, 0.5);
+    scene.planes.push(Plane { point: Vec3::ZERO, normal, material: 0 });
+    let corner = |x: f32, z: f32| (Vec3::new(x, -0.25 * x - 0.5 * z, z), normal);
+    scene.meshes.push(sheet([1, 1], 1, |row, column| corner(8.0 * row as f32 - 4.0, 8.0 * column as f32 - 4.0)));
+    let check = agreement(&scene, &sized(9, 9), &render(&Engine::Cpu, Variant::Tuned, &scene, &sized(9, 9)).0);
+    assert!(!check.passed() && check.to_string().contains("precision is the likely cause"), "{check}");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod kernels;
 mod laws;
 mod limits;
 mod models;
+mod precision;
 mod scenes;
 
 use std::f32::consts::PI;

@@ -54,6 +54,9 @@ fn every_way_of_writing_a_square_gives_the_same_scene() {
         format!("f 1 2 3 4\n{SQUARE}"),
         format!("{SQUARE}vt 0 0\no a b\ng c\ns 1\nl 1 2\nf 1/1 2/1/ \\\n  3// 4 # a note"),
         format!("{SQUARE}vn 0 0 0\nvn nan nan nan\nvn -1.#IND -1.#IND -1.#IND\nf 1//1 2//2 3//3 4//1"),
+        format!("{SQUARE}f 1//1 2/7/2 3/0/0 4/-9/-9"),
+        format!("{SQUARE}vn 1 x 0\nvn 1 0\nvt nan\nf 1/x/1 2//2 3//99999999999 4//-nan"),
+        format!("v nan 0 0\nv 1 2\n{SQUARE}v 1e99 0 0\nf 3 4 5 6"),
         "V 0,0 0,0 0,0\nv +1. 0 0 1.0\nv 1e0\u{A0}1 0\nv .0 1 0 0.5\nF 1 2 3 4".into(),
         "v 5e8 7e8 0\nv 500000002 7e8 0\nv 500000002 700000002 0\nv 5e8 700000002 0\nf 1 2 3 4".into(),
     ];
@@ -74,13 +77,11 @@ fn a_mistake_is_reported_with_its_line() {
         ("f 1 2 5", "vertex 5 is out of range; the file has 4"),
         ("f 1 2 \\\n-5", "vertex -5 is out of range; only 4 come before"),
         ("f 1 2 99999999999", "out of range"),
-        ("f 1//1 2//1 3//1", "normal 1 is out of range; the file has 0"),
         ("f 1 2", "at least 3 corners"),
         ("f 1 2 3.5", r#""3.5" is no corner"#),
-        ("v 1 2", "found 2 numbers"),
-        ("v 1 2 nan", "not a finite number"),
-        ("v 1 2 1.#INF", "not a finite number"),
-        ("vn 1 x 0", "not a finite number"),
+        ("v 1 2\nf 1 2 5", "found 2 numbers"),
+        ("v 1 2 nan\nf 1 2 -1", "not a finite number"),
+        ("v 1 2 1.#INF\nf 5 1 2", "not a finite number"),
     ] {
         let error = parse("m.obj", format!("{SQUARE}{line}\nf 1 2 3")).unwrap_err().to_string();
         assert!(error.starts_with("m.obj:5: ") && error.contains(says), "{line}: {error}");
@@ -136,6 +137,7 @@ fn with_no_normals_a_box_is_flat_and_a_tube_is_round() {
             assert!((mesh.normals[normal as usize] - outwards).length() < 1e-4);
         }
     }
+    assert_eq!(model(tube.replace("f -4 -3 -2 -1", "f -4//1 -3//2 -2//3 -1//4")).meshes[0], *mesh);
     assert!(is_flat(format!("s off\n{tube}")));
 }
 
@@ -156,6 +158,13 @@ fn an_mtl_gives_colour_highlights_emission_and_mirrors() {
 
     let error = with_mtl("my paints.mtl", "newmtl a\nKd 1 red 0", &["a"]).unwrap_err().to_string();
     assert!(error.contains(r#"my paints.mtl:2: "red" is not a finite number"#), "{error}");
+}
+
+#[test]
+fn a_flaw_in_a_material_that_no_face_uses_is_harmless() {
+    let mtl = "newmtl bad\nKd 1 red 0\nmap_Kd a.png\nnewmtl a\nKd 0 1 0";
+    let loaded = with_mtl("my paints.mtl", mtl, &["bad\nusemtl a"]).unwrap();
+    assert_eq!((materials(&loaded.scene)[0].color, loaded.warnings), (Vec3::new(0.0, 1.0, 0.0), vec![]));
 }
 
 #[test]
@@ -186,7 +195,7 @@ fn what_cannot_be_painted_gets_one_warning_and_stays_visible() {
 #[test]
 fn a_face_with_no_material_takes_its_vertices_colours() {
     for white in ["1", "255"] {
-        let scene = model(SQUARE.replace('\n', &format!(" {white} 0 {white}\n")) + "f 1 2 3 4");
+        let scene = model(SQUARE.replace('\n', &format!(" {white} 0 {white}\n")) + "v 0 0 0 999 0 0\nf 1 2 3 4");
         assert!(materials(&scene).iter().all(|material| (material.color - Vec3::new(1.0, 0.0, 1.0)).length() < 1e-6));
     }
 }

@@ -103,7 +103,9 @@ fn a_scene_holds_what_its_file_says_and_the_defaults() {
     for bytes in as_people_save(SCENE).into_iter().chain([pasted.into()]) {
         for name in ["scene.TOML", "stdin"] {
             let loaded = parse(name, bytes.clone()).unwrap();
-            assert_eq!((loaded.scene, loaded.warnings), (expected.clone(), vec![]));
+            let parts =
+                |s: Scene| (s.camera, s.background, s.ambient, s.lights, s.materials, s.planes, s.spheres, s.meshes);
+            assert_eq!((parts(loaded.scene), loaded.warnings), (parts(expected.clone()), vec![]));
         }
     }
 }

@@ -132,6 +132,7 @@ __device__ __forceinline__ bool shade(const Scene& scene, Ray ray, float weight,
         return false;
     }
     float3 point = ray.origin + ray.direction * hit.distance, facing, normal;
+    float bulge = 0;
     int index;
     if (hit.kind == PLANE) {
         normal = facing = xyz(scene.plane_equations[hit.index]);
@@ -145,6 +146,14 @@ __device__ __forceinline__ bool shade(const Scene& scene, Ray ray, float weight,
         facing = normalize(cross(xyz(__ldg(edges + 1)), xyz(__ldg(edges + 2))));
         normal = normalize(xyz(a) * (1 - hit.u - hit.v) + xyz(b) * hit.u + xyz(c) * hit.v);
         index = int(a.w);
+        // Hanika's offset, against the shadow terminator problem.
+        float3 first = xyz(__ldg(edges + 1)), second = xyz(__ldg(edges + 2));
+        float3 from = first * hit.u + second * hit.v;
+        float side = dot(normal, facing) * dot(facing, ray.direction) < 0 ? 1.f : -1.f;
+        auto lift = [&](float4 corner_normal, float3 corner, float share) {
+            return share * fmaxf(side * dot(xyz(corner_normal), corner - from), 0);
+        };
+        bulge = lift(a, {0, 0, 0}, 1 - hit.u - hit.v) + lift(b, first, hit.u) + lift(c, second, hit.v);
     }
     if (dot(facing, ray.direction) > 0) facing = facing * -1;
     if (dot(normal, facing) < 0) normal = normal * -1;
@@ -158,13 +167,14 @@ __device__ __forceinline__ bool shade(const Scene& scene, Ray ray, float weight,
 #pragma unroll 1
     for (int light = 0; light < scene.lights; light++) {
         float3 path = scene.light_positions[light] - point;
-        if (dot(path, facing) <= 0) continue;
+        if (dot(path, normal) <= 0) continue;
         float3 direction = normalize(path);
         float4 specular = __ldg(&material->specular_shininess);
         float3 lit = xyz(__ldg(&material->color_scatter)) * fmaxf(dot(normal, direction), 0) +
                      xyz(specular) * powf(fmaxf(dot(mirror, direction), 0), specular.w);
         lit = lit * scene.light_colors[light];
-        if (largest(lit) > 0 && !search<true>(scene, {point, direction}, dot(path, direction)).kind) {
+        float3 start = point + normal * (bulge * fmaxf(1 - 2 * dot(normal, direction), 0));
+        if (largest(lit) > 0 && !search<true>(scene, {start, direction}, dot(path, direction)).kind) {
             sum = sum + lit * weight;
         }
     }

@@ -14,6 +14,8 @@ use crate::math::Vec3;
 const SINE: f32 = 0.71;
 /// The least sine, so that a narrow cone is wider than its children's rounding errors too.
 const LEAST_SINE: f32 = 1e-4;
+/// Unit vectors this close differ only by rounding.
+const SAME_DIRECTION: f32 = 1e-6;
 
 impl<S: Storage> World<S> {
     /// What `notable` adds to its pixel, if it is certain that all its children see the background.
@@ -27,12 +29,23 @@ impl<S: Storage> World<S> {
         let secant = approx::rsqrt(1.0 - sine * sine);
         let (cosine, tangent) = (approx::recip(secant), sine * secant);
 
-        for plane in 0..layout.first_sphere {
+        for plane in 0..layout.first_huge {
             do_not_unroll();
             let (outward, level) = records.read(plane, 0);
             let facing = if outward.dot(origin) > level { outward } else { -outward };
             // Children that point below their own surface are left out, so they miss any plane that faces as it does.
             if facing != normal && facing.dot(mirror) <= sine {
+                return None;
+            }
+        }
+
+        for shape in layout.first_huge..layout.first_sphere {
+            do_not_unroll();
+            // From outside, a sphere lies behind the tangent plane at its nearest point.
+            let sphere = self.huge_sphere(shape);
+            let facing = sphere.gradient(origin).normalized();
+            let is_parallel = (facing - normal).abs().largest() < SAME_DIRECTION;
+            if sphere.height(origin) <= 0.0 || (!is_parallel && facing.dot(mirror) <= sine) {
                 return None;
             }
         }

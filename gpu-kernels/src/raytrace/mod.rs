@@ -12,6 +12,7 @@
 
 pub mod bvh;
 mod cone;
+pub mod huge;
 mod instructions;
 pub mod records;
 mod scatter;
@@ -33,8 +34,10 @@ use crate::math::{Ray, Vec3};
 pub struct Frame {
     /// Where the records lie.
     pub layout: Layout,
-    /// The camera's pinhole.
+    /// Where the ray through the middle of the picture starts.
     pub eye: Vec3,
+    /// How far that is in front of the camera's pinhole. It is 0 unless the lens is long.
+    pub near: f32,
     /// From the pinhole to the middle of the picture, which is one unit away.
     pub forward: Vec3,
     /// One pixel to the right.
@@ -61,7 +64,8 @@ impl Frame {
     pub fn ray(&self, pixel: Xy) -> Ray {
         let x = (2 * pixel.x + 1).wrapping_sub(self.size.x) as i32 as f32 * 0.5 + self.offset[0];
         let y = (2 * pixel.y + 1).wrapping_sub(self.size.y) as i32 as f32 * 0.5 + self.offset[1];
-        Ray { origin: self.eye, direction: self.right.mul_add(x, self.down.mul_add(y, self.forward)).normalized() }
+        let aside = self.right.mul_add(x, self.down * y);
+        Ray { origin: aside.mul_add(self.near, self.eye), direction: (self.forward + aside).normalized() }
     }
 
     /// The place of `pixel` in the image, which is stored row by row.

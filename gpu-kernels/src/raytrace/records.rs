@@ -1,7 +1,7 @@
 //! A scene as one array of quads, so that every load moves 16 bytes and a kernel needs one pointer.
 //!
 //! ```text
-//! | planes | spheres | triangles | nodes | the looks of the shapes | materials | lights |
+//! | planes | huge spheres | spheres | triangles | nodes | the looks of the shapes | materials | lights |
 //! ```
 //!
 //! A record is known by the index of its first quad. A search reads only shapes and nodes. What is needed once a
@@ -10,8 +10,9 @@
 //! | Record | Quads | Its look |
 //! |---|---|---|
 //! | plane | (unit normal, its product with a point) | (0, material) |
+//! | huge sphere | the same, as [`HugeSphere`](super::huge::HugeSphere) has them | (curvature, 0, 0, material) |
 //! | sphere | (centre, radius) | (0, material) |
-//! | triangle | 3 × (corner, a component of the unit normal) | 3 × (the corner's normal, material) |
+//! | triangle | 3 × (corner, a component of m, where m·p = 1 in its plane) | 3 × (the corner's normal or 0 if flat, material) |
 //! | node | see [`bvh::node`](super::bvh::node) | |
 //! | material | (emission + colour·ambient, reflectivity), (colour, scatter), (specular, shininess) | |
 //! | light | (position, 0), (colour, 0) | |
@@ -34,6 +35,8 @@ pub const LIGHT_QUADS: u32 = 2;
 #[repr(C)]
 pub struct Layout {
     /// The planes end here.
+    pub first_huge: u32,
+    /// The huge spheres end here.
     pub first_sphere: u32,
     /// The spheres end here.
     pub first_triangle: u32,
@@ -58,8 +61,12 @@ impl Layout {
     pub const TRIANGLES: u32 = 2;
 
     /// The same without the kinds that `shapes` leaves out. Given a constant, the compiler drops their code.
+    /// Huge spheres are rare, so only the set of both kinds has them.
     #[inline(always)]
     pub(super) fn only(mut self, shapes: u32) -> Self {
+        if shapes != Self::SPHERES | Self::TRIANGLES {
+            self.first_huge = self.first_sphere;
+        }
         if shapes & Self::SPHERES == 0 {
             (self.spheres.link, self.first_triangle) = (NONE, self.first_sphere);
         }

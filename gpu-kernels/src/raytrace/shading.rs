@@ -65,15 +65,22 @@ impl<S: Storage> World<S> {
         while light < layout.end {
             let path = records.read(light, 0).0 - surface.point;
             // A light behind the surface needs no shadow ray, and nor does one that would add nothing.
-            if path.dot(surface.facing) > 0.0 {
+            if path.dot(surface.normal) > 0.0 {
                 let nearness = approx::rsqrt(path.dot(path));
                 let direction = path * nearness;
                 let (color, (specular, shininess)) =
                     (records.read(surface.material, 1).0, records.read(surface.material, 2));
-                let diffuse = color * surface.normal.dot(direction).max(0.0);
+                let cosine = surface.normal.dot(direction);
+                let diffuse = color * cosine;
                 let lit =
                     specular.mul_add(highlight(mirror.dot(direction), shininess), diffuse) * records.read(light, 1).0;
-                let shadow_ray = Ray { origin: surface.point, direction };
+                // In grazing light a smooth mesh's facets would shade each other in steps: the shadow terminator problem.
+                // So the ray starts further out on the bulge, the lower the light is under 30°.
+                let origin = match surface.bulge > 0.0 {
+                    true => surface.normal.mul_add(surface.bulge * (1.0 - 2.0 * cosine).max(0.0), surface.point),
+                    false => surface.point,
+                };
+                let shadow_ray = Ray { origin, direction };
                 if lit.abs().largest() > 0.0 && !self.is_blocked(shadow_ray, path.dot(path) * nearness) {
                     sum = lit.mul_add(weight, sum);
                 }

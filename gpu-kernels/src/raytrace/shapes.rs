@@ -19,9 +19,9 @@ const CLEARANCE: f32 = 16.0 * f32::EPSILON;
 pub(super) struct Surface {
     /// Just clear of the surface, on the ray's side.
     pub point: Vec3,
-    /// The shape's own unit normal, on the ray's side.
-    pub facing: Vec3,
-    /// The unit normal to shade with. It differs from `facing` on a smooth mesh.
+    /// How far the curved surface that a smooth triangle stands for lies above it. It is 0 on other shapes.
+    pub bulge: f32,
+    /// The unit normal to shade with, on the ray's side.
     pub normal: Vec3,
     /// The material's record.
     pub material: u32,
@@ -45,10 +45,16 @@ impl<S: Storage> World<S> {
     fn search<const ANY: bool>(&self, ray: Ray, distance: f32) -> Hit {
         let (records, layout) = (self.records, &self.frame.layout);
         let mut hit = Hit { distance, shape: NONE };
-        for plane in 0..layout.first_sphere {
+        for plane in 0..layout.first_huge {
             do_not_unroll();
             let (normal, level) = records.read(plane, 0);
             hit.offer(plane, (level - normal.dot(ray.origin)) * approx::recip(normal.dot(ray.direction)));
+        }
+        for sphere in layout.first_huge..layout.first_sphere {
+            do_not_unroll();
+            let [one, other] = self.huge_sphere(sphere).crossings(ray);
+            hit.offer(sphere, one);
+            hit.offer(sphere, other);
         }
         let slabs = Slabs::new(ray);
         slabs.walk::<S, SphereProbe, ANY>(records, layout.spheres, ray, &mut hit);
@@ -64,20 +70,27 @@ impl<S: Storage> World<S> {
 
         // Rounding leaves the point at some `height` above the shape, whose own numbers are as large as `size`.
         let (outward, height, size, smooth);
-        if shape < layout.first_sphere {
+        let mut bulge = 0.0;
+        if shape < layout.first_huge {
             (outward, height, size) = (vector, vector.dot(point) - number, number.abs());
             smooth = outward;
+        } else if shape < layout.first_sphere {
+            let sphere = self.huge_sphere(shape);
+            outward = sphere.gradient(point).normalized();
+            (height, size, smooth) = (sphere.height(point), number.abs(), outward);
         } else if shape < layout.first_triangle {
             let spoke = point - vector;
             outward = spoke.normalized();
             (height, size, smooth) = (spoke.dot(outward) - number, number, outward);
         } else {
             let triangle = Triangle::read(records, shape);
-            let from_corner = point - vector;
-            (outward, height, size) = (triangle.normal, triangle.normal.dot(from_corner), from_corner.abs().largest());
-            let [a, b, c] = triangle.areas_around(point);
-            let blend = records.read(look, 2).0.mul_add(c, records.read(look, 1).0.mul_add(b, first_normal * a));
-            smooth = (blend * approx::recip(a + b + c)).normalized();
+            let level = approx::rsqrt(triangle.plane.dot(triangle.plane));
+            (outward, height, size) = (triangle.plane * level, triangle.plane.dot_add(point, -1.0) * level, 0.0);
+            let normals = [first_normal, records.read(look, 1).0, records.read(look, 2).0];
+            let weights @ [a, b, c] = triangle.barycentric(point, outward);
+            smooth = normals[2].mul_add(c, normals[1].mul_add(b, normals[0] * a)).normalized();
+            let is_front = (smooth.dot(outward) < 0.0) != (outward.dot(ray.direction) < 0.0);
+            bulge = triangle.bulge(point, normals, weights, if is_front { 1.0 } else { -1.0 });
         }
 
         let side = if outward.dot(ray.direction) < 0.0 { 1.0 } else { -1.0 };
@@ -86,10 +99,10 @@ impl<S: Storage> World<S> {
         // In a corner the point may also lie behind the next wall. The way that the ray came is known to be free.
         let point = ray.direction.mul_add(-(clearance + CLEARANCE * distance), lifted);
         let facing = outward * side;
-        // Near an outline a blended normal can face away from the ray, and one blended from opposites is NaN.
+        // Near an outline a blended normal can face away from the ray, and that of a flat triangle is NaN.
         let smooth = if smooth.dot(facing) < 0.0 { -smooth } else { smooth };
         let normal = if smooth.dot(ray.direction) < 0.0 { smooth } else { facing };
-        Surface { point, facing, normal, material: material.to_bits() }
+        Surface { point, bulge, normal, material: material.to_bits() }
     }
 }
 
@@ -119,21 +132,35 @@ impl Probe for SphereProbe {
 
 struct Triangle {
     corners: [Vec3; 3],
-    normal: Vec3,
+    /// The normal over the plane's distance from the origin, so that `plane·p = 1`. Unlike a corner, this locates
+    /// the plane accurately however large the triangle is.
+    plane: Vec3,
 }
 
 impl Triangle {
     #[inline(always)]
     fn read(records: impl Storage, shape: u32) -> Self {
         let [(a, x), (b, y), (c, z)] = [records.read(shape, 0), records.read(shape, 1), records.read(shape, 2)];
-        Self { corners: [a, b, c], normal: Vec3::new(x, y, z) }
+        Self { corners: [a, b, c], plane: Vec3::new(x, y, z) }
     }
 
-    /// Twice the area between `point` and the edge opposite each corner, which is that corner's weight in a blend.
+    /// Each corner's weight in a blend: the share of the area that lies between `point` and the opposite edge.
     #[inline(always)]
-    fn areas_around(&self, point: Vec3) -> [f32; 3] {
+    fn barycentric(&self, point: Vec3, normal: Vec3) -> [f32; 3] {
         let [a, b, c] = [self.corners[0] - point, self.corners[1] - point, self.corners[2] - point];
-        [self.normal.dot(b.cross(c)), self.normal.dot(c.cross(a)), self.normal.dot(a.cross(b))]
+        let [a, b, c] = [normal.dot(b.cross(c)), normal.dot(c.cross(a)), normal.dot(a.cross(b))];
+        let scale = approx::recip(a + b + c);
+        // In a sliver, rounding can give any share, or NaN.
+        let share = |area: f32| if area * scale > 0.0 { (area * scale).min(1.0) } else { 0.0 };
+        [share(a), share(b), share(c)]
+    }
+
+    /// Hanika's offset ("Hacking the Shadow Terminator", 2021): a blend of how far `point` lies below each
+    /// corner's tangent plane. `side` is −1 if the normals point away from the viewer's side.
+    #[inline(always)]
+    fn bulge(&self, point: Vec3, normals: [Vec3; 3], weights: [f32; 3], side: f32) -> f32 {
+        let lift = |at: usize| (side * normals[at].dot(self.corners[at] - point)).max(0.0) * weights[at];
+        lift(0) + lift(1) + lift(2)
     }
 }
 
@@ -167,14 +194,14 @@ impl Probe for TriangleProbe {
 
     #[inline(always)]
     fn test(&self, records: impl Storage, shape: u32, hit: &mut Hit) {
-        let Triangle { corners, normal } = Triangle::read(records, shape);
+        let Triangle { corners, plane } = Triangle::read(records, shape);
         let [a, b, c] = [self.project(corners[0]), self.project(corners[1]), self.project(corners[2])];
         // A fused multiply-add here would round the two directions of an edge differently.
         let turn = |from: [f32; 2], to: [f32; 2]| from[0] * to[1] - from[1] * to[0];
         let turns = Vec3::new(turn(a, b), turn(b, c), turn(c, a));
         if (turns.smallest() < 0.0) != (turns.largest() > 0.0) {
             let Ray { origin, direction } = self.ray;
-            hit.offer(shape, normal.dot(corners[0] - origin) * approx::recip(normal.dot(direction)));
+            hit.offer(shape, -plane.dot_add(origin, -1.0) * approx::recip(plane.dot(direction)));
         }
     }
 }

@@ -95,9 +95,9 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
     let (output, report) = (options.output.clone(), options.report.clone());
     let (mut session, mut scene) =
         Session::start(options, || load(file.as_deref(), output.as_deref(), report.as_deref()))?;
-    // The boxes of the hierarchy are padded for the scene's own camera.
-    scene.camera = view.applied_to(scene.camera)?;
-    let shots = shots::list(scene.camera, settings, &scatter, session.options.frames);
+    // The tracer's coordinates are centred on the scene's own camera.
+    scene.set_pose(view.applied_to(scene.pose())?);
+    let shots = shots::list(scene.pose(), settings, &scatter, session.options.frames);
 
     // A pixel is held as f32 and as sRGB, and that of a panel twice more: alone, and in the row.
     memory::ensure(u128::from(size[0]) * u128::from(size[1]) * (15 + 6 * scatter.len() as u128), "the picture")?;
@@ -108,7 +108,7 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
     let (mut counts, mut panels) = ([0; 3], Vec::new());
     session.with_progress("raytrace", work, quicker, |progress| {
         shots.iter().try_for_each(|Shot { camera, settings }| {
-            let rays = tracer.render(camera, settings, progress)?;
+            let rays = tracer.render_from(*camera, settings, progress)?;
             counts = [counts[0] + rays.notable, counts[1] + rays.child_grids, counts[2] + rays.child_rays];
             match (&mut sink, settings.scatter) {
                 (Some(Sink::Frames(animation, _)), _) => animation.push(&raytrace::picture(&tracer.image()?))?,
@@ -145,7 +145,7 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
         session.show(&terminal::render(&picture()))?;
     }
     let Shot { camera, settings } = shots[shots.len() - 1];
-    scene.camera = camera;
+    scene.set_pose(camera);
     session.check(settings.work(), |progress| raytrace::check(&image, &scene, &settings, progress))?;
     session.finish(EXERCISE.name, |engine, kernel| timed(engine, kernel.variant(), &scene, &settings))
 }

@@ -63,7 +63,8 @@ impl Model {
 
     /// The memory that one placed copy takes.
     pub fn placed_bytes(&self) -> usize {
-        size_of::<[f32; 3]>() * (self.positions.len() + self.normals.len()) + size_of_val(&self.triangles[..])
+        let rounded = size_of::<[f32; 3]>() * (self.positions.len() + self.normals.len());
+        rounded + size_of_val(&self.positions[..]) + size_of_val(&self.triangles[..])
     }
 
     /// The MTL files that it names, as far as they exist.
@@ -73,20 +74,22 @@ impl Model {
 
     /// Reads its MTL files.
     pub fn materials(&self, warnings: &mut Vec<String>) -> Result<Vec<Material>> {
-        self.paints.materials(&self.file, self.folder.as_deref(), warnings)
+        let drawn = self.triangles.iter().map(|triangle| triangle.material);
+        self.paints.materials(drawn, &self.file, self.folder.as_deref(), warnings)
     }
 }
 
 /// The triangles that have an area, and the places of those among them that want normals made.
 fn triangulate(lists: &mut Lists, file: &Path) -> Result<(Vec<Triangle>, Vec<u32>)> {
-    let Lists { positions, colors, normals, corners, faces, paints, .. } = lists;
+    let Lists { positions, colors, normals, corners, faces, paints, flaws, .. } = lists;
     let count = corners.len() - 2 * faces.len();
     if count > MAX_SHAPES {
         let cause = format!("the model has {count} triangles; the limit is {MAX_SHAPES}");
         return Err(Error::Input { place: file.display().to_string(), cause });
     }
     memory::ensure(count as u128 * BYTES_PER_TRIANGLE, &format!("a model of {count} triangles"))?;
-    let white = if colors.iter().flatten().flatten().any(|&part| part > 2.0) { 255.0 } else { 1.0 };
+    let used_colors = corners.iter().filter_map(|corner| *colors.get(corner.position as usize)?);
+    let white = if used_colors.flatten().any(|part| part > 2.0) { 255.0 } else { 1.0 };
     let mean_color = |corners: [Corner; 3]| {
         let [a, b, c] = corners.map(|corner| *colors.get(corner.position as usize)?);
         let (a, b, c) = (a?, b?, c?);
@@ -97,15 +100,18 @@ fn triangulate(lists: &mut Lists, file: &Path) -> Result<(Vec<Triangle>, Vec<u32
     let (mut cutter, mut points) = (Cutter::default(), Vec::new());
     for face in faces {
         let corners = &corners[face.corners.clone()];
-        let look_up = |kind: &str, list: &[Vector], place: u32| {
-            let (index, count) = (u64::from(place) + 1, list.len());
-            let error = || error_at(file, face.line, format!("{kind} {index} is out of range; the file has {count}"));
-            list.get(place as usize).copied().ok_or_else(error)
-        };
         points.clear();
         for corner in corners {
-            points.push(look_up("vertex", positions, corner.position)?);
-            corner.normal.map(|normal| look_up("normal", normals, normal)).transpose()?;
+            let (index, count) = (u64::from(corner.position) + 1, positions.len());
+            let error = |cause: String| error_at(file, face.line, format!("vertex {index} {cause}"));
+            match positions.get(corner.position as usize) {
+                None => return Err(error(format!("is out of range; the file has {count}"))),
+                Some(point) if point[0].is_nan() => {
+                    let flaw = flaws.remove(&(corner.position as usize));
+                    return Err(flaw.unwrap_or_else(|| error("is malformed; write it as v x y z".into())));
+                }
+                Some(&point) => points.push(point),
+            }
         }
         let Some(cuts) = cutter.cut(&points) else {
             let cause = format!("a concave face may have {MAX_CONCAVE} corners; export the model as triangles");
@@ -113,7 +119,8 @@ fn triangulate(lists: &mut Lists, file: &Path) -> Result<(Vec<Triangle>, Vec<u32
         };
         for cut in cuts.iter().filter(|cut| unit(area(cut.map(|corner| points[corner]))).is_some()) {
             let corners = cut.map(|corner| corners[corner]);
-            let [a, b, c] = corners.map(|corner| corner.normal.filter(|&place| normals[place as usize] != [0.0; 3]));
+            let is_given = |&place: &u32| normals.get(place as usize).is_some_and(|&normal| normal != [0.0; 3]);
+            let [a, b, c] = corners.map(|corner| corner.normal.filter(is_given));
             let normals = a.zip(b).zip(c).map(|((a, b), c)| [a, b, c]);
             if normals.is_none() && !face.flat {
                 to_smooth.push(triangles.len() as u32);

@@ -3,7 +3,7 @@
 use super::statements::{Statement, Statements};
 use crate::formats::Source;
 use crate::raytrace::{Material, Vec3};
-use crate::{Result, memory};
+use crate::{Error, Result, memory};
 
 /// The values of `illum` that ask for ray-traced reflection, and not for glass.
 const MIRRORS: [f32; 3] = [3.0, 5.0, 8.0];
@@ -15,6 +15,8 @@ const MAX_VALUE: f64 = 1e6;
 pub struct Entry {
     pub name: String,
     pub textured: bool,
+    /// The place and the cause of its first mistake, which matters only if a face uses it.
+    flaw: Option<(String, String)>,
     diffuse: Option<Vec3>,
     specular: Vec3,
     emission: Vec3,
@@ -23,7 +25,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn material(&self) -> Material {
+    pub fn material(&self) -> Result<Material> {
+        if let Some((place, cause)) = self.flaw.clone() {
+            return Err(Error::Input { place, cause });
+        }
         // Some exporters write black for the colour that a texture replaces.
         let color = self.diffuse.filter(|&color| color != Vec3::ZERO || !self.textured);
         let color = color.unwrap_or(Material::CLAY.color);
@@ -34,7 +39,21 @@ impl Entry {
         let reflectivity = if reflects { ((specular.x + specular.y + specular.z) / 3.0).min(1.0) } else { 0.0 };
         // The reflection is about as blurred as the highlight is wide.
         let scatter = (2.0 / shininess).sqrt().min(1.0);
-        Material { color, emission: self.emission, specular, shininess, reflectivity, scatter }
+        Ok(Material { color, emission: self.emission, specular, shininess, reflectivity, scatter })
+    }
+
+    fn apply(&mut self, statement: &Statement) -> Result<()> {
+        match statement.keyword {
+            _ if statement.rest.starts_with("spectral") || statement.rest.starts_with("xyz") => {}
+            "kd" => self.diffuse = Some(color(statement)?),
+            "ks" => self.specular = color(statement)?,
+            "ke" => self.emission = color(statement)?,
+            "ns" => self.shininess = Some(color(statement)?.x),
+            "illum" => self.illumination = Some(color(statement)?.x),
+            "map_kd" => self.textured = true,
+            _ => {}
+        }
+        Ok(())
     }
 }
 
@@ -44,16 +63,10 @@ pub fn read(source: Source) -> Result<Vec<Entry>> {
         if statement.keyword == "newmtl" {
             memory::push(&mut entries, Entry { name: statement.rest.into(), ..Entry::default() }, "the materials")?;
         }
-        let Some(entry) = entries.last_mut() else { continue };
-        match statement.keyword {
-            _ if statement.rest.starts_with("spectral") || statement.rest.starts_with("xyz") => {}
-            "kd" => entry.diffuse = Some(color(&statement)?),
-            "ks" => entry.specular = color(&statement)?,
-            "ke" => entry.emission = color(&statement)?,
-            "ns" => entry.shininess = Some(color(&statement)?.x),
-            "illum" => entry.illumination = Some(color(&statement)?.x),
-            "map_kd" => entry.textured = true,
-            _ => {}
+        let Some(entry) = entries.last_mut().filter(|entry| entry.flaw.is_none()) else { continue };
+        match entry.apply(&statement) {
+            Err(Error::Input { place, cause }) => entry.flaw = Some((place, cause)),
+            outcome => outcome?,
         }
     }
     Ok(entries)

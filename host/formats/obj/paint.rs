@@ -87,11 +87,21 @@ impl Paints {
         (found, warnings)
     }
 
-    /// The materials that the faces' numbers refer to.
-    pub fn materials(&self, file: &Path, folder: Option<&Path>, warnings: &mut Vec<String>) -> Result<Vec<Material>> {
+    /// The materials that the faces' numbers refer to. Those that are not `drawn` stay clay, whatever their flaws.
+    pub fn materials(
+        &self,
+        drawn: impl Iterator<Item = u32>,
+        file: &Path,
+        folder: Option<&Path>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Material>> {
+        let mut is_drawn = vec![false; self.used.len()];
+        drawn.for_each(|place| is_drawn[place as usize] = true);
+        let paints = self.used.iter().filter(|(_, (place, _))| is_drawn[*place as usize]);
+        let needs_libraries = paints.clone().any(|(paint, _)| matches!(paint, Paint::Named(_)));
         let (libraries, missing) = self.find_libraries(file, folder);
         let mut entries = Vec::new();
-        for path in &libraries {
+        for path in libraries.iter().filter(|_| needs_libraries) {
             entries.extend(mtl::read(named::open(path)?)?);
         }
         // Later pairs win, so a whole name counts before one whose end was taken for a comment.
@@ -100,11 +110,11 @@ impl Paints {
 
         let mut materials = vec![Material::CLAY; self.used.len()];
         let (mut unknown, mut textured) = (Vec::new(), false);
-        for (paint, &(place, line)) in &self.used {
+        for (paint, &(place, line)) in paints {
             let material = &mut materials[place as usize];
             match paint {
                 Paint::Named(name) => match known.get(&**name).or_else(|| known.get(uncommented(name))) {
-                    Some(entry) => (*material, textured) = (entry.material(), textured || entry.textured),
+                    Some(entry) => (*material, textured) = (entry.material()?, textured || entry.textured),
                     None => unknown.push((line, name)),
                 },
                 Paint::Color(steps) => material.color = steps.map(|step| linear(f32::from(step) / STEPS)).into(),

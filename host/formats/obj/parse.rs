@@ -1,5 +1,6 @@
 //! An OBJ's statements, as lists of vertices and faces.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::paint::Paints;
@@ -7,13 +8,15 @@ use super::statements::{Statement, Statements};
 use super::vector::{Vector, unit};
 use crate::formats::Source;
 use crate::formats::text::quote;
-use crate::{Result, memory};
+use crate::{Error, Result, memory};
 
 /// Statements that say nothing of the faces' shape or colour, between spaces.
 const IGNORED: &str = "vt o g l p vp mg vc lod bevel c_interp d_interp usemap maplib shadow_obj trace_obj ctech stech \
                        cstype deg bmat step curv curv2 parm trim hole scrv sp end con";
 /// A text that starts with more unknown lines than this is something else.
 const MAX_UNKNOWN: u64 = 100;
+/// The most malformed vertices whose own error is kept.
+const MAX_FLAWS: usize = 1000;
 
 /// Places in the lists of positions and normals, from 0. They may yet lie past the end.
 #[derive(Clone, Copy)]
@@ -33,7 +36,10 @@ pub struct Face {
 
 #[derive(Default)]
 pub struct Lists {
+    /// A malformed one is NaN, and is an error only if a face uses it.
     pub positions: Vec<Vector>,
+    /// What is wrong with those.
+    pub flaws: HashMap<usize, Error>,
     /// Of the positions, up to the last that has one.
     pub colors: Vec<Option<[f32; 3]>>,
     /// At unit length, or else zero.
@@ -66,32 +72,34 @@ impl Lists {
 
     fn vertex(&mut self, statement: &Statement) -> Result<()> {
         let mut numbers = [0.0; 6];
-        let count = statement.numbers(&mut numbers)?;
+        let count = statement.numbers(&mut numbers);
         let [x, y, z, color @ ..] = numbers;
-        match count {
+        let flaw = match count {
             // A fourth number is a weight, which only curves use.
-            3 | 4 => {}
-            6 | 7 => {
+            Ok(3 | 4) => None,
+            Ok(6 | 7) => {
                 while self.colors.len() < self.positions.len() {
                     memory::push(&mut self.colors, None, "the model")?;
                 }
                 memory::push(&mut self.colors, Some(color.map(|part| part as f32)), "the model")?;
+                None
             }
-            _ => return Err(statement.error(format!("expected v x y z, or v x y z r g b, but found {count} numbers"))),
+            Ok(count) => {
+                Some(statement.error(format!("expected v x y z, or v x y z r g b, but found {count} numbers")))
+            }
+            Err(error) => Some(error),
+        };
+        let position = if flaw.is_none() { [x, y, z] } else { [f64::NAN; 3] };
+        if let Some(flaw) = flaw.filter(|_| self.flaws.len() < MAX_FLAWS) {
+            self.flaws.insert(self.positions.len(), flaw);
         }
-        memory::push(&mut self.positions, [x, y, z], "the model")
+        memory::push(&mut self.positions, position, "the model")
     }
 
-    /// Exporters write zeros or NaN for the normal of a sliver. That counts as no normal.
+    /// Exporters write zeros or NaN for the normal of a sliver. Whatever is no direction counts as no normal.
     fn normal(&mut self, statement: &Statement) -> Result<()> {
-        let is_nan = || ["nan", "#ind"].iter().any(|word| statement.rest.to_ascii_lowercase().contains(word));
         let mut numbers = [0.0; 3];
-        let normal = match statement.numbers(&mut numbers) {
-            Ok(3) => unit(numbers),
-            Ok(count) => return Err(statement.error(format!("expected vn x y z, but found {count} numbers"))),
-            Err(_) if is_nan() => None,
-            Err(error) => return Err(error),
-        };
+        let normal = if matches!(statement.numbers(&mut numbers), Ok(3)) { unit(numbers) } else { None };
         memory::push(&mut self.normals, normal.unwrap_or_default(), "the model")
     }
 
@@ -111,13 +119,14 @@ impl Lists {
     fn corner(&self, word: &str) -> Result<Corner, String> {
         let malformed = || format!("{} is no corner; write whole numbers as v, v/vt, v//vn or v/vt/vn", quote(word));
         let mut parts = word.split('/');
-        let mut index = || parts.next().filter(|part| !part.is_empty()).map(str::parse::<i64>).transpose();
-        let (Ok(Some(position)), Ok(_texture), Ok(normal), Ok(None)) = (index(), index(), index(), index()) else {
+        let mut index = || parts.next().map(str::parse::<i64>);
+        let (Some(Ok(position)), _texture, normal) = (index(), index(), index()) else { return Err(malformed()) };
+        if parts.any(|part| !part.is_empty()) {
             return Err(malformed());
-        };
+        }
         Ok(Corner {
-            position: place("vertex", position, self.positions.len())?,
-            normal: normal.map(|normal| place("normal", normal, self.normals.len())).transpose()?,
+            position: place(position, self.positions.len())?,
+            normal: normal.and_then(|normal| place(normal.ok()?, self.normals.len()).ok()),
         })
     }
 
@@ -133,12 +142,12 @@ impl Lists {
     }
 }
 
-/// Where `index` points in a list that has `count` entries so far.
-fn place(kind: &str, index: i64, count: usize) -> Result<u32, String> {
+/// Where `index` points in a list that has `count` entries so far. Only for a vertex is it an error if nowhere.
+fn place(index: i64, count: usize) -> Result<u32, String> {
     match index {
-        0 => Err(format!("there is no {kind} 0; indices count from 1, or back from -1")),
-        1.. => u32::try_from(index - 1).map_err(|_| format!("{kind} {index} is out of range; the limit is 2^32")),
+        0 => Err("there is no vertex 0; indices count from 1, or back from -1".into()),
+        1.. => u32::try_from(index - 1).map_err(|_| format!("vertex {index} is out of range; the limit is 2^32")),
         _ => u32::try_from(count as i64 + index)
-            .map_err(|_| format!("{kind} {index} is out of range; only {count} come before this line")),
+            .map_err(|_| format!("vertex {index} is out of range; only {count} come before this line")),
     }
 }

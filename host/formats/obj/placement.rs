@@ -4,7 +4,7 @@ use std::array;
 
 use super::Model;
 use super::vector::{Vector, dot, minus, unit};
-use crate::raytrace::{Mesh, Triangle, Vec3};
+use crate::raytrace::{Mesh, Triangle, Vec3, Wide};
 
 /// Scaling, then rotation in degrees about x, y and z, then translation.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl Model {
         };
         let position = |point: &Vector| {
             let point = turned(array::from_fn(|axis| point[axis] * scale[axis]));
-            Vec3::from(array::from_fn(|axis| (point[axis] + translate[axis]) as f32))
+            Wide(point) + Wide(translate)
         };
         // Stretching a surface along an axis turns its normal away from that axis.
         let normal = |normal: &Vector| {
@@ -48,8 +48,10 @@ impl Model {
             Vec3::from(unit(normal).unwrap_or([0.0, 1.0, 0.0]).map(|part| part as f32))
         };
         let triangle = |triangle: &Triangle| Triangle { material: material(triangle.material), ..*triangle };
+        let exact: Vec<_> = self.positions.iter().map(position).collect();
         Mesh {
-            positions: self.positions.iter().map(position).collect(),
+            positions: exact.iter().map(|point| point.narrow()).collect(),
+            exact,
             normals: self.normals.iter().map(normal).collect(),
             triangles: self.triangles.iter().map(triangle).collect(),
         }

@@ -9,7 +9,7 @@ use super::table::{ANY, Document, NOT_NEGATIVE, Table, Value, suggest};
 use super::{Loaded, meshes};
 use crate::Result;
 use crate::formats::text::quote;
-use crate::raytrace::{Camera, Light, MAX_LIGHTS, MAX_PLANES, MAX_SHAPES, Material, Plane, Scene, Sphere, Vec3};
+use crate::raytrace::{MAX_LIGHTS, MAX_PLANES, MAX_SHAPES, Material, Pose, Scene, Vec3, Wide};
 
 const KEYS: [&str; 8] = ["background", "ambient", "camera", "light", "material", "plane", "sphere", "mesh"];
 const DEFAULT_FOV: f64 = 40.0;
@@ -28,7 +28,9 @@ pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
     })?;
     let root = Table::root(document, entries.get_ref(), &KEYS)?;
     let missing = || root.error("a scene needs a [camera], with `position` and `look_at`");
-    let mut scene = Scene::new(camera(root.get("camera").ok_or_else(missing)?)?);
+    let pose = camera(root.get("camera").ok_or_else(missing)?)?;
+    let mut scene = Scene::new(pose.rounded());
+    scene.set_pose(pose);
     scene.background = root.or("background", Vec3::ZERO, color)?;
     scene.ambient = root.or("ambient", Vec3::ZERO, color)?;
 
@@ -39,15 +41,17 @@ pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
     }
     for table in root.list("light", "a light", MAX_LIGHTS, &["position", "color"])? {
         let (position, color) = (point(table.need("position")?)?, table.or("color", Vec3::ZERO, color)?);
-        scene.lights.push(Light { position, color });
+        scene.add_light(position, color);
     }
     for table in root.list("plane", "a plane", MAX_PLANES, &["point", "normal", "material"])? {
         let (point, normal) = (point(table.need("point")?)?, direction(table.need("normal")?)?);
-        scene.planes.push(Plane { point, normal, material: names.or_clay(&table, &mut scene.materials)? });
+        let material = names.or_clay(&table, &mut scene.materials)?;
+        scene.add_plane(point, normal, material);
     }
     for table in root.list("sphere", "a sphere", MAX_SHAPES, &["center", "radius", "material"])? {
         let (center, radius) = (point(table.need("center")?)?, positive(table.need("radius")?)?);
-        scene.spheres.push(Sphere { center, radius, material: names.or_clay(&table, &mut scene.materials)? });
+        let material = names.or_clay(&table, &mut scene.materials)?;
+        scene.add_sphere(center, radius, material);
     }
     let mut loaded =
         Loaded { scene, files: Vec::new(), warnings: names.clay.iter().map(|(_, warning)| warning.clone()).collect() };
@@ -93,16 +97,16 @@ impl Names<'_> {
     }
 }
 
-fn camera(value: Value) -> Result<Camera> {
+fn camera(value: Value) -> Result<Pose> {
     let table = value.table("the camera", &["position", "look_at", "up", "fov"])?;
-    let camera = Camera {
+    let camera = Pose {
         position: point(table.need("position")?)?,
         look_at: point(table.need("look_at")?)?,
-        up: table.or("up", Vec3::new(0.0, 1.0, 0.0), direction)?,
+        up: table.or("up", Wide([0.0, 1.0, 0.0]), direction)?.narrow(),
         fov: table.or("fov", DEFAULT_FOV, |fov| fov.number(ANY))? as f32,
     };
     // Mending one key at a time shows which is to blame.
-    let blamed = match (Camera { fov: DEFAULT_FOV as f32, ..camera }).validate() {
+    let blamed = match (Pose { fov: DEFAULT_FOV as f32, ..camera }).validate() {
         Ok(()) => "fov",
         Err(_) if camera.position != camera.look_at && table.get("up").is_some() => "up",
         Err(_) => "look_at",
@@ -125,20 +129,20 @@ fn material(value: Value) -> Result<Material> {
     })
 }
 
-fn point(value: Value) -> Result<Vec3> {
-    Ok(value.triple(ANY)?.map(|part| part as f32).into())
+fn point(value: Value) -> Result<Wide> {
+    value.triple(ANY).map(Wide)
 }
 
 fn color(value: Value) -> Result<Vec3> {
     Ok(value.triple(NOT_NEGATIVE)?.map(|part| part as f32).into())
 }
 
-fn direction(value: Value) -> Result<Vec3> {
-    let direction = Some(point(value)?).filter(|direction| direction.dot(*direction).is_normal());
+fn direction(value: Value) -> Result<Wide> {
+    let direction = Some(point(value)?).filter(|direction| direction.narrow() != Vec3::ZERO);
     direction.ok_or_else(|| value.error(format!("{} has no length; give a direction such as [0, 1, 0]", value.key)))
 }
 
-fn positive(value: Value) -> Result<f32> {
-    let number = Some(value.number(ANY)? as f32).filter(|&number| number > 0.0);
+fn positive(value: Value) -> Result<f64> {
+    let number = Some(value.number(ANY)?).filter(|&number| number as f32 > 0.0);
     number.ok_or_else(|| value.error(format!("{} must be more than 0", value.key)))
 }

@@ -1,29 +1,30 @@
-//! The picture by its definition, in f64. It shares no code with the kernels.
+//! The picture by its definition, in f64. It shares no code with the kernels. Its origin is the camera's pinhole.
 
 mod shapes;
 
 use shapes::{Ray, Shapes};
 
 use super::wide::Wide;
-use super::{Camera, Scene, Settings};
+use super::{Pose, Scene, Settings};
 use crate::Result;
 
 pub struct Reference<'a> {
     scene: &'a Scene,
-    camera: &'a Camera,
+    camera: Pose,
     settings: &'a Settings,
     shapes: Shapes,
 }
 
 impl<'a> Reference<'a> {
-    pub fn new(scene: &'a Scene, camera: &'a Camera, settings: &'a Settings) -> Result<Self> {
-        Ok(Self { scene, camera, settings, shapes: Shapes::new(scene)? })
+    pub fn new(scene: &'a Scene, settings: &'a Settings) -> Result<Self> {
+        let camera = scene.pose();
+        Ok(Self { scene, camera, settings, shapes: Shapes::new(scene, camera.position)? })
     }
 
-    /// The mean of the samples of the pixel in column `x` of row `y`.
-    pub fn pixel(&self, x: usize, y: usize) -> Wide {
-        let (origin, [width, height]) = (Wide::from(self.camera.position), self.settings.size.map(f64::from));
-        let forward = (Wide::from(self.camera.look_at) - origin).unit();
+    /// The mean of the samples of the pixel whose top left corner is at (`x`, `y`).
+    pub fn pixel(&self, x: f64, y: f64) -> Wide {
+        let (origin, [width, height]) = (Wide::default(), self.settings.size.map(f64::from));
+        let forward = self.camera.forward();
         let right = forward.cross(self.camera.up.into()).unit();
         let up = right.cross(forward);
         let focal_length = height / 2.0 / (f64::from(self.camera.fov).to_radians() / 2.0).tan();
@@ -33,7 +34,7 @@ impl<'a> Reference<'a> {
             // Samples are evenly spaced across the pixel, and a golden ratio apart down it.
             let from_middle = f64::from(sample) + 0.5 - samples / 2.0;
             let golden = from_middle * (5f64.sqrt() - 1.0) / 2.0;
-            let (x, y) = (x as f64 + 0.5 + from_middle / samples, y as f64 + 0.5 + golden - golden.round());
+            let (x, y) = (x + 0.5 + from_middle / samples, y + 0.5 + golden - golden.round());
             let direction = (forward * focal_length + right * (x - width / 2.0) + up * (height / 2.0 - y)).unit();
             self.color(Ray { origin, direction }, 0)
         });
@@ -47,11 +48,12 @@ impl<'a> Reference<'a> {
         let mirror = (ray.direction - normal * (2.0 * normal.dot(ray.direction))).unit();
 
         let mut color = Wide::from(material.emission) + Wide::from(material.color) * Wide::from(self.scene.ambient);
-        for light in &self.scene.lights {
-            let path = Wide::from(light.position) - origin;
-            let direction = path.unit();
-            if !self.shapes.blocks(Ray { origin, direction }, path.length()) {
-                let diffuse = Wide::from(material.color) * normal.dot(direction).max(0.0);
+        for (index, light) in self.scene.lights.iter().enumerate() {
+            let path = self.scene.light(index) - self.camera.position - origin;
+            let (direction, cosine) = (path.unit(), normal.dot(path.unit()));
+            let shadow_ray = Ray { origin: origin + normal * (hit.bulge * (1.0 - 2.0 * cosine).max(0.0)), direction };
+            if cosine > 0.0 && !self.shapes.blocks(shadow_ray, path.length()) {
+                let diffuse = Wide::from(material.color) * cosine;
                 let highlight = mirror.dot(direction).max(0.0).powf(material.shininess.into());
                 color = color + Wide::from(light.color) * (diffuse + Wide::from(material.specular) * highlight);
             }

@@ -1,11 +1,14 @@
 //! The reference's own intersections, by the schoolbook formulas, and a tree of halves to make a mesh bearable.
 
 use super::super::Scene;
+use super::super::coordinates::Coordinates;
 use super::super::wide::Wide;
 use crate::{Result, memory};
 
-/// How far from a surface a ray starts, and how far triangles overlap, relative to the numbers at hand.
+/// How far triangles and boxes overlap, relative to the numbers at hand.
 const MARGIN: f64 = 1e-10;
+/// How far from a surface a ray starts, relative to its coordinates, and to those of the shape.
+const CLEARANCE: [f64; 2] = [1e-12, 4.0 * f64::EPSILON];
 const LEAF_SHAPES: usize = 4;
 
 #[derive(Clone, Copy)]
@@ -19,6 +22,8 @@ pub struct Hit {
     pub point: Wide,
     /// The unit normal to shade with, on the ray's side.
     pub normal: Wide,
+    /// How far the curved surface that a smooth triangle stands for lies above it.
+    pub bulge: f64,
     pub material: u32,
 }
 
@@ -132,29 +137,33 @@ pub struct Shapes {
     planes: Vec<Shape>,
     bounded: Vec<Shape>,
     tree: Group,
+    /// The kernels see no further.
+    horizon: f64,
 }
 
 impl Shapes {
-    pub fn new(scene: &Scene) -> Result<Self> {
+    /// The shapes of `scene`, with `origin` moved to zero.
+    pub fn new(scene: &Scene, origin: Wide) -> Result<Self> {
         let bytes = scene.shapes() * (size_of::<Shape>() + size_of::<Group>());
         memory::ensure(bytes as u128, &format!("the reference for {} shapes", scene.shapes()))?;
-        let planes = scene.planes.iter().map(|plane| Shape {
-            form: Form::Plane { point: plane.point.into(), normal: plane.normal.into() },
-            material: plane.material,
+        let planes = scene.planes.iter().enumerate().map(|(index, plane)| {
+            let (point, normal) = scene.plane(index);
+            Shape { form: Form::Plane { point: normal * normal.dot(point - origin), normal }, material: plane.material }
         });
         let mut bounded = Vec::with_capacity(scene.shapes());
-        bounded.extend(scene.spheres.iter().map(|sphere| Shape {
-            form: Form::Sphere { center: sphere.center.into(), radius: sphere.radius.into() },
-            material: sphere.material,
+        bounded.extend(scene.spheres.iter().enumerate().map(|(index, sphere)| {
+            let (center, radius) = scene.sphere(index);
+            Shape { form: Form::Sphere { center: center - origin, radius }, material: sphere.material }
         }));
         for mesh in &scene.meshes {
-            bounded.extend(mesh.triangles.iter().map(|triangle| {
-                let corners = triangle.corners.map(|corner| mesh.positions[corner as usize].into());
+            bounded.extend(mesh.triangles.iter().enumerate().map(|(index, triangle)| {
+                let corners = mesh.corners(index).map(|corner| corner - origin);
                 let normals = triangle.normals.map(|all| all.map(|one| Wide::from(mesh.normals[one as usize]).unit()));
                 Shape { form: Form::Triangle { corners, normals }, material: triangle.material }
             }));
         }
-        Ok(Self { planes: planes.collect(), tree: Group::new(&mut bounded), bounded })
+        let horizon = 1e15 / Coordinates::around(origin, scene).scale;
+        Ok(Self { planes: planes.collect(), tree: Group::new(&mut bounded), bounded, horizon })
     }
 
     fn search(&self, ray: Ray, distance: f64) -> Search<'_> {
@@ -170,7 +179,7 @@ impl Shapes {
 
     /// The first surface along `ray`, within the kernels' horizon.
     pub fn nearest(&self, ray: Ray) -> Option<Hit> {
-        let Search { distance, found, .. } = self.search(ray, 1e15);
+        let Search { distance, found, .. } = self.search(ray, self.horizon);
         let (shape, [u, v]) = found?;
         let point = ray.origin + ray.direction * distance;
         let (outward, blend) = match shape.form {
@@ -181,9 +190,24 @@ impl Shapes {
             }
         };
         let facing = outward.unit() * -outward.dot(ray.direction).signum();
-        let blend = blend.map(|blend| blend * blend.dot(facing).signum());
+        let side = blend.map_or(0.0, |blend| blend.dot(facing).signum());
+        let (mut bulge, mut clearance) = (0.0, CLEARANCE[0] * (point.length() + distance));
+        match shape.form {
+            Form::Plane { .. } => {}
+            Form::Sphere { radius, .. } => clearance += CLEARANCE[1] * radius,
+            Form::Triangle { corners, normals } => {
+                clearance += CLEARANCE[1] * corners[0].length();
+                for ((corner, normal), weight) in
+                    corners.into_iter().zip(normals.unwrap_or_default()).zip([1.0 - u - v, u, v])
+                {
+                    bulge += weight * (side * normal.dot(corner - point)).max(0.0);
+                }
+            }
+        }
+        let blend = blend.map(|blend| blend * side);
         Some(Hit {
-            point: point + (facing - ray.direction) * (MARGIN * (point.length() + distance)),
+            point: point + (facing - ray.direction) * clearance,
+            bulge,
             normal: blend.filter(|blend| blend.dot(ray.direction) < 0.0).unwrap_or(facing),
             material: shape.material,
         })

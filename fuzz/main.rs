@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, fs, io, panic, process};
 
-use warplab::fuzzing::{PARSERS, Parser};
+use warplab_app::fuzzing::{PARSERS, Parser};
 
 static PARSER: LazyLock<&Parser> = LazyLock::new(|| {
     let name = env::var("WARPLAB_FUZZ").unwrap_or_default();

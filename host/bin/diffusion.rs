@@ -1,8 +1,8 @@
 //! `warplab heat` under the name that the course gives it.
 
 #[global_allocator]
-static ALLOCATOR: warplab::cli::Allocator = warplab::cli::Allocator;
+static ALLOCATOR: warplab_app::cli::Allocator = warplab_app::cli::Allocator;
 
 fn main() -> std::process::ExitCode {
-    warplab::cli::diffusion()
+    warplab_app::cli::diffusion()
 }

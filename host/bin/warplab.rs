@@ -1,8 +1,8 @@
 //! The `warplab` program.
 
 #[global_allocator]
-static ALLOCATOR: warplab::cli::Allocator = warplab::cli::Allocator;
+static ALLOCATOR: warplab_app::cli::Allocator = warplab_app::cli::Allocator;
 
 fn main() -> std::process::ExitCode {
-    warplab::cli::warplab()
+    warplab_app::cli::warplab()
 }

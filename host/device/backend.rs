@@ -6,7 +6,7 @@ use std::time::Duration;
 use gpu_sim::{Launch, Profile, Reserve};
 use gpu_std::call::Call;
 
-use super::{Info, Result};
+use crate::{Info, Result};
 
 /// Rows of device memory that correspond to one run of bytes on the host.
 #[derive(Clone, Copy)]

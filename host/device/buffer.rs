@@ -9,8 +9,8 @@ use gpu_std::call::Pass;
 use gpu_std::sys::Address;
 use gpu_std::{Slice, View};
 
-use super::backend::Rows;
-use super::{Device, Error, Result};
+use crate::backend::Rows;
+use crate::{Device, Error, Result};
 
 /// An array on a device. Pass `&buffer` where a kernel takes a `Slice`, and `&mut buffer` for a `SliceMut`.
 pub struct Buffer<T> {

@@ -8,8 +8,8 @@ use gpu_std::call::Pass;
 use gpu_std::sys::Address;
 use gpu_std::{Grid, GridView};
 
-use super::backend::Rows;
-use super::{Buffer, Device, Error, Result};
+use crate::backend::Rows;
+use crate::{Buffer, Device, Error, Result};
 
 /// Rows on a device. Pass `&grid` where a kernel takes a `Grid`, and `&mut grid` for a `GridMut`.
 ///

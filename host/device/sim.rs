@@ -7,8 +7,8 @@ use std::time::Instant;
 use gpu_sim::{Launch, Limits, Profile, Reserve, Simulator};
 use gpu_std::call::Call;
 
-use super::backend::{Backend, Rows, Timer};
-use super::{Error, Info, Result};
+use crate::backend::{Backend, Rows, Timer};
+use crate::{Error, Info, Result};
 
 pub struct Sim {
     info: Info,

@@ -2,10 +2,10 @@
 
 use image::AnimationDecoder;
 use image::codecs::gif::GifDecoder;
-use warplab::formats::image::Image;
-use warplab::formats::npy::Samples;
-use warplab::formats::{Format, Output};
 use warplab::{Raster, cat_map};
+use warplab_app::files::image::Image;
+use warplab_app::files::npy::Samples;
+use warplab_app::files::{Format, Output};
 
 use super::noise;
 use super::pgm::piped;

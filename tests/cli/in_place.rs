@@ -9,9 +9,9 @@ use image::{ImageFormat, Rgb, RgbImage};
 use tiff::encoder::{TiffEncoder, TiffValue, colortype};
 use tiff::tags::Tag;
 use warplab::Raster;
-use warplab::formats::image::Image;
-use warplab::formats::npy::Samples;
-use warplab::formats::{Format, Output};
+use warplab_app::files::image::Image;
+use warplab_app::files::npy::Samples;
+use warplab_app::files::{Format, Output};
 
 use crate::support::command::Folder;
 use crate::support::images::row;

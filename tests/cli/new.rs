@@ -14,7 +14,7 @@ fn source_at(path: &Path) -> String {
     for part in ["host/device", "kit/gpu-build", "kit/gpu-std", "kit/no-toolkit"] {
         fs::create_dir_all(path.join(part)).unwrap();
     }
-    for file in ["Cargo.toml", "host/device/mod.rs"] {
+    for file in ["Cargo.toml", "host/device/lib.rs"] {
         fs::write(path.join(file), "").unwrap();
     }
     path.canonicalize().unwrap().into_os_string().into_string().unwrap()

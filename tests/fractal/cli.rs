@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 use warplab::Engine;
-use warplab::formats::location::Location;
 use warplab::fractal::{Complex, Method, Palette, Set};
+use warplab_app::fractal::location::Location;
 
 use super::{counts, problem};
 use crate::support::command::Folder;

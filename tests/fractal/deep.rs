@@ -5,12 +5,11 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use dashu_int::IBig;
-use warplab::formats::location::Location;
 use warplab::fractal::{self, Colouring, Method, Precision, Problem, Render, Set};
 use warplab::{Check, Engine, Error, Progress, Raster};
+use warplab_app::fractal::location::Location;
 
 use super::{counts, finished, problem};
-
 use crate::support;
 
 const DEEP: Precision = Precision::Deep;

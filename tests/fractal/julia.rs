@@ -1,9 +1,8 @@
 //! Julia sets by perturbation, against direct iteration in long integers.
 
-use warplab::Engine;
-use warplab::Progress;
-use warplab::formats::location::Location;
 use warplab::fractal::{Colouring, Method, Precision, Problem, Render, Set};
+use warplab::{Engine, Progress};
+use warplab_app::fractal::location::Location;
 
 use super::deep::{assert_both_methods_exact, assert_exact, minibrot};
 use super::{counts, finished, problem};

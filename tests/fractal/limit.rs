@@ -1,8 +1,8 @@
 //! The iteration limit that nobody gave.
 
-use warplab::formats::location::Location;
 use warplab::fractal::{Complex, Method, Problem, Set};
 use warplab::{Engine, Progress};
+use warplab_app::fractal::location::Location;
 
 use super::{counts, problem};
 use crate::support::command::Folder;

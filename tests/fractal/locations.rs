@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use warplab::Result;
-use warplab::formats::Source;
-use warplab::formats::location::Location;
 use warplab::fractal::{Complex, Palette, Set};
-use warplab::picture::Picture;
+use warplab_app::files::Source;
+use warplab_app::fractal::location::Location;
+use warplab_app::picture::Picture;
 
 use super::problem;
 use crate::support::{data, seeded};

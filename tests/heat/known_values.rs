@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use warplab::formats::init;
 use warplab::heat::{Initial, Simulation, Spot};
 use warplab::{Engine, Progress, Real, Variant};
+use warplab_app::heat::init;
 
 use crate::support::command::Folder;
 use crate::support::{self, variants};

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use warplab::Error;
-use warplab::formats::Format::*;
+use warplab_app::files::Format::*;
 
 use super::*;
 use crate::support::seeded;

@@ -6,7 +6,7 @@ use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
-use warplab::formats::Format::*;
+use warplab_app::files::Format::*;
 
 use super::*;
 
@@ -134,7 +134,7 @@ fn a_tiff_palette_is_looked_up_and_a_second_page_is_told_of() {
 fn a_npy_keeps_a_third_axis_of_one() {
     let mut bytes = Vec::new();
     let samples = row(1, vec![1u16, 2]).into();
-    warplab::formats::npy::Array { samples, big_endian: true, channel_axis: true }.write(&mut bytes).unwrap();
+    warplab_app::files::npy::Array { samples, big_endian: true, channel_axis: true }.write(&mut bytes).unwrap();
     assert_eq!(encoded(&read(&bytes).unwrap(), Npy), bytes);
 }
 

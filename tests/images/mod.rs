@@ -8,9 +8,9 @@ mod working;
 
 use std::fs;
 
-use warplab::formats::image::{Image, Working};
-use warplab::formats::{Format, Output, Source};
 use warplab::{Raster, Result};
+use warplab_app::files::image::{Image, Working};
+use warplab_app::files::{Format, Output, Source};
 
 fn read(bytes: &[u8]) -> Result<Image> {
     Image::read_from(Source::from_bytes("in", bytes)?)

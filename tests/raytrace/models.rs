@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use warplab::formats::scene::{self, Loaded};
 use warplab::raytrace::{Material, Mesh, Scene, Settings, Tracer, Vec3};
 use warplab::{Engine, Progress, Variant};
+use warplab_app::raytrace::scene::{self, Loaded};
 
 use super::scenes::{as_people_save, assert_survives, damaged, parse};
 use crate::support::command::Folder;

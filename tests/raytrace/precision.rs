@@ -1,8 +1,8 @@
 //! A scene looks the same wherever it stands and whatever its size, and a smooth mesh has a smooth shadow.
 
-use warplab::formats::scene;
 use warplab::raytrace::{Camera, Light, Material, Scene, Settings, Sphere, Tracer, Vec3};
 use warplab::{Engine, Progress, Raster, Variant};
+use warplab_app::raytrace::scene;
 
 use super::{UP, WHITE, agreement, ball, render, sized, stage, variants, with};
 use crate::support::command::Folder;

@@ -1,9 +1,9 @@
 //! TOML scenes.
 
 use proptest::prelude::*;
-use warplab::formats::Source;
-use warplab::formats::scene::{self, Loaded};
 use warplab::raytrace::{Camera, Light, Material, Plane, Scene, Sphere, Vec3};
+use warplab_app::files::Source;
+use warplab_app::raytrace::scene::{self, Loaded};
 
 use crate::support::command::Folder;
 use crate::support::seeded;

@@ -1,8 +1,8 @@
 //! Each planted mistake is found at its lines, and each twin is right.
 
 use warplab::device::{Device, FaultKind, LineProfile};
-use warplab::lessons::{LESSONS, Lesson, Version};
 use warplab::{Engine, PTX};
+use warplab_exercises::lessons::{LESSONS, Lesson, Version};
 
 use super::fault;
 use crate::support::command::Folder;
@@ -22,7 +22,8 @@ fn oversized_launches_are_refused(engine: &Engine) {
     for (name, size) in [("big-block", "not 2048"), ("big-shared", "not 262144")] {
         let fault = fault(Lesson::named(name).unwrap().run(engine.device().unwrap(), Version::Planted));
         assert!(fault.kind == FaultKind::BadLaunch && fault.what.ends_with(size), "{fault}");
-        let source = include_str!("../../host/lessons/mod.rs").lines().nth(fault.witnesses[0].line as usize - 1);
+        let source =
+            include_str!("../../host/exercises/lessons/mod.rs").lines().nth(fault.witnesses[0].line as usize - 1);
         assert!(source.unwrap().contains("device.launch("), "{fault}");
     }
 }

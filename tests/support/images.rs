@@ -4,8 +4,8 @@ use std::io::Cursor;
 
 use image::{ImageFormat, Rgb, RgbImage};
 use warplab::Raster;
-use warplab::formats::image::Image;
-use warplab::formats::npy;
+use warplab_app::files::image::Image;
+use warplab_app::files::npy;
 
 use super::command::Folder;
 

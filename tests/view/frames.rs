@@ -4,10 +4,10 @@ use std::io::Cursor;
 
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, Rgb};
-use warplab::formats::Source;
-use warplab::formats::location::Location;
-use warplab::picture::Picture;
 use warplab::{Engine, Raster};
+use warplab_app::files::Source;
+use warplab_app::fractal::location::Location;
+use warplab_app::picture::Picture;
 
 use super::server::{Frame, Server};
 
@@ -182,7 +182,8 @@ fn heat_takes_values_and_paint_beyond_f32() {
 #[test]
 fn an_uploaded_grid_can_be_painted_on() {
     let (server, mut npy) = (Server::start("cpu"), Vec::new());
-    warplab::formats::npy::write(&mut npy, &Raster::new(3, 2, 1, vec![0.1, 0.0, 9.0, 4.0, 0.0, 0.0]).unwrap()).unwrap();
+    warplab_app::files::npy::write(&mut npy, &Raster::new(3, 2, 1, vec![0.1, 0.0, 9.0, 4.0, 0.0, 0.0]).unwrap())
+        .unwrap();
     for bytes in [b"3 2\r\n0 0 0.1\r\n2 0 9", &npy[..]] {
         let query = format!("panel=heat&steps=1&file={}", server.upload("panel=heat&name=init", bytes));
         let [plain, painted] =

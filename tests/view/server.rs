@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
-use warplab::picture::Picture;
+use warplab_app::picture::Picture;
 
 use crate::support::command::Folder;
 

@@ -35,7 +35,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def knot() -> tuple[Floats, Floats, NDArray[np.int64]]:
-    """The positions, normals and faces of the tube in host/cli/raytrace/bench.rs."""
+    """The positions, normals and faces of the tube in host/app/raytrace/bench.rs."""
     angle = np.arange(RINGS) * 2 * np.pi / RINGS
     radius, height = 2 + 0.7 * np.cos(5 * angle), 1 + 0.6 * np.sin(5 * angle)
     spine = np.stack([radius * np.cos(2 * angle), height, radius * np.sin(2 * angle)], axis=-1)

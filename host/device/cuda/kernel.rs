@@ -11,7 +11,7 @@ use gpu_std::call::Call;
 
 use super::runtime;
 use super::status::Status;
-use crate::device::{Error, Fault, FaultKind, Limits, Module, Result};
+use crate::{Error, Fault, FaultKind, Limits, Module, Result};
 
 pub struct Kernel {
     module: cust::module::Module,

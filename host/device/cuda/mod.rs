@@ -18,11 +18,11 @@ use cust::stream::{Stream, StreamFlags};
 use cust::sys::{self, CUDA_MEMCPY2D, CUmemorytype};
 use gpu_sim::Launch;
 use gpu_std::call::Call;
-
-use super::backend::{Backend, Rows, Timer};
-use super::{Error, Info, Module, Reserve, Result};
 use kernel::Kernel;
 use status::Status;
+
+use crate::backend::{Backend, Rows, Timer};
+use crate::{Error, Info, Module, Reserve, Result};
 
 /// The driver's two-dimensional copy takes no longer rows.
 const MAX_PITCH: usize = i32::MAX as usize;

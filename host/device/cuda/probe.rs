@@ -5,7 +5,7 @@ use cust::{CudaApiVersion, CudaFlags};
 
 use super::driver;
 use super::status::Status;
-use crate::device::{Error, Hardware, Info, Limits, Result};
+use crate::{Error, Hardware, Info, Limits, Result};
 
 /// The kernels are PTX 6.3 for `sm_75`.
 const OLDEST_CUDA: (u32, u32) = (10, 0);

@@ -10,7 +10,7 @@ use cust::sys::CUjitInputType::{CU_JIT_INPUT_LIBRARY, CU_JIT_INPUT_PTX};
 use cust::sys::{self, CUjit_option, CUlinkState};
 
 use super::status::Status;
-use crate::device::{Error, Reserve, Result, device_runtime};
+use crate::{Error, Reserve, Result, device_runtime};
 
 /// The heap and the room for pending launches belong to a GPU's context, which all of a process's `Device`s share.
 /// They take turns, so that each finds what it has reserved.

@@ -4,7 +4,7 @@ use cust::error::CudaResult;
 use cust::sys::CUresult;
 
 use super::driver;
-use crate::device::{Error, Result};
+use crate::{Error, Result};
 
 pub const OUT_OF_MEMORY: i32 = 2;
 const STUB_LIBRARY: i32 = 34;

@@ -1,0 +1,21 @@
+//! Between samples of any type and the opaque pixels that the map moves.
+
+use bytemuck::checked::{self, CheckedBitPattern};
+use warplab_exercises::engine::memory;
+use warplab_exercises::{Raster, Result};
+
+use crate::files::npy::{Element, Samples, with_raster};
+
+pub fn are_finite(samples: &Samples) -> bool {
+    with_raster!(samples, raster => raster.samples().iter().all(|&sample| Element::to_f64(sample).is_finite()))
+}
+
+/// `pixels` as samples of the type that `like` has, and that they came from.
+pub fn samples(pixels: &Raster<u8>, like: &Samples) -> Result<Samples> {
+    fn typed<T: CheckedBitPattern>(pixels: &Raster<u8>, like: &Raster<T>) -> Result<Raster<T>> {
+        memory::ensure(pixels.samples().len() as u128, "a copy of the image")?;
+        let samples = pixels.samples().chunks_exact(size_of::<T>()).map(checked::pod_read_unaligned).collect();
+        Raster::new(pixels.width(), pixels.height(), like.channels(), samples)
+    }
+    with_raster!(like, raster => typed(pixels, raster).map(Samples::from))
+}

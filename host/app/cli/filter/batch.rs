@@ -1,0 +1,100 @@
+//! Several images in one process. The engine stays on this thread, while others decode and encode.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{iter, thread};
+
+use warplab_exercises::Error;
+
+use super::jobs::Job;
+use super::pipeline::Pipeline;
+use super::{Filter, Run, compute, present, tell_losses, write};
+use crate::cli::console::Console;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::files::Sink;
+use crate::cli::options::Options;
+use crate::cli::session::Session;
+
+pub fn run<F: Filter>(mut filter: F, jobs: &[Job], gray: bool, options: Options) -> Outcome {
+    let mut tally = Tally { console: options.console, files: jobs.len(), failed: 0 };
+    // Timed runs go over the whole batch without its files, so they need every image at hand.
+    let (is_timed, mut kept) = (options.repeats.is_some() || options.report.is_some(), Vec::new());
+
+    let session = thread::scope(|scope| {
+        let mut pipeline = Pipeline::new(scope, jobs, gray);
+        let (mut session, mut first) = Session::start(options, || Ok(pipeline.next_decoded()))?;
+        while let Some((job, loaded)) = first.take().or_else(|| pipeline.next_decoded()) {
+            let outcome = loaded.map_err(Failure::from).and_then(|loaded| {
+                let mut sink = Sink::open(job.output.as_deref(), session.options.frames)?;
+                let done = Arc::new(compute(&filter, &session, loaded, &mut sink, prefix(job))?);
+                let shared = Arc::clone(&done);
+                pipeline.encode(job, move || write(sink, &shared));
+                present(&mut filter, &mut session, &done)?;
+                kept.extend(is_timed.then(|| done.image.pixels.clone()));
+                Ok(())
+            });
+            match outcome {
+                // The next image would fare no better on a device that has failed.
+                Err(fatal @ Failure::Library(Error::Device(_))) => {
+                    tally.collect(&mut pipeline, true);
+                    return Err(fatal);
+                }
+                Err(failure) => tally.fail(job, failure),
+                Ok(()) => {}
+            }
+            tally.collect(&mut pipeline, false);
+        }
+        tally.collect(&mut pipeline, true);
+        Ok(session)
+    })?;
+
+    let Tally { failed, files, .. } = tally;
+    let finished = (failed < files).then(|| {
+        let time = |engine: &_, kernel| kept.iter().map(|input| filter.timed(Run { engine, kernel, input })).sum();
+        session.finish(F::NAME, time)
+    });
+    if failed == 0 {
+        return finished.unwrap_or(Ok(()));
+    }
+    if let Some(Err(failure)) = finished {
+        failure.announce();
+    }
+    Err(Failure::Failed(format!("{failed} of {files} files failed")))
+}
+
+fn prefix(job: &Job) -> String {
+    format!("{}: ", job.input.as_deref().unwrap_or(Path::new("")).display())
+}
+
+/// Reports how each file ended, and counts the failures.
+struct Tally {
+    console: Console,
+    files: usize,
+    failed: usize,
+}
+
+impl Tally {
+    fn collect(&mut self, pipeline: &mut Pipeline, drain: bool) {
+        for (job, written) in iter::from_fn(|| pipeline.next_written(drain)) {
+            match (written, &job.output) {
+                (Ok(losses), Some(output)) => {
+                    tell_losses(prefix(job), losses);
+                    self.console.note(format_args!("wrote {}", output.display()));
+                }
+                (Ok(_), None) => {}
+                (Err(error), _) => self.fail(job, error.into()),
+            }
+        }
+    }
+
+    fn fail(&mut self, job: &Job, failure: Failure) {
+        self.failed += 1;
+        let named = match failure {
+            Failure::Library(Error::Io { .. } | Error::Input { .. }) => failure,
+            Failure::Library(error) => Failure::Failed(format!("{}{error}", prefix(job))),
+            Failure::Failed(cause) | Failure::Usage(cause) => Failure::Failed(prefix(job) + &cause),
+            _ => failure,
+        };
+        named.announce();
+    }
+}

@@ -1,0 +1,238 @@
+//! What `diffuse` and `gaussian` share: images in, one at a time through a filter, and images out.
+
+mod batch;
+mod jobs;
+mod pipeline;
+
+use std::fmt::Display;
+use std::path::Path;
+use std::time::Duration;
+
+pub use jobs::Files;
+use jobs::{Job, Jobs};
+use pipeline::Written;
+use rayon::prelude::*;
+
+use super::console;
+use super::failure::Outcome;
+use super::files::Sink;
+use super::options::Options;
+use super::session::Session;
+use crate::files::image::{Image, Working};
+use crate::files::{Format, Output};
+use crate::picture::terminal;
+use warplab_exercises::engine::memory;
+use warplab_exercises::{Check, Engine, Progress, Raster, Result, Variant, diffuse};
+
+/// The bytes of a sample.
+pub const SAMPLE: u128 = size_of::<f32>() as u128;
+
+/// An exercise that turns an image into another of the same shape.
+pub trait Filter {
+    const NAME: &str;
+    /// How to shorten a long job on the simulator.
+    const QUICKER: &str;
+
+    /// The units of progress in [`apply`](Self::apply) with `frames`, and in [`check`](Self::check) with 1.
+    fn work(&self, input: &Raster<f32>, frames: u32) -> u64;
+
+    /// Calls `frame` with each of `frames` stages, from the input to the result. A lone frame is the result.
+    fn apply(
+        &self,
+        run: Run,
+        frames: u32,
+        progress: Progress,
+        frame: impl FnMut(Raster<f32>) -> Result<()>,
+    ) -> Result<()>;
+
+    fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check>;
+
+    /// The memory that [`check`](Self::check) takes for each sample.
+    fn check_bytes(&self) -> u128;
+
+    /// Runs from the upload to the download, and gives the time of the engine's part.
+    fn timed(&self, run: Run) -> Result<Duration>;
+
+    /// Whether the values stay bounded. If not, even a finite result may be clipped when it is written.
+    fn is_stable(&self) -> bool {
+        true
+    }
+
+    /// Whether the filter prints a result of its own, so that it needs no output by default.
+    fn prints(&self) -> bool {
+        false
+    }
+
+    /// A further file that the filter writes, and the option that names it.
+    fn extra_output(&self) -> Option<(&str, &Path)> {
+        None
+    }
+
+    /// Refuses now what [`review`](Self::review) could not do after the run, and gives its memory for each sample.
+    fn admit_review(&self, _input: &Raster<f32>) -> Outcome<u128> {
+        Ok(0)
+    }
+
+    /// A note on an input that does not suit the parameters.
+    fn advice(&self, _input: &Working) -> Option<String> {
+        None
+    }
+
+    /// Gives whatever the filter reports besides its result.
+    fn review(&mut self, _session: &Session<Variant>, _done: &Done) -> Outcome {
+        Ok(())
+    }
+}
+
+/// Where a filter runs, and on what.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub engine: &'a Engine,
+    pub kernel: Variant,
+    pub input: &'a Raster<f32>,
+}
+
+/// An image, and what a filter made of it.
+pub struct Done {
+    pub image: Working,
+    pub result: Raster<f32>,
+    /// What a message about it starts with: in a batch, the input's name.
+    pub prefix: String,
+}
+
+/// A decoded image, and what its reader had to say.
+struct Loaded {
+    image: Working,
+    notes: Vec<String>,
+}
+
+impl Loaded {
+    fn read(job: &Job, gray: bool) -> Result<Self> {
+        let Some(path) = &job.input else {
+            let pixels = Image::new(diffuse::example()).to_working(gray)?.pixels;
+            return Ok(Self { image: Working::from_pixels(pixels), notes: Vec::new() });
+        };
+        let image = Image::read(path)?;
+        if let Some(in_place) = &job.in_place {
+            in_place.refuse_loss(image.loss_in_rewriting(in_place.path())?)?;
+            in_place.refuse_loss(image.loss_in_filtering(gray))?;
+        }
+        Ok(Self { notes: image.notes().to_vec(), image: image.to_working(gray)? })
+    }
+}
+
+pub fn run<F: Filter>(filter: F, files: &Files, options: Options) -> Outcome {
+    let needs_output = !(options.show || filter.prints());
+    match files.jobs(&options, needs_output.then_some(F::NAME), filter.extra_output())? {
+        Jobs::One(job) => run_one(filter, &job, files.gray, options),
+        Jobs::Batch(jobs) => batch::run(filter, &jobs, files.gray, options),
+    }
+}
+
+fn run_one<F: Filter>(mut filter: F, job: &Job, gray: bool, options: Options) -> Outcome {
+    if let Some(in_place) = &job.in_place {
+        in_place.refuse_loss((!filter.is_stable()).then_some("the steps are unstable"))?;
+    }
+    let mut sink = Sink::open(job.output.as_deref(), options.frames)?;
+    let (mut session, loaded) = Session::start(options, || Ok(Loaded::read(job, gray)?))?;
+    let done = compute(&filter, &session, loaded, &mut sink, String::new())?;
+    if let Some(in_place) = &job.in_place {
+        in_place.admit_result(&mut session, is_finite(&done.result), |session| check(&filter, session, &done))?;
+    }
+    tell_losses(&done.prefix, write(sink, &done)?);
+    if let (None, Some(default)) = (&session.options.output, &job.output) {
+        session.console.note(format_args!("wrote {}", default.display()));
+    }
+    present(&mut filter, &mut session, &done)?;
+    session.finish(F::NAME, |engine, kernel| filter.timed(Run { engine, kernel, input: &done.image.pixels }))
+}
+
+/// Runs the filter, and draws an animation's frames on the way.
+fn compute<F: Filter>(
+    filter: &F,
+    session: &Session<Variant>,
+    Loaded { image, notes }: Loaded,
+    sink: &mut Option<Sink>,
+    prefix: String,
+) -> Outcome<Done> {
+    let input = &image.pixels;
+    tell_losses(&prefix, notes);
+    if let Some(note) = filter.advice(&image) {
+        session.console.note(format_args!("note: {prefix}{note}"));
+    }
+    // Better to refuse now than after the run.
+    let (frames, mut animation) = match sink {
+        Some(Sink::Frames(animation, frames)) => {
+            image.can_write(Format::Gif)?;
+            (*frames, Some(animation))
+        }
+        Some(Sink::Numbers(output) | Sink::Picture(output)) => {
+            image.can_write(Format::of(output.path())?)?;
+            (1, None)
+        }
+        None => (1, None),
+    };
+    // The CPU works on two copies of its own.
+    let working = if session.engine.device().is_none() { 2 * SAMPLE } else { 0 };
+    let stages = [
+        (working, "filtering the image and keeping the result"),
+        (filter.admit_review(input)?, "the result and its comparison"),
+        (if session.options.check { filter.check_bytes() } else { 0 }, "the result and the reference of --check"),
+    ];
+    for (bytes, what) in stages {
+        memory::ensure((SAMPLE + bytes) * input.samples().len() as u128, what)?;
+    }
+
+    let (run, mut last) = (Run { engine: &session.engine, kernel: session.kernel, input }, None);
+    session.with_progress(&format!("{prefix}{}", F::NAME), filter.work(input, frames), F::QUICKER, |progress| {
+        filter.apply(run, frames, progress, |frame| {
+            let frame = last.insert(frame);
+            animation.as_mut().map_or(Ok(()), |animation| animation.push(&image.picture(frame)))
+        })
+    })?;
+    let result = last.expect("--frames is at least 1");
+    if !is_finite(&result) {
+        console::warn(format_args!("{prefix}the run diverged: some samples are no longer finite"));
+    }
+    Ok(Done { image, result, prefix })
+}
+
+fn is_finite(image: &Raster<f32>) -> bool {
+    // With no early exit inside a chunk, the loop is vectorised.
+    image.samples().par_chunks(1 << 16).all(|chunk| chunk.iter().fold(true, |all, sample| all & sample.is_finite()))
+}
+
+fn write(sink: Option<Sink>, done: &Done) -> Written {
+    let save = |output: Output| Format::of(output.path()).and_then(|to| done.image.write(&done.result, output, to));
+    match sink {
+        Some(Sink::Numbers(output) | Sink::Picture(output)) => save(output),
+        Some(Sink::Frames(animation, _)) => animation.finish().map(|()| Vec::new()),
+        None => Ok(Vec::new()),
+    }
+}
+
+fn tell_losses(prefix: impl Display, losses: Vec<String>) {
+    losses.iter().for_each(|loss| console::warn(format_args!("{prefix}{loss}")));
+}
+
+/// The filter's own report, `--show` and `--check`.
+fn present<F: Filter>(filter: &mut F, session: &mut Session<Variant>, done: &Done) -> Outcome {
+    let Done { image, result, prefix } = done;
+    filter.review(session, done)?;
+    if session.options.show {
+        if !prefix.is_empty() {
+            session.print(prefix.trim_end())?;
+        }
+        session.show(&terminal::render(&image.picture(result)))?;
+    }
+    check(filter, session, done)
+}
+
+fn check<F: Filter>(filter: &F, session: &mut Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {
+    if session.options.check {
+        let compare = |progress: Progress| filter.check(result, &image.pixels, progress);
+        let check = session.console.with_progress("reference", filter.work(result, 1), compare)?;
+        session.judge(check.passed(), format!("{prefix}{check}"));
+    }
+    Ok(())
+}

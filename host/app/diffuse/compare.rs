@@ -1,0 +1,101 @@
+//! `--compare-gaussian`: a diffusion's result beside the blur that lasts as long.
+
+use std::path::PathBuf;
+
+use warplab_exercises::engine::memory;
+use warplab_exercises::gaussian::{self, MAX_SIGMA};
+use warplab_exercises::{Raster, Result, Variant};
+
+use crate::cli::failure::{Outcome, usage};
+use crate::cli::files::Sink;
+use crate::cli::filter::{Done, SAMPLE};
+use crate::cli::number::decimal;
+use crate::cli::session::Session;
+use crate::files::Format;
+use crate::picture::{Picture, side_by_side, side_by_side_size};
+
+pub struct Comparison {
+    sigma: f64,
+    /// How σ came about.
+    formula: &'static str,
+    pub file: Option<PathBuf>,
+    sink: Option<Sink>,
+}
+
+impl Comparison {
+    pub fn new(sigma: f64, formula: &'static str, file: Option<PathBuf>) -> Outcome<Self> {
+        if sigma > MAX_SIGMA {
+            return usage(format!("--compare-gaussian needs σ = {sigma:.3e}, past {MAX_SIGMA}; diffuse for less time"));
+        }
+        Ok(Self { sigma, formula, sink: Sink::open(file.as_deref(), None)?, file })
+    }
+
+    /// Refuses a file that cannot hold the comparison for `input`, and gives the memory that each sample will take.
+    pub fn admit(&self, input: &Raster<f32>) -> Outcome<u128> {
+        let [width, height, channels] = input.shape();
+        match self.file.as_ref().map(Format::of).transpose()? {
+            Some(Format::Csv) if channels > 1 => {
+                return usage(format!("CSV holds one channel, but the comparison has {channels}; use .npy, or --gray"));
+            }
+            Some(format) if format.is_picture() => {
+                let [width, height] = side_by_side_size(3, [width, height].map(|side| side as u32));
+                format.check_size(width, height)?;
+            }
+            _ => {}
+        }
+        // The blur works on two more copies. It is then written as three, or as three pictures and their row.
+        let written = match self.sink {
+            Some(Sink::Numbers(_)) => 3 * SAMPLE,
+            Some(_) => 18_u128.div_ceil(channels as u128),
+            None => 0,
+        };
+        Ok(SAMPLE + written.max(2 * SAMPLE))
+    }
+
+    pub fn report(&mut self, session: &Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {
+        let Self { sigma, formula, .. } = *self;
+        let (work, quicker) = (2 * image.pixels.samples().len() as u64, "--device cpu is far quicker");
+        let blurred = session.with_progress("the blur of --compare-gaussian", work, quicker, |progress| {
+            gaussian::run(&session.engine, session.kernel, &image.pixels, sigma, progress)
+        })?;
+        let pairs = result.samples().iter().zip(blurred.samples());
+        let differences = pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs());
+        // Unlike `max`, this order lets NaN win.
+        let largest = differences.clone().max_by(f64::total_cmp).unwrap_or(0.0);
+        let rms = (differences.map(|by| by * by).sum::<f64>() / result.samples().len() as f64).sqrt();
+
+        match self.sink.take() {
+            Some(Sink::Numbers(output)) => output.save_numbers(&numbers(result, &blurred)?)?,
+            Some(Sink::Picture(output)) => output.save_picture(&side_by_side(&[
+                ("diffusion".into(), image.picture(result)),
+                (format!("Gaussian, sigma {sigma:.2}"), image.picture(&blurred)),
+                (format!("difference, 0 to {largest:.1e}"), difference(result, &blurred, largest)),
+            ]))?,
+            _ => {}
+        }
+        session.print(format_args!("{prefix}sigma: {} = {formula}", decimal(sigma)))?;
+        session.print(format_args!("{prefix}largest difference: {largest:.6e}"))?;
+        session.print(format_args!("{prefix}RMS difference: {rms:.6e}"))
+    }
+}
+
+/// Each pixel's largest difference over its channels, from black at 0 to white at `largest`.
+fn difference(ours: &Raster<f32>, theirs: &Raster<f32>, largest: f64) -> Picture {
+    Picture::from_fn(ours.width() as u32, ours.height() as u32, |x, y| {
+        let [ours, theirs] = [ours, theirs].map(|image| image.pixel(x as usize, y as usize));
+        let by = ours.iter().zip(theirs).map(|(ours, theirs)| (ours - theirs).abs()).fold(0.0, f32::max);
+        [(255.0 * f64::from(by) / largest).round() as u8; 3].into()
+    })
+}
+
+/// The two, and the first less the second, in an array three times as wide.
+fn numbers(ours: &Raster<f32>, theirs: &Raster<f32>) -> Result<Raster<f32>> {
+    let [width, height, channels] = ours.shape();
+    memory::ensure(3 * size_of_val(ours.samples()) as u128, "the comparison")?;
+    let mut samples = Vec::with_capacity(3 * ours.samples().len());
+    for (ours, theirs) in ours.samples().chunks(width * channels).zip(theirs.samples().chunks(width * channels)) {
+        samples.extend(ours.iter().chain(theirs));
+        samples.extend(ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs));
+    }
+    Raster::new(3 * width, height, channels, samples)
+}

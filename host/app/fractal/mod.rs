@@ -1,0 +1,24 @@
+//! The Mandelbrot and Julia sets, as people meet it.
+
+mod arguments;
+mod bench;
+mod bench_deep;
+pub(crate) mod command;
+mod job;
+pub mod location;
+mod notes;
+mod outputs;
+pub(crate) mod panel;
+mod screen;
+
+use warplab_exercises::fractal::Palette;
+
+use crate::cli::choice::choices;
+
+choices!(Palette {
+    Dawn => "dawn", "Night blue, white and gold";
+    Ember => "ember", "Plum, red and yellow";
+    Lagoon => "lagoon", "Deep green, turquoise and sand";
+    Orchid => "orchid", "Indigo, pink and mint";
+    Gray => "gray" | "grey", "1 − n/N, with no smoothing";
+});

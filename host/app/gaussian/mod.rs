@@ -1,0 +1,4 @@
+//! The Gaussian blur, as people meet it.
+
+mod bench;
+pub(crate) mod command;

@@ -1,0 +1,157 @@
+//! `warplab heat`.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use warplab_device as device;
+use warplab_exercises::engine::memory;
+use warplab_exercises::heat::{self, Initial, Simulation};
+use warplab_exercises::{Engine, Error, Progress, Real, Result, Variant};
+
+use super::bench;
+use super::init;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::files::{Sink, steps_between_frames};
+use crate::cli::guard::Guard;
+use crate::cli::number::decimal;
+use crate::cli::options::{Options, steps};
+use crate::cli::session::Session;
+use crate::cli::{Exercise, console};
+use crate::files::npy;
+use crate::picture::HeatMap;
+
+pub const EXERCISE: Exercise = Exercise { name: "heat", gallery: &[("heat.png", "--example")], bench: bench::run };
+
+const EXAMPLE_STEPS: u64 = 64;
+const EXAMPLE_CONSTANT: f64 = 0.8;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// `width height`, then lines of `x y value`; or a 2-D .npy [default: init]
+    #[arg(conflicts_with = "example")]
+    file: Option<PathBuf>,
+    /// How many steps to take
+    #[arg(short = 'n', long, required_unless_present = "example", allow_negative_numbers = true, value_parser = steps)]
+    steps: Option<u64>,
+    /// The diffusion constant, as a number or a fraction such as 1/30; 0 to 1 is stable
+    #[arg(short = 'd', long, required_unless_present = "example", allow_hyphen_values = true, value_parser = fraction)]
+    constant: Option<f64>,
+    /// The type of each cell; f32 is faster and takes half the memory, but drifts over many steps
+    #[arg(long, value_enum, ignore_case = true, default_value = "f64")]
+    precision: Precision,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Precision {
+    F32,
+    F64,
+}
+
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let value = number(above).zip(number(below)).map(|(above, below)| above / below);
+    value.filter(|value| value.is_finite()).ok_or("expected a finite number such as 0.02, or a fraction such as 1/30")
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    match arguments.precision {
+        Precision::F32 => run_in::<f32>(arguments),
+        Precision::F64 => run_in::<f64>(arguments),
+    }
+}
+
+fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, .. }: Arguments) -> Outcome {
+    let (steps, c) = (steps.unwrap_or(EXAMPLE_STEPS), constant.unwrap_or(EXAMPLE_CONSTANT));
+    let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("init")));
+    let in_place = Guard::new(input, options.report.as_deref())?.admit_named(options.output.as_deref())?;
+    if let Some(in_place) = &in_place {
+        in_place.refuse_loss(npy::loss_in_rewriting(in_place.path(), Some(<T as npy::Element>::CODE))?)?;
+    }
+    let mut sink = Sink::open(options.output.as_deref(), options.frames)?;
+    let load = || match input.map(|path| init::read(path, &heat::admit::<T>)) {
+        None => Ok(heat::example()),
+        Some(Err(Error::Io { source, .. })) if file.is_none() && source.kind() == ErrorKind::NotFound => {
+            Err(Failure::Failed("there is no file named init in this folder; name a file, or use --example".into()))
+        }
+        Some(read) => Ok(read?),
+    };
+    let (mut session, initial) = Session::start(options, load)?;
+    if !heat::is_stable(c) {
+        console::warn(format_args!("-d {c:?} is unstable; it must lie in [0, 1] for the temperatures to stay bounded"));
+    }
+
+    let wants_grid = sink.is_some() || session.options.show || session.options.check;
+    let mut simulation = Simulation::<T>::new(&session.engine, session.kernel, &initial, c).map_err(offer_f32::<T>)?;
+    if wants_grid {
+        // Better to refuse now than after the run.
+        let bytes = size_of::<T>() as u128 + if session.options.check { 16 } else { 0 };
+        memory::ensure(u128::from(initial.cells()) * bytes, "keeping the result for -o, --show or --check")
+            .map_err(offer_f32::<T>)?;
+    }
+
+    let quicker = "--device cpu gives the same grid far sooner, and -n 20 checks the same kernels";
+    session.with_progress("heat", steps, quicker, |progress| match &mut sink {
+        Some(Sink::Frames(animation, frames)) => steps_between_frames(steps, *frames).try_for_each(|steps| {
+            simulation.advance(steps, progress)?;
+            let grid = simulation.grid()?;
+            animation.push(&HeatMap::fit(&grid).draw(&grid))
+        }),
+        _ => simulation.advance(steps, progress),
+    })?;
+    let summary = simulation.summary()?;
+    let grid = wants_grid.then(|| simulation.grid()).transpose()?;
+    drop(simulation);
+    if !summary.average.is_finite() {
+        console::warn("the run diverged: some cells are no longer finite; use -d between 0 and 1");
+    }
+
+    let check = |session: &mut Session<Variant>| match &grid {
+        Some(grid) => session.check(steps, |progress| heat::check(grid, &initial, c, steps, progress)),
+        None => Ok(()),
+    };
+    if let Some(in_place) = in_place {
+        in_place.admit_result(&mut session, summary.average.is_finite(), check)?;
+    }
+    match (sink, &grid) {
+        (Some(Sink::Numbers(output)), Some(grid)) => output.save_numbers(grid)?,
+        (Some(Sink::Picture(output)), Some(grid)) => output.save_picture(&HeatMap::fit(grid).draw(grid))?,
+        (Some(Sink::Frames(animation, _)), _) => animation.finish()?,
+        _ => {}
+    }
+    let [average, difference] = [summary.average, summary.average_absolute_difference].map(decimal);
+    session.print(format_args!("average: {average}"))?;
+    session.print(format_args!("average absolute difference: {difference}"))?;
+    if let Some(grid) = grid.as_ref().filter(|_| session.options.show) {
+        session.show(&HeatMap::fit(grid).show(grid))?;
+    }
+    check(&mut session)?;
+    drop(grid);
+    session.finish(EXERCISE.name, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
+}
+
+/// Adds the smaller precision to the ways out of a lack of memory.
+fn offer_f32<T>(error: Error) -> Error {
+    match error {
+        Error::Memory(_) | Error::Device(device::Error::OutOfMemory { .. }) if size_of::<T>() > size_of::<f32>() => {
+            Error::Memory(format!("{error}, or halve the grid's memory with --precision f32"))
+        }
+        _ => error,
+    }
+}
+
+/// Runs from the start, and gives the time of the steps and the two sums.
+pub(super) fn timed<T: Real>(
+    engine: &Engine,
+    kernel: Variant,
+    initial: &Initial,
+    steps: u64,
+    c: f64,
+) -> Result<Duration> {
+    let mut simulation = Simulation::<T>::new(engine, kernel, initial, c)?;
+    let run = || simulation.advance(steps, Progress::NONE).and_then(|()| simulation.summary());
+    Ok(engine.time(run)?.1)
+}

@@ -1,0 +1,28 @@
+//! All of warplab that meets a person: commands, files, pictures and the playground. None of it is a public interface.
+//!
+//! An exercise's command, benchmark, panel and file formats lie in its folder. `cli`, `files`, `picture` and `view`
+//! hold what several exercises share.
+
+/// `with!(base, a = 1, b)` is `Base { a: 1, b, ..base }`, which the library's non-exhaustive structs do not allow here.
+macro_rules! with {
+    (@value $field:ident) => { $field };
+    (@value $field:ident $value:expr) => { $value };
+    ($base:expr, $($field:ident $(= $value:expr)?),+ $(,)?) => {{
+        let mut changed = $base;
+        $(changed.$field = with!(@value $field $($value)?);)+
+        changed
+    }};
+}
+
+mod cat_map;
+pub mod cli;
+mod diffuse;
+pub mod files;
+pub mod fractal;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
+mod gaussian;
+pub mod heat;
+pub mod picture;
+pub mod raytrace;
+mod view;

@@ -1,0 +1,73 @@
+//! The command line that makes a frame's picture.
+
+use std::fmt::Display;
+
+/// Words for a POSIX shell.
+pub struct Command {
+    exercise: &'static str,
+    words: Vec<String>,
+    /// The file that it reads.
+    pub input: Option<String>,
+}
+
+impl Command {
+    pub fn new(exercise: &'static str) -> Self {
+        Self { exercise, words: vec!["warplab".into(), exercise.into()], input: None }
+    }
+
+    pub fn word(mut self, word: impl Display) -> Self {
+        self.words.push(quote(&word.to_string()));
+        self
+    }
+
+    pub fn option(self, flag: &str, value: impl Display) -> Self {
+        self.word(flag).word(value)
+    }
+
+    pub fn maybe(self, flag: &str, value: Option<impl Display>) -> Self {
+        value.into_iter().fold(self, |command, value| command.option(flag, value))
+    }
+
+    /// Reads the file called `name` in the current folder, or else the example.
+    pub fn reading(mut self, name: Option<&str>) -> Self {
+        self.input = name.map(str::to_owned);
+        match name {
+            Some(name) if name.starts_with('-') => self.word(format_args!("./{name}")),
+            _ => self.word(name.unwrap_or("--example")),
+        }
+    }
+
+    /// A name for the picture, which is never the input's.
+    pub fn output(&self) -> String {
+        let usual = format!("{}.png", self.exercise);
+        let is_taken = self.input.as_ref().is_some_and(|input| input.eq_ignore_ascii_case(&usual));
+        if is_taken { format!("{}-result.png", self.exercise) } else { usual }
+    }
+
+    pub fn line(&self) -> String {
+        format!("{} -o {}", self.words.join(" "), self.output())
+    }
+}
+
+/// fish, unlike the others, reads a backslash inside single quotes.
+fn quote(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.,/:+".contains(letter);
+    if word.chars().all(is_plain) {
+        return word.into();
+    }
+    let escape = |letter: char| if "'\\".contains(letter) { format!("'\\{letter}'") } else { letter.into() };
+    format!("'{}'", word.chars().map(escape).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_name_stays_one_word_and_is_never_an_option_or_the_output() {
+        let line = |name| Command::new("heat").reading(Some(name)).line();
+        assert_eq!(line("it's $HOME"), r"warplab heat 'it'\''s $HOME' -o heat.png");
+        assert_eq!(line("--check"), "warplab heat ./--check -o heat.png");
+        assert_eq!(line("Heat.PNG"), "warplab heat Heat.PNG -o heat-result.png");
+    }
+}

@@ -1,0 +1,36 @@
+//! The playground: one page, and the pictures that it asks for.
+//!
+//! A frame depends on its request alone, and on the upload that the request names. What stays on the engine between
+//! frames only saves work, so any of it can be dropped at any time.
+//!
+//! ```text
+//! a thread for each connection                     the thread that owns the engine
+//! http → routes ─────────────── job → queue ─────→ worker → panels
+//!        routes ← encode ←───── frame ←──────────────┘
+//! ```
+
+mod assets;
+pub(crate) mod command;
+pub(crate) mod frame;
+mod http;
+mod listing;
+pub(crate) mod panel;
+pub(crate) mod query;
+mod queue;
+mod routes;
+pub(crate) mod uploads;
+mod worker;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::thread;
+
+use warplab_exercises::Engine;
+
+/// Answers on `listener` until the program ends. `device` is the `--device` that opens `engine` again.
+pub fn serve(listener: TcpListener, engine: &Engine, device: &str) -> ! {
+    let site = Arc::new(routes::Site::new(engine));
+    let shared = Arc::clone(&site);
+    thread::spawn(move || http::listen(&listener, &|request| shared.answer(request)));
+    worker::Worker::new(engine, device).run(&site.queue)
+}

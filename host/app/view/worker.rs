@@ -1,0 +1,105 @@
+//! The thread that owns the engine, and what the panels keep on it.
+
+use std::collections::{HashSet, VecDeque};
+use std::ops::ControlFlow;
+use std::panic::{self, AssertUnwindSafe};
+use std::time::{Duration, Instant};
+
+use warplab_exercises::{Engine, Error, Progress, Result, Variant};
+
+use super::frame::Frame;
+use super::http::Response;
+use super::panel::{Name, Order, Panel};
+use super::queue::{Job, Queue};
+use crate::cli::choice::Choice;
+
+/// The longest that a frame may take.
+const MAX_TIME: Duration = Duration::from_secs(60);
+/// How many panels keep their buffers, over all tabs.
+const MAX_KEPT: usize = 8;
+/// After this long with no request, the engine's memory is given back.
+const IDLE: Duration = Duration::from_secs(300);
+/// A frame that took less is worth repeating, to time it without the driver's compiler.
+const QUICK: Duration = Duration::from_secs(3);
+
+type Key = (Option<String>, Name, Option<Variant>);
+
+pub struct Worker<'a> {
+    engine: &'a Engine,
+    device: &'a str,
+    /// Where the kernels run if the engine is the CPU.
+    simulator: Engine,
+    /// The least recently used comes first.
+    kept: VecDeque<(Key, Box<dyn Panel>)>,
+    /// Each list of kernels that a GPU has run.
+    compiled: HashSet<Vec<String>>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(engine: &'a Engine, device: &'a str) -> Self {
+        Self { engine, device, simulator: Engine::simulator(), kept: VecDeque::new(), compiled: HashSet::new() }
+    }
+
+    pub fn run(mut self, queue: &Queue) -> ! {
+        loop {
+            match queue.pop(IDLE) {
+                Some(job) => self.take_turn(job, queue),
+                None => self.kept.clear(),
+            }
+        }
+    }
+
+    fn take_turn(&mut self, job: Job, queue: &Queue) {
+        let start = Instant::now();
+        let watcher = |_| {
+            let time = start.elapsed();
+            let stops = job.is_cancelled() || time > MAX_TIME || (time > job.turn && queue.is_wanted());
+            if stops { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        // A panel that panics is out of `kept` at the time, so nothing half changed is used again.
+        let outcome = match panic::catch_unwind(AssertUnwindSafe(|| self.frame(&job, Progress::new(&watcher)))) {
+            Ok(Err(Error::Cancelled)) if job.is_cancelled() => return,
+            Ok(Err(Error::Cancelled)) if start.elapsed() <= MAX_TIME => return queue.put_back(job),
+            Ok(Err(Error::Cancelled)) => Err(Response::refusal(
+                400,
+                format!("a picture may take {} s here; ask for less, or use the command line", MAX_TIME.as_secs()),
+            )),
+            Ok(outcome) => outcome.map_err(Response::from),
+            Err(_) => Err(Response::refusal(500, "warplab has a bug; the server's terminal says where")),
+        };
+        // The client may have left.
+        let _ = job.reply.send(outcome);
+    }
+
+    fn frame(&mut self, job: &Job, progress: Progress) -> Result<Frame> {
+        let kernel: Option<Variant> = job.query.choice("kernel")?;
+        let (engine, device) = match (self.engine, kernel) {
+            (Engine::Cpu, Some(_)) => (&self.simulator, "sim"),
+            _ => (self.engine, self.device),
+        };
+        let (variant, upload) = (kernel.unwrap_or_default(), job.upload.as_deref());
+        let order = Order { engine, variant, query: &job.query, upload, progress };
+
+        let key = (job.lane.clone(), job.panel, engine.device().map(|_| variant));
+        let found = self.kept.iter().position(|(known, _)| *known == key).and_then(|at| self.kept.remove(at));
+        let mut panel = found.map_or_else(|| job.panel.open(), |(_, panel)| panel);
+        self.kept.drain(..self.kept.len().saturating_sub(MAX_KEPT - 1));
+
+        let start = Instant::now();
+        let mut outcome = panel.frame(&order);
+        // The driver compiles a kernel at its first launch, which would count as the kernel's time.
+        let is_first = |frame: &Frame| engine.kind() == "gpu" && self.compiled.insert(frame.kernels.clone());
+        if outcome.as_ref().is_ok_and(is_first) && start.elapsed() < QUICK {
+            panel = job.panel.open();
+            outcome = panel.frame(&order);
+        }
+        self.kept.push_back((key, panel));
+
+        let mut frame = outcome?;
+        let kernel = engine.device().map(|_| variant.name());
+        frame.command = frame.command.option("--device", device).maybe("--kernel", kernel);
+        frame.device = engine.kind();
+        frame.kernels = super::listing::names(&frame.kernels);
+        Ok(frame)
+    }
+}

@@ -1,0 +1,172 @@
+//! Runs kernels on a GPU or on the simulator, through one interface. This layer knows no kernel.
+//!
+//! ```
+//! use gpu_std::{SliceMut, kernel, thread};
+//! use warplab::device::{Buffer, Device, Shape};
+//!
+//! #[kernel]
+//! fn double(values: SliceMut<f32>) {
+//!     let i = thread::index_1d();
+//!     if i < values.len() {
+//!         values.store(i, 2.0 * values.load(i));
+//!     }
+//! }
+//!
+//! let device = Device::simulator();
+//! let mut values = Buffer::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
+//! device.launch(Shape::cover([3], [32]), double(&mut values))?;
+//! assert_eq!(values.to_vec()?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), warplab::device::Error>(())
+//! ```
+//!
+//! A launch is checked against the kernel's signature, so a kernel that writes needs `&mut`:
+//!
+//! ```compile_fail,E0277
+//! # use warplab::device::{Buffer, Device, Shape};
+//! # #[gpu_std::kernel]
+//! # fn double(values: gpu_std::SliceMut<f32>) {}
+//! # let device = Device::simulator();
+//! # let values = Buffer::from_slice(&device, &[1.0f32]).unwrap();
+//! device.launch(Shape::cover([3], [32]), double(&values));
+//! ```
+
+mod backend;
+mod buffer;
+#[doc(hidden)]
+pub mod columns;
+mod cuda;
+mod error;
+mod grid_buffer;
+mod info;
+pub mod inspect;
+mod module;
+mod sim;
+mod toolkit;
+
+use std::panic::Location;
+use std::rc::Rc;
+use std::time::Duration;
+
+pub use buffer::Buffer;
+#[doc(hidden)]
+pub use error::ByteCount;
+pub use error::{Error, Result};
+use gpu_sim::Launch;
+pub use gpu_sim::{Fault, FaultKind, Limits, LineProfile, Operation, Profile, Reserve, Witness};
+pub use gpu_std::Shape;
+use gpu_std::call::Call;
+pub use grid_buffer::GridBuffer;
+pub use info::{Hardware, Info};
+pub use module::Module;
+pub use toolkit::device_runtime;
+
+use backend::Backend;
+
+/// A GPU or the simulator. Clones are handles to the same device.
+///
+/// Work runs in the order it is given. A launch may return before its kernel ends; a download waits for it.
+#[derive(Clone)]
+pub struct Device {
+    backend: Rc<dyn Backend>,
+}
+
+impl Device {
+    /// Opens GPU number `ordinal`, which will find its kernels in `modules`.
+    pub fn gpu(ordinal: u32, modules: &'static [Module]) -> Result<Self> {
+        Ok(Self { backend: Rc::new(cuda::Gpu::open(ordinal, modules)?) })
+    }
+
+    /// The simulator, which runs the kernels' Rust on the calling thread and checks every access.
+    pub fn simulator() -> Self {
+        Self::simulator_with(Limits::default())
+    }
+
+    /// The simulator with other limits. Low ones let a small test reach the splitting of tall launches, a full
+    /// heap or a refused launch.
+    pub fn simulator_with(limits: Limits) -> Self {
+        Self { backend: Rc::new(sim::Sim::new(limits)) }
+    }
+
+    /// What the device is.
+    pub fn info(&self) -> &Info {
+        self.backend.info()
+    }
+
+    /// Bytes of a GPU's memory that are free. The simulator's memory is the host's, so it gives `None`.
+    pub fn free_memory(&self) -> Result<Option<u64>> {
+        self.backend.free_memory()
+    }
+
+    /// Makes room for kernels that allocate or launch, and returns how much there is now. It never shrinks.
+    ///
+    /// That may be less than `wanted`, so size the work by the answer. In particular a GPU's heap cannot grow once a
+    /// kernel of this process has used it.
+    ///
+    /// ```
+    /// use warplab::device::{Device, Reserve};
+    ///
+    /// let room = Device::simulator().reserve(Reserve { heap_bytes: 64 << 20, ..Reserve::default() })?;
+    /// assert_eq!((room.heap_bytes, room.pending_launches), (64 << 20, 2048));
+    /// # Ok::<(), warplab::device::Error>(())
+    /// ```
+    pub fn reserve(&self, wanted: Reserve) -> Result<Reserve> {
+        self.backend.reserve(wanted)
+    }
+
+    /// Has a GPU's driver compile a kernel now, and not at its first launch. That shows whether it takes the PTX.
+    pub fn compile(&self, kernel: &'static str) -> Result<()> {
+        self.backend.compile(kernel)
+    }
+
+    /// Starts a kernel.
+    ///
+    /// A grid with more rows of blocks than the device takes becomes several launches, which the kernel cannot tell
+    /// from one. Such a grid cannot launch kernels.
+    #[track_caller]
+    pub fn launch(&self, shape: Shape, call: Call<'_>) -> Result<()> {
+        let Shape { grid: [columns, rows, layers], block, shared_bytes } = shape;
+        let limits = self.info().limits.for_kernel(call.max_threads());
+        let most_rows = limits.grid[1].max(1);
+        let part = |first: u32| Launch {
+            kernel: call.name(),
+            grid: [columns, (rows - first).min(most_rows), layers],
+            block,
+            shared_bytes,
+            part_of: (rows > most_rows).then_some([first, rows]),
+        };
+
+        let foreign = call.arguments().owners().iter().any(|&owner| owner != self.id());
+        let refusal = foreign.then(|| "one of its buffers lies on another device".to_owned());
+        if let Some(what) = refusal.or_else(|| limits.refusal(&part(0))) {
+            let witness = Witness::host(Location::caller(), "launches it");
+            return Err(Fault::new(FaultKind::BadLaunch, Some(call.name()), what, vec![witness]).into());
+        }
+        (0..rows).step_by(most_rows as usize).try_for_each(|first| self.backend.launch(part(first), &call))
+    }
+
+    /// Waits until all work given so far is done, and reports its failure if it failed.
+    pub fn synchronize(&self) -> Result<()> {
+        self.backend.synchronize()
+    }
+
+    /// Runs `work`, waits for what it launched, and says how long the device took. A GPU times itself with events.
+    pub fn time<R, E: From<Error>>(&self, work: impl FnOnce() -> Result<R, E>) -> Result<(R, Duration), E> {
+        let stop = self.backend.start_timer()?;
+        let result = work()?;
+        Ok((result, stop()?))
+    }
+
+    /// Makes the simulator count, from now on, what each line of a kernel costs. A GPU does nothing.
+    pub fn start_profile(&self) {
+        self.backend.start_profile();
+    }
+
+    /// Ends the counting that [`start_profile`](Self::start_profile) began, and returns the counts.
+    pub fn take_profile(&self) -> Option<Profile> {
+        self.backend.take_profile()
+    }
+
+    fn id(&self) -> usize {
+        Rc::as_ptr(&self.backend).addr()
+    }
+}

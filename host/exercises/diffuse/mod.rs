@@ -1,0 +1,129 @@
+//! Linear and nonlinear diffusion of an image with any number of channels.
+//!
+//! A [`Model`] says which equation, and a [`Schedule`] for how long. [`run`] gives the result, and [`check`] compares one
+//! with the reference. A [`Simulation`] keeps the image on its engine between steps.
+//!
+//! ```
+//! use warplab::diffuse::{self, Diffusivity, Model, Schedule};
+//! use warplab::{Engine, Progress, Raster, Variant};
+//!
+//! let image = Raster::new(3, 1, 1, vec![0.0, 1.0, 0.0])?;
+//! let (model, schedule) = (Model::new(Diffusivity::Linear, 0.01)?, Schedule::steps(1, 0.25)?);
+//! let result = diffuse::run(&Engine::Cpu, Variant::Tuned, &image, model, &schedule, Progress::NONE)?;
+//! assert_eq!(result.samples(), [0.25, 0.5, 0.25]);
+//! assert!(diffuse::check(&result, &image, model, &schedule, Progress::NONE)?.passed());
+//! # Ok::<(), warplab::Error>(())
+//! ```
+
+mod cpu;
+mod example;
+mod layout;
+mod model;
+mod plan;
+mod reference;
+mod schedule;
+
+pub use example::example;
+use gpu_kernels::diffuse as kernels;
+use layout::Layout;
+pub use layout::{MAX_CHANNELS, MAX_SIDE};
+pub use model::{Diffusivity, Model};
+pub use reference::check;
+#[doc(hidden)]
+pub use reference::check_bytes;
+pub use schedule::Schedule;
+
+use crate::engine::memory;
+use crate::{Engine, Progress, Raster, Result, Variant};
+
+/// `image` after the steps of `schedule`, which are the unit of `progress`.
+pub fn run(
+    engine: &Engine,
+    variant: Variant,
+    image: &Raster<f32>,
+    model: Model,
+    schedule: &Schedule,
+    progress: Progress,
+) -> Result<Raster<f32>> {
+    let mut simulation = Simulation::new(engine, variant, image, model)?;
+    simulation.advance(schedule, progress)?;
+    simulation.image()
+}
+
+/// An image that stays on its engine while it diffuses.
+pub struct Simulation {
+    state: State,
+    layout: Layout,
+    model: Model,
+}
+
+enum State {
+    Device(plan::Grids),
+    Cpu(cpu::Grids),
+}
+
+impl Simulation {
+    /// Puts `image` on `engine`. It may have up to [`MAX_CHANNELS`] channels, and sides of up to [`MAX_SIDE`].
+    pub fn new(engine: &Engine, variant: Variant, image: &Raster<f32>, model: Model) -> Result<Self> {
+        let layout = Layout::of(image)?;
+        let state = match engine {
+            Engine::Device(device) => {
+                engine.ensure_memory(plan::bytes_for(layout, variant, model), &layout.subject())?;
+                State::Device(plan::Grids::new(device, variant, model, layout, image.samples())?)
+            }
+            Engine::Cpu => {
+                engine.ensure_memory(2 * size_of_val(image.samples()) as u128, &layout.subject())?;
+                State::Cpu(cpu::Grids::new(layout, image.samples())?)
+            }
+        };
+        Ok(Self { state, layout, model })
+    }
+
+    /// Does the steps of `schedule`, which are the unit of `progress`.
+    pub fn advance(&mut self, schedule: &Schedule, progress: Progress) -> Result<()> {
+        match self.model.diffusivity() {
+            Diffusivity::Linear | Diffusivity::One => self.advance_with::<kernels::One>(schedule, progress),
+            Diffusivity::Huber => self.advance_with::<kernels::Huber>(schedule, progress),
+            Diffusivity::Exp => self.advance_with::<kernels::Exp>(schedule, progress),
+            Diffusivity::PeronaMalik => self.advance_with::<kernels::PeronaMalik>(schedule, progress),
+        }
+    }
+
+    fn advance_with<G: kernels::Diffusivity>(&mut self, schedule: &Schedule, progress: Progress) -> Result<()> {
+        let epsilon = self.model.epsilon();
+        let mut steps = Steps {
+            count: schedule.len(),
+            constant: G::constant(epsilon) as f32,
+            rates: &mut schedule.taus().map(|tau| (tau * G::factor(epsilon)) as f32),
+        };
+        match &mut self.state {
+            State::Device(grids) => grids.advance::<G>(&mut steps, progress),
+            State::Cpu(grids) => grids.advance::<G>(&mut steps, progress),
+        }
+    }
+
+    /// A copy of the image.
+    pub fn image(&self) -> Result<Raster<f32>> {
+        let layout = self.layout;
+        let mut samples = memory::zeroed(layout.samples(), &format!("a copy of {}", layout.subject()))?;
+        match &self.state {
+            State::Device(grids) => grids.download(&mut samples)?,
+            State::Cpu(grids) => layout.interleave(&grids.current, &mut samples),
+        }
+        Raster::new(layout.width, layout.height, layout.channels, samples)
+    }
+}
+
+/// A schedule and a model as the kernels take them.
+struct Steps<'a> {
+    count: u64,
+    constant: f32,
+    rates: &'a mut dyn Iterator<Item = f32>,
+}
+
+impl Steps<'_> {
+    /// The rates of the next `N` steps, with 0 for those past the end.
+    fn take<const N: usize>(&mut self) -> [f32; N] {
+        std::array::from_fn(|_| self.rates.next().unwrap_or(0.0))
+    }
+}

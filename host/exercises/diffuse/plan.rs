@@ -1,0 +1,133 @@
+//! Launches the diffusion kernels, on a GPU or on the simulator.
+
+use std::mem::swap;
+
+use gpu_kernels::diffuse::step::diffuse_tuned_step;
+use gpu_kernels::diffuse::textbook::{
+    diffuse_divergence, diffuse_gradient, diffuse_laplacian, diffuse_scale, diffuse_update,
+};
+use gpu_kernels::diffuse::tuned::{diffuse_tuned_chain, strip_width};
+use gpu_std::warp::WARP_SIZE;
+use warplab_device::{Device, GridBuffer, Shape};
+
+use super::{Diffusivity, Layout, Model, Steps, kernels};
+use crate::engine::memory;
+use crate::engine::strips::rows_per_strip;
+use crate::{Progress, Result, Variant};
+
+/// Samples that are rearranged and copied at a time.
+const COPY_SAMPLES: usize = 1 << 21;
+/// The block of the kernels that have one thread for each sample or pixel.
+const BLOCK: [u32; 2] = [32, 8];
+
+/// Whether a step is the four textbook kernels, which need two more grids for the flux.
+fn needs_flux(variant: Variant, model: Model) -> bool {
+    variant == Variant::Textbook && model.diffusivity() != Diffusivity::Linear
+}
+
+/// The device memory that [`Grids`] take.
+pub fn bytes_for(layout: Layout, variant: Variant, model: Model) -> u128 {
+    let copies = if needs_flux(variant, model) { 4 } else { 2 };
+    copies * GridBuffer::<f32>::bytes_for(layout.width as u32, layout.rows() as u32)
+}
+
+/// The two copies of the image, which swap roles after each pass.
+pub struct Grids {
+    device: Device,
+    variant: Variant,
+    layout: Layout,
+    current: GridBuffer<f32>,
+    next: GridBuffer<f32>,
+    flux: Option<[GridBuffer<f32>; 2]>,
+}
+
+impl Grids {
+    pub fn new(device: &Device, variant: Variant, model: Model, layout: Layout, pixels: &[f32]) -> Result<Self> {
+        let (width, height) = (layout.width as u32, layout.rows() as u32);
+        let mut current = GridBuffer::zeroed(device, width, height)?;
+        let (rows, mut planes) = band(layout)?;
+        for (first, pixels) in (0..height).step_by(rows).zip(pixels.chunks(planes.len())) {
+            let planes = &mut planes[..pixels.len()];
+            layout.separate(pixels, planes);
+            current.upload(first, planes)?;
+        }
+        let grid = || GridBuffer::uninitialized(device, width, height);
+        let flux = if needs_flux(variant, model) { Some([grid()?, grid()?]) } else { None };
+        Ok(Self { device: device.clone(), variant, layout, current, next: grid()?, flux })
+    }
+
+    pub fn download(&self, pixels: &mut [f32]) -> Result<()> {
+        let (rows, mut planes) = band(self.layout)?;
+        for (first, pixels) in (0..self.current.height()).step_by(rows).zip(pixels.chunks_mut(planes.len())) {
+            let planes = &mut planes[..pixels.len()];
+            self.current.download(first, planes)?;
+            self.layout.interleave(planes, pixels);
+        }
+        Ok(())
+    }
+
+    pub fn advance<G: kernels::Diffusivity>(&mut self, steps: &mut Steps, progress: Progress) -> Result<()> {
+        let Layout { width, height, channels } = self.layout;
+        let (pixels, samples) = (Shape::cover([width, height], BLOCK), Shape::cover([width, height * channels], BLOCK));
+        let (channels, constant) = (channels as u32, steps.constant);
+        if let Some([dx, dy]) = &mut self.flux {
+            let Self { device, current: image, next: divergence, .. } = self;
+            return progress.launch_passes(device, (steps.count, 1), self.layout.samples() as u64, |_| {
+                let [rate] = steps.take();
+                device.launch(samples, diffuse_gradient(&*image, &mut *dx, &mut *dy, channels))?;
+                device.launch(pixels, diffuse_scale::<G>(&mut *dx, &mut *dy, channels, constant))?;
+                device.launch(samples, diffuse_divergence(&*dx, &*dy, &mut *divergence, channels))?;
+                Ok(device.launch(samples, diffuse_update(&mut *image, &*divergence, rate))?)
+            });
+        }
+        // A stage takes eight registers for each channel, so more channels mean a shorter chain.
+        match (self.variant, channels) {
+            (Variant::Textbook, _) => self.passes(steps, progress, |device, from, to, [tau]| {
+                device.launch(samples, diffuse_laplacian(from, to, channels, tau))
+            }),
+            _ if G::UNIFORM => self.chain::<G, 1, 12, 12>(steps, progress),
+            (_, 1) => self.chain::<G, 1, 8, 12>(steps, progress),
+            (_, 2) => self.chain::<G, 2, 8, 8>(steps, progress),
+            (_, 3) => self.chain::<G, 3, 6, 8>(steps, progress),
+            (_, 4) => self.chain::<G, 4, 4, 8>(steps, progress),
+            _ => self.passes(steps, progress, |device, from, to, [rate]| {
+                device.launch(pixels, diffuse_tuned_step::<G>(from, to, channels, constant, rate))
+            }),
+        }
+    }
+
+    fn chain<G: kernels::Diffusivity, const CHANNELS: usize, const DEPTH: usize, const WARPS: u32>(
+        &mut self,
+        steps: &mut Steps,
+        progress: Progress,
+    ) -> Result<()> {
+        let (height, channels, constant) = (self.layout.height as u32, self.layout.channels as u32, steps.constant);
+        let (strips, layers) = (self.current.width().div_ceil(strip_width(DEPTH)), channels / CHANNELS as u32);
+        let rows = rows_per_strip(&self.device, [strips.saturating_mul(layers), height], WARPS, 2 * DEPTH as u32);
+        let shape = Shape::new([strips, height.div_ceil(rows), layers], [WARP_SIZE]);
+        self.passes(steps, progress, |device, from, to, rates: [f32; DEPTH]| {
+            let call = diffuse_tuned_chain::<G, CHANNELS, DEPTH, WARPS>(from, to, channels, constant, rates, rows);
+            device.launch(shape, call)
+        })
+    }
+
+    fn passes<const DEPTH: usize>(
+        &mut self,
+        steps: &mut Steps,
+        progress: Progress,
+        pass: impl Fn(&Device, &GridBuffer<f32>, &mut GridBuffer<f32>, [f32; DEPTH]) -> warplab_device::Result<()>,
+    ) -> Result<()> {
+        let Self { device, layout, current, next, .. } = self;
+        progress.launch_passes(device, (steps.count, DEPTH as u32), layout.samples() as u64, |_| {
+            pass(device, current, next, steps.take())?;
+            swap(current, next);
+            Ok(())
+        })
+    }
+}
+
+/// How many of the grid's rows are copied at a time, and room for them.
+fn band(layout: Layout) -> Result<(usize, Vec<f32>)> {
+    let rows = COPY_SAMPLES.div_ceil(layout.width * layout.channels).min(layout.height) * layout.channels;
+    Ok((rows, memory::zeroed(rows * layout.width, &format!("copying {}", layout.subject()))?))
+}

@@ -1,0 +1,209 @@
+//! All that pixels follow: the reference orbits and their leaps, kept from picture to picture for as long as they fit.
+
+use gpu_kernels::fractal::deep::{Detail, Frame, Leap, Point, Span, Tables, Wide};
+use warplab_device::{Buffer, Device};
+
+use super::leaps::Leaps;
+use super::orbit::{Orbit, Role, complex};
+use crate::engine::memory;
+use crate::fractal::solver::Meter;
+use crate::fractal::{Complex, Decimal, Problem};
+use crate::{Engine, Result};
+
+/// The share of a picture's progress that stands for its orbit.
+const ORBIT_SHARE: f64 = 0.2;
+/// An orbit serves centres up to `2^NEARBY` radii from its own. Each doubling costs `δc` a bit.
+const NEARBY: f64 = 3.0;
+/// With pixels of at least `2^NARROW`, whatever underflows in `f64` is negligible beside `δc`.
+const NARROW: i32 = -900;
+/// With smaller pixels or no `δc`, `f64` serves while `δ²` cannot underflow, and then `δc` is negligible if it does.
+const FLOOR: i32 = -400;
+
+#[derive(Default)]
+pub struct Guide {
+    /// The orbit of 0.
+    critical: Option<Orbit>,
+    /// In a Julia set, the orbit of the centre.
+    central: Option<Orbit>,
+    /// Both of those, one after the other.
+    joined: (Vec<Point>, Vec<Detail>),
+    leaps: Leaps,
+    /// The orbits' last indices and the largest `δc`, when the leaps were made.
+    made_for: Option<([u32; 2], Wide)>,
+    uploaded: Option<Uploaded>,
+}
+
+/// The tables in the host's memory.
+pub struct Slices<'a> {
+    points: &'a [Point],
+    details: &'a [Detail],
+    leaps: &'a [Leap],
+    spans: &'a [Span],
+}
+
+/// The tables on a device.
+pub struct Uploaded {
+    pub points: Buffer<Point>,
+    pub details: Buffer<Detail>,
+    pub leaps: Buffer<Leap>,
+    pub spans: Buffer<Span>,
+}
+
+impl Guide {
+    /// Makes what is missing for the points of `problem` at `offset` from the pixels' centres.
+    pub fn prepare(&mut self, problem: &Problem, offset: [f32; 2], meter: &Meter) -> Result<Frame> {
+        let Problem { center, radius, size, iterations: limit, .. } = problem;
+        let (zero, c) = ([0.into(), 0.into()], problem.c());
+        self.drop_unfit(problem, c.as_ref());
+        let (role, part) =
+            if c.is_some() { (Role::Critical, ORBIT_SHARE / 2.0) } else { (Role::Mandelbrot, ORBIT_SHARE) };
+        let critical =
+            self.critical.get_or_insert_with(|| Orbit::new(role, &zero, c.as_ref().unwrap_or(center), radius));
+        critical.extend(wide(radius), *limit, |share| meter.reach(part * share))?;
+        if let Some(c) = &c {
+            let central = self.central.get_or_insert_with(|| Orbit::new(Role::Central, center, c, radius));
+            central.extend(wide(radius), *limit, |share| meter.reach(part * (1.0 + share)))?;
+        }
+        let (bound, end, after) = (critical.bound, critical.end(0), critical.last() + 1);
+        let (reference, start, central) = match &self.central {
+            Some(central) => (&central.start, after, central.end(after)),
+            None => (&critical.c, 1, end),
+        };
+
+        let [re, im] = away(center, reference).each_ref().map(wide);
+        let (center, pixel) = (complex(re, im), wide(radius) * Wide::real(2.0 / problem.shorter_side(), 0));
+        let corner =
+            Wide::real(f64::from(size[0]).hypot(size[1].into()) / 2.0 * problem.transform.distortion(), 0) * pixel;
+        let farthest = corner + Wide::real(center.mantissa.magnitude(), center.exponent);
+        let extent = if c.is_some() { Wide::ZERO } else { Wide::real(1.0, farthest.exponent + 1) };
+        let made_for = Some(([end.last, central.last], extent));
+        if self.made_for != made_for {
+            self.drop_tables();
+            self.join()?;
+            let seam = c.is_some().then_some(end.last as usize);
+            self.leaps = Leaps::new(self.slices().details, seam, bound, extent, || meter.reach(0.0))?;
+            self.made_for = made_for;
+        }
+        Ok(Frame {
+            center,
+            pixel,
+            axes: problem.transform.axes(),
+            corner: problem.corner(offset),
+            limit: *limit,
+            bound,
+            julia: c.is_some().into(),
+            start: start as u32,
+            critical: end,
+            central,
+            leaps: self.leaps.width as u32,
+            reach: self.leaps.reach,
+            floor: if c.is_some() || pixel.exponent < NARROW { FLOOR } else { Wide::ZERO.exponent },
+        })
+    }
+
+    /// Drops the orbits that cannot serve `problem`, which is the Julia set of `c` if there is one.
+    fn drop_unfit(&mut self, Problem { center, radius, .. }: &Problem, c: Option<&[Decimal; 2]>) {
+        let is_near =
+            |point: &[Decimal; 2]| away(center, point).iter().all(|part| part.log2() <= radius.log2() + NEARBY);
+        let fits = |orbit: &Orbit| {
+            orbit.resolves(radius)
+                && match orbit.role {
+                    Role::Mandelbrot => c.is_none() && is_near(&orbit.c),
+                    Role::Critical => c == Some(&orbit.c),
+                    Role::Central => c == Some(&orbit.c) && is_near(&orbit.start),
+                }
+        };
+        let dropped = [&mut self.critical, &mut self.central].map(|orbit| orbit.take_if(|it| !fits(it)).is_some());
+        if dropped.contains(&true) {
+            self.drop_tables();
+        }
+    }
+
+    fn drop_tables(&mut self) {
+        (self.made_for, self.uploaded, self.leaps, self.joined) = Default::default();
+    }
+
+    /// Lays a Julia set's two orbits end to end.
+    fn join(&mut self) -> Result<()> {
+        let (Some(critical), Some(central)) = (&self.critical, &self.central) else { return Ok(()) };
+        let ((points, details), length) = (&mut self.joined, critical.points.len() + central.points.len());
+        memory::reserve(points, length, "the reference orbit")?;
+        memory::reserve(details, length, "the reference orbit")?;
+        for orbit in [critical, central] {
+            points.extend_from_slice(&orbit.points);
+            details.extend_from_slice(&orbit.details);
+        }
+        Ok(())
+    }
+
+    pub fn slices(&self) -> Slices<'_> {
+        let (points, details) = match (&self.critical, &self.central) {
+            (Some(only), None) => (&only.points, &only.details),
+            _ => (&self.joined.0, &self.joined.1),
+        };
+        Slices { points, details, leaps: &self.leaps.leaps, spans: &self.leaps.spans }
+    }
+
+    /// The prepared tables on `device`, which is always the same one.
+    pub fn upload(&mut self, device: &Device) -> Result<&Uploaded> {
+        let kept = self.uploaded.take();
+        let uploaded = kept.map_or_else(|| self.slices().upload(device), Ok)?;
+        Ok(self.uploaded.insert(uploaded))
+    }
+}
+
+/// Reports that the orbit is there, and `share` of the pixels' work done.
+pub fn reach(meter: &Meter, share: f64) -> Result<()> {
+    meter.reach(ORBIT_SHARE + (1.0 - ORBIT_SHARE) * share)
+}
+
+impl Slices<'_> {
+    fn upload(&self, device: &Device) -> Result<Uploaded> {
+        let Self { points, details, leaps, spans } = *self;
+        let bytes = size_of_val(points) + size_of_val(details) + size_of_val(leaps) + size_of_val(spans);
+        Engine::Device(device.clone()).ensure_memory(bytes as u128, "the reference orbit")?;
+        Ok(Uploaded {
+            points: Buffer::from_slice(device, points)?,
+            details: Buffer::from_slice(device, details)?,
+            leaps: Buffer::from_slice(device, leaps)?,
+            spans: Buffer::from_slice(device, spans)?,
+        })
+    }
+}
+
+impl Tables for Slices<'_> {
+    #[inline(always)]
+    fn point(&self, index: u32) -> Complex<f64> {
+        self.points[index as usize].0
+    }
+
+    #[inline(always)]
+    fn detail(&self, index: u32) -> Detail {
+        self.details[index as usize]
+    }
+
+    #[inline(always)]
+    fn leap(&self, index: u32) -> Leap {
+        self.leaps[index as usize]
+    }
+
+    #[inline(always)]
+    fn span(&self, index: u32) -> Span {
+        self.spans[index as usize]
+    }
+}
+
+/// From `reference` to `center`.
+fn away(center: &[Decimal; 2], reference: &[Decimal; 2]) -> [Decimal; 2] {
+    [0, 1].map(|axis| center[axis].plus(&reference[axis].negated()))
+}
+
+/// The leading bits of a number below 2⁶⁴.
+fn wide(number: &Decimal) -> Wide {
+    let log2 = number.log2();
+    if !log2.is_finite() {
+        return Wide::ZERO;
+    }
+    let bits = (100.0 - log2) as i32;
+    Wide::real(number.fixed(bits as usize).to_f64().value(), -bits)
+}

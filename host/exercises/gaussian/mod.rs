@@ -1,0 +1,120 @@
+//! The Gaussian blur of an image that is mirrored about its edges.
+//!
+//! [`run`] gives the blurred image, and [`check`] compares one with the reference.
+//!
+//! ```
+//! use warplab::{Engine, Progress, Raster, Variant, gaussian};
+//!
+//! let (image, sigma) = (Raster::new(4, 1, 1, vec![0.0, 0.0, 1.0, 1.0])?, 1.0);
+//! let result = gaussian::run(&Engine::Cpu, Variant::Tuned, &image, sigma, Progress::NONE)?;
+//! assert_eq!(format!("{:.2?}", result.samples()), "[0.06, 0.30, 0.70, 0.94]");
+//! assert!(gaussian::check(&result, &image, sigma, Progress::NONE)?.passed());
+//! # Ok::<(), warplab::Error>(())
+//! ```
+
+mod cpu;
+mod plan;
+mod reference;
+mod weights;
+
+#[doc(hidden)]
+pub use reference::CHECK_BYTES;
+pub use reference::check;
+use warplab_device::GridBuffer;
+use weights::Weights;
+
+use crate::engine::memory;
+use crate::{Engine, Error, Progress, Raster, Result, Variant};
+
+/// The largest σ, in pixels.
+pub const MAX_SIGMA: f64 = 10_000.0;
+/// The most rows, and the most samples in a row. The kernels' indices into a mirrored line are `i32`.
+const MAX_SIDE: usize = 1 << 29;
+
+/// `image`, blurred. `sigma` is in pixels, from 0, which changes nothing, to [`MAX_SIGMA`]. Each sample is two units of
+/// `progress`, one for each pass.
+///
+/// The samples should be finite. One that is not spoils a few more pixels than the weights reach.
+pub fn run(
+    engine: &Engine,
+    variant: Variant,
+    image: &Raster<f32>,
+    sigma: f64,
+    progress: Progress,
+) -> Result<Raster<f32>> {
+    let mut blur = Blur::new(engine, variant, image, sigma)?;
+    blur.run(progress)?;
+    blur.image()
+}
+
+/// The stages of [`run`], so that a timing can leave out the transfers.
+#[doc(hidden)]
+pub struct Blur {
+    state: State,
+    shape: [usize; 3],
+    weights: Weights,
+}
+
+enum State {
+    Device(plan::Grids),
+    Cpu { input: Vec<f32>, output: Vec<f32> },
+}
+
+impl Blur {
+    pub fn new(engine: &Engine, variant: Variant, image: &Raster<f32>, sigma: f64) -> Result<Self> {
+        validate(image, sigma)?;
+        let shape @ [width, height, channels] = image.shape();
+        let what = format!("blurring a {width}×{height} image");
+        let weights = Weights::new(sigma, width, height);
+        let state = match engine {
+            Engine::Device(device) => {
+                let bytes = GridBuffer::<f32>::bytes_for((width * channels) as u32, height as u32);
+                engine.ensure_memory(2 * bytes, &what)?;
+                State::Device(plan::Grids::new(device, variant, image, &weights)?)
+            }
+            Engine::Cpu => {
+                engine.ensure_memory(2 * size_of_val(image.samples()) as u128, &what)?;
+                let copy = || cpu::copy(image.samples(), &what);
+                State::Cpu { input: copy()?, output: copy()? }
+            }
+        };
+        Ok(Self { state, shape, weights })
+    }
+
+    /// Blurs the image. Call it once. A GPU may still be busy when it returns.
+    pub fn run(&mut self, progress: Progress) -> Result<()> {
+        match &mut self.state {
+            State::Device(grids) => grids.blur(&self.weights, progress),
+            State::Cpu { input, output } => cpu::blur(input, output, self.shape, &self.weights, progress),
+        }
+    }
+
+    /// A copy of the image.
+    pub fn image(&self) -> Result<Raster<f32>> {
+        let [width, height, channels] = self.shape;
+        let what = format!("a copy of the {width}×{height} image");
+        let samples = match &self.state {
+            State::Device(grids) => {
+                let mut samples = memory::zeroed(width * height * channels, &what)?;
+                grids.image.download(0, &mut samples)?;
+                samples
+            }
+            State::Cpu { output, .. } => cpu::copy(output, &what)?,
+        };
+        Raster::new(width, height, channels, samples)
+    }
+}
+
+fn validate(image: &Raster<f32>, sigma: f64) -> Result<()> {
+    if !(0.0..=MAX_SIGMA).contains(&sigma) {
+        return Err(Error::Parameter(format!("sigma = {sigma:?} is out of range; use 0 to {MAX_SIGMA} pixels")));
+    }
+    let [width, height, channels] = image.shape();
+    if height.max(width * channels) > MAX_SIDE {
+        return Err(Error::Parameter(format!(
+            "{width}×{height} pixels of {channels} are too many to blur; \
+             the limit is {MAX_SIDE} rows, and as many samples in a row"
+        )));
+    }
+    Ok(())
+}

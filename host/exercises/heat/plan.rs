@@ -1,0 +1,127 @@
+//! Launches the heat kernels, on a GPU or on the simulator.
+
+use std::collections::BTreeMap;
+use std::mem::swap;
+
+use gpu_kernels::heat::resident::{self, heat_resident};
+use gpu_kernels::heat::spots::heat_spots;
+use gpu_kernels::heat::sums::{TILE_HEIGHT, TILE_WIDTH, Term, heat_sums};
+use gpu_kernels::heat::textbook::heat_textbook;
+use gpu_kernels::heat::tuned::{heat_tuned, strip_width};
+use gpu_std::Xy;
+use gpu_std::warp::WARP_SIZE;
+use warplab_device::{Buffer, Device, GridBuffer, Shape};
+
+use super::{Initial, Spot};
+use crate::{Progress, Real, Result, Variant};
+
+/// Steps in one launch of the resident kernel: a few milliseconds on a GPU, and about a second on the simulator.
+const RESIDENT_STEPS: u32 = 4096;
+/// Cells of a dense start that are converted and uploaded at a time.
+const UPLOAD_CELLS: usize = 1 << 20;
+
+/// The two copies of the grid, which swap roles after each pass.
+pub struct Grids<T> {
+    device: Device,
+    variant: Variant,
+    pub current: GridBuffer<T>,
+    next: GridBuffer<T>,
+}
+
+impl<T: Real> Grids<T> {
+    pub fn new(device: &Device, variant: Variant, initial: &Initial) -> Result<Self> {
+        let (width, height) = initial.size();
+        let mut current = GridBuffer::zeroed(device, width, height)?;
+        match initial {
+            Initial::Sparse { spots, .. } => place_spots(device, spots, &mut current)?,
+            Initial::Dense(grid) => {
+                let rows = UPLOAD_CELLS.div_ceil(grid.width());
+                for (first, cells) in (0..height).step_by(rows).zip(grid.samples().chunks(rows * grid.width())) {
+                    current.upload(first, &cells.iter().map(|&value| T::from_f64(value)).collect::<Vec<_>>())?;
+                }
+            }
+        }
+        Ok(Self { device: device.clone(), variant, current, next: GridBuffer::uninitialized(device, width, height)? })
+    }
+
+    pub fn advance(&mut self, steps: u64, quarter_c: T, progress: Progress) -> Result<()> {
+        let (width, height) = (self.current.width(), self.current.height());
+        match self.variant {
+            Variant::Textbook => {
+                let shape = Shape::cover([width as usize, height as usize], [32, 8]);
+                self.passes((steps, 1), progress, |device, from, to, _| {
+                    device.launch(shape, heat_textbook(from, to, quarter_c))
+                })
+            }
+            Variant::Tuned if width <= resident::MAX_WIDTH && height <= resident::MAX_HEIGHT => {
+                let shape = Shape::new([1], [WARP_SIZE, height.div_ceil(resident::BAND)]);
+                self.passes((steps, RESIDENT_STEPS), progress, |device, from, to, steps| {
+                    device.launch(shape, heat_resident(from, to, quarter_c, steps))
+                })
+            }
+            // An f64 takes two registers, so its chain is half as long.
+            Variant::Tuned if size_of::<T>() == 8 => self.strips::<8, 2, 8>(steps, quarter_c, progress),
+            Variant::Tuned => self.strips::<16, 2, 12>(steps, quarter_c, progress),
+        }
+    }
+
+    fn strips<const DEPTH: usize, const TURN: usize, const WARPS: u32>(
+        &mut self,
+        steps: u64,
+        quarter_c: T,
+        progress: Progress,
+    ) -> Result<()> {
+        let (width, height) = (self.current.width(), self.current.height());
+        let strips = width.div_ceil(strip_width(DEPTH));
+        let rows = crate::engine::strips::rows_per_strip(&self.device, [strips, height], WARPS, 2 * DEPTH as u32);
+        let shape = Shape::new([strips, height.div_ceil(rows)], [WARP_SIZE]);
+        self.passes((steps, DEPTH as u32), progress, |device, from, to, steps| {
+            device.launch(shape, heat_tuned::<T, DEPTH, TURN, WARPS>(from, to, quarter_c, steps, rows))
+        })
+    }
+
+    fn passes(
+        &mut self,
+        steps: (u64, u32),
+        progress: Progress,
+        pass: impl Fn(&Device, &GridBuffer<T>, &mut GridBuffer<T>, u32) -> warplab_device::Result<()>,
+    ) -> Result<()> {
+        let Self { device, current, next, .. } = self;
+        let cells = u64::from(current.width()) * u64::from(current.height());
+        progress.launch_passes(device, steps, cells, |steps| {
+            pass(device, current, next, steps)?;
+            swap(current, next);
+            Ok(())
+        })
+    }
+
+    pub fn sum(&self, term: Term) -> Result<f64> {
+        let mut levels = vec![tile_sums(&self.device, &self.current, term)?];
+        loop {
+            let sums = &levels[levels.len() - 1];
+            if (sums.width(), sums.height()) == (1, 1) {
+                return Ok(sums.to_vec()?[0]);
+            }
+            levels.push(tile_sums(&self.device, sums, Term::scaled(1.0))?);
+        }
+    }
+}
+
+fn tile_sums<T: Real>(device: &Device, grid: &GridBuffer<T>, term: Term) -> Result<GridBuffer<f64>> {
+    let tiles = [grid.width().div_ceil(TILE_WIDTH), grid.height().div_ceil(TILE_HEIGHT)];
+    let mut sums = GridBuffer::uninitialized(device, tiles[0], tiles[1])?;
+    device.launch(Shape::new(tiles, [TILE_WIDTH]), heat_sums(grid, term, &mut sums))?;
+    Ok(sums)
+}
+
+fn place_spots<T: Real>(device: &Device, spots: &[Spot], grid: &mut GridBuffer<T>) -> Result<()> {
+    if spots.is_empty() {
+        return Ok(());
+    }
+    // Two threads must not write one cell, so only the last value for each goes to the device.
+    let mut last = BTreeMap::new();
+    last.extend(spots.iter().map(|spot| ((spot.y, spot.x), T::from_f64(spot.value))));
+    let (places, values): (Vec<_>, Vec<_>) = last.into_iter().map(|((y, x), value)| (Xy::new(x, y), value)).unzip();
+    let (places, values) = (Buffer::from_slice(device, &places)?, Buffer::from_slice(device, &values)?);
+    Ok(device.launch(Shape::cover([places.len()], [256]), heat_spots(&places, &values, grid))?)
+}

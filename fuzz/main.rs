@@ -3,12 +3,18 @@
 #![no_main]
 
 mod allocator;
+mod parsers;
 
 use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, fs, io, panic, process};
 
-use warplab_app::fuzzing::{PARSERS, Parser};
+use warplab_exercises::engine::memory;
+
+use crate::parsers::{PARSERS, Parser};
+
+/// Far below libFuzzer's own limit, so that it reports just those allocations which did not ask `memory` first.
+const FREE_MEMORY: u64 = 32 << 20;
 
 static PARSER: LazyLock<&Parser> = LazyLock::new(|| {
     let name = env::var("WARPLAB_FUZZ").unwrap_or_default();
@@ -24,6 +30,7 @@ fn start() {
         write_seeds(folder.as_ref()).expect("the seeds' folder can be written");
         process::exit(0);
     }
+    memory::limit_to(FREE_MEMORY);
     // libFuzzer aborts at any panic. But one in another crate's image decoder is caught, and becomes an error about
     // the file; if it is not caught, it still reaches libFuzzer. Cargo gives only our own files relative names.
     let abort = panic::take_hook();

@@ -19,10 +19,8 @@ pub mod cli;
 mod diffuse;
 pub mod files;
 pub mod fractal;
-#[cfg(any(fuzzing, test))]
-pub mod fuzzing;
 mod gaussian;
 pub mod heat;
 pub mod picture;
 pub mod raytrace;
-mod view;
+pub mod view;

@@ -7,7 +7,8 @@ use std::{env, fs};
 use crate::Result;
 use crate::shell::{about, cargo, read_text, run};
 
-/// What `cargo fuzz` passes, less the address sanitizer, which needs a nightly compiler.
+/// What `cargo fuzz` passes, less the address sanitizer, which needs a nightly compiler. With `--cfg fuzzing`
+/// some of the decoders that we use skip their checksums; warplab itself is built as always.
 const INSTRUMENTATION: &str = "--cfg fuzzing -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
     -Cllvm-args=-sanitizer-coverage-trace-compares";

@@ -55,7 +55,7 @@ const EXERCISES: &[Exercise] = &[
 /// Classic GPU exercises with every kernel written in Rust
 #[derive(Parser)]
 #[command(name = "warplab", version, args_override_self = true)]
-pub(crate) struct Warplab {
+pub struct Warplab {
     #[command(subcommand)]
     command: Command,
 }

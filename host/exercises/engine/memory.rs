@@ -1,6 +1,7 @@
 //! How much memory the host can give.
 
 use std::alloc::{self, Layout};
+use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 use warplab_device::ByteCount;
@@ -9,15 +10,21 @@ use crate::{Error, Result};
 
 /// Requests below this are not worth asking the system about.
 const SMALL: u128 = 16 << 20;
-/// Far below the fuzzer's own limit, so that it reports just those allocations which did not ask here first.
-const FREE_WHEN_FUZZING: u64 = 32 << 20;
+
+static LIMIT: OnceLock<u64> = OnceLock::new();
+
+/// From now on, takes `bytes` to be free without asking the system. Only the first call counts.
+#[doc(hidden)]
+pub fn limit_to(bytes: u64) {
+    LIMIT.get_or_init(|| bytes);
+}
 
 /// Refuses work that needs more `bytes` than are free. `what` is the subject of the message: "a 9×9 grid".
 pub fn ensure(bytes: u128, what: &str) -> Result<()> {
     if bytes < SMALL {
         return Ok(());
     }
-    ensure_within(bytes, if cfg!(fuzzing) { Some(FREE_WHEN_FUZZING) } else { available() }, what)
+    ensure_within(bytes, LIMIT.get().copied().or_else(available), what)
 }
 
 /// `count` zeros, whose pages the system supplies only when they are first touched.

@@ -16,7 +16,8 @@ mod working;
 use std::mem::discriminant;
 use std::path::Path;
 
-pub(crate) use self::estimate::{promised_samples, promised_samples_in};
+pub(crate) use self::estimate::promised_samples;
+pub use self::estimate::promised_samples_in;
 use self::target::Target;
 pub use self::working::Working;
 use super::npy::Samples;

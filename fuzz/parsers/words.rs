@@ -3,10 +3,9 @@
 use std::cell::RefCell;
 
 use clap::{CommandFactory, FromArgMatches};
+use warplab_app::cli::Warplab;
 use warplab_device::inspect::{Catalog, Resources};
 use warplab_exercises::fractal::Decimal;
-
-use crate::cli::Warplab;
 
 pub fn decimal(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);

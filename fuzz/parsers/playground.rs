@@ -5,9 +5,8 @@ use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::LazyLock;
 use std::thread;
 
+use warplab_app::view;
 use warplab_exercises::Engine;
-
-use crate::view;
 
 static SERVER: LazyLock<SocketAddr> = LazyLock::new(|| {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback has a free port");

@@ -1,12 +1,10 @@
-//! Every parser as a function of bytes, for the fuzzer in `fuzz/` and for a seeded test. No program contains this.
+//! Every parser as a function of bytes, for the fuzzer and for the seeded test.
 //!
 //! A parser may refuse its input. What it accepts is put to use, and must keep the laws that are asserted here.
 
 mod files;
 mod playground;
 mod seeds;
-#[cfg(test)]
-mod tests;
 mod words;
 
 /// A way in for bytes that warplab did not write.
@@ -18,6 +16,7 @@ pub struct Parser {
     /// Inputs that it accepts.
     pub seeds: fn() -> Vec<Vec<u8>>,
     /// Whether it runs other crates' decoders, and turns their panics into errors.
+    #[cfg_attr(test, allow(dead_code))]
     pub catches_panics: bool,
 }
 

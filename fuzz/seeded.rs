@@ -1,9 +1,12 @@
+//! The fuzzer's parsers on damaged copies of their seeds, the same every time.
+
+mod parsers;
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::TestRunner;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::PARSERS;
-use crate::files::seeded;
+use crate::parsers::PARSERS;
 
 /// What tends to trip a parser, between bars.
 const PIECES: &str =
@@ -26,15 +29,17 @@ fn every_parser_refuses_a_damaged_input_or_keeps_its_laws() {
         prop::collection::vec(any::<u8>(), 1..3),
     ];
     let damage = prop::collection::vec((any::<Index>(), 0..4usize, piece), 1..4);
+    let config = Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     for parser in PARSERS {
-        let outcome = TestRunner::new(seeded(300)).run(&(select((parser.seeds)()), &damage), |(mut bytes, damage)| {
-            for (at, length, piece) in damage {
-                let at = at.index(bytes.len() + 1);
-                bytes.splice(at..(at + length).min(bytes.len()), piece);
-            }
-            (parser.accepts)(&bytes);
-            Ok(())
-        });
+        let outcome =
+            TestRunner::new(config.clone()).run(&(select((parser.seeds)()), &damage), |(mut bytes, damage)| {
+                for (at, length, piece) in damage {
+                    let at = at.index(bytes.len() + 1);
+                    bytes.splice(at..(at + length).min(bytes.len()), piece);
+                }
+                (parser.accepts)(&bytes);
+                Ok(())
+            });
         outcome.unwrap_or_else(|failure| panic!("{}: {failure}", parser.name));
     }
 }

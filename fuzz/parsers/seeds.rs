@@ -4,13 +4,12 @@ use std::fs;
 use std::io::Cursor;
 
 use tiff::encoder::{Compression, TiffEncoder, colortype};
+use warplab_app::files::image::Image;
+use warplab_app::files::{Format, Output};
+use warplab_app::fractal::location::Location;
+use warplab_app::picture::Picture;
 use warplab_exercises::Raster;
 use warplab_exercises::fractal::{Complex, Problem, Set};
-
-use crate::files::image::Image;
-use crate::files::{Format, Output};
-use crate::fractal::location::Location;
-use crate::picture::Picture;
 
 pub const OBJ: &str = "mtllib a.mtl\nv 0 0 0\nv 2 0 0\nv 2 2 0\nv 1 0.5 0\nv 0 2 0\nv 1 1 1\nvn 0 0 1\nvt 0 0\n\
     usemtl red\nf 1//1 2//1 3//1 4//1 5//1\ns 1\nusemtl steel\nf -1 1/1 \\\n2/1/1\nf 2 3 6\n";
@@ -122,8 +121,8 @@ pub fn scene() -> Seeds {
         "ambient = [1, 0x1, 1e-1]\ncamera = { position = [0, 1, 5], look_at = [0, 1, 0], up = [0, 1, 0], fov = 40 }\n\
          [material.a]\nreflectivity = 0.5\n[[mesh]]\nfile = \"a.obj\"\nscale = [1, -2, 1]\nrotate = [0, 30, 0]\n\
          [[mesh]]\nfile = 'A.OBJ'\nmaterial = \"a\"\nscale = 0.5\ntranslate = [1, 0, 0]\n",
-        include_str!("../../../examples/scenes/lanterns.toml"),
-        include_str!("../../../examples/scenes/pearls.toml"),
+        include_str!("../../examples/scenes/lanterns.toml"),
+        include_str!("../../examples/scenes/pearls.toml"),
     ])
 }
 

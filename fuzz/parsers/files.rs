@@ -1,18 +1,18 @@
-//! The readers in `formats`.
+//! The readers of files.
 
 use std::fs;
 use std::path::Path;
 
+use warplab_app::files::image::{Image, promised_samples_in};
+use warplab_app::files::text::Reader;
+use warplab_app::files::{self, Source};
+use warplab_app::fractal::location::Location;
+use warplab_app::picture::Picture;
 use warplab_exercises::heat::{self, Initial};
 use warplab_exercises::raytrace::{Settings, Tracer};
 use warplab_exercises::{Engine, Error, Progress, Result, Variant};
 
 use super::seeds::{MTL, OBJ};
-use crate::files::image::{Image, promised_samples_in};
-use crate::files::text::Reader;
-use crate::files::{self, Source};
-use crate::fractal::location::Location;
-use crate::picture::Picture;
 
 /// Larger images are only decoded, to keep the search quick.
 const FEW_SAMPLES: usize = 1 << 14;
@@ -41,7 +41,7 @@ pub fn text(bytes: &[u8]) -> bool {
 }
 
 pub fn init(bytes: &[u8]) -> bool {
-    let read = source(bytes).and_then(|source| crate::heat::init::read_from(source, &heat::admit::<f64>));
+    let read = source(bytes).and_then(|source| warplab_app::heat::init::read_from(source, &heat::admit::<f64>));
     if let Ok(Initial::Sparse { width, height, spots }) = &read {
         assert!(spots.iter().all(|spot| spot.x < *width && spot.y < *height && spot.value.is_finite()));
     }
@@ -75,10 +75,11 @@ pub fn image(bytes: &[u8]) -> bool {
 }
 
 pub fn location(bytes: &[u8]) -> bool {
-    let Some(location) = accepted(source(bytes).and_then(Location::read_from)) else { return false };
+    let Some(mut location) = accepted(source(bytes).and_then(Location::read_from)) else { return false };
     let png = location.to_png(&Picture::new(1, 1)).expect("what was read is valid");
     let again = source(&png).and_then(Location::read_from).expect("our own PNG can be read");
-    assert_eq!(again, Location { warnings: Vec::new(), has_limit: true, ..location });
+    (location.warnings, location.has_limit) = (Vec::new(), true);
+    assert_eq!(again, location);
     true
 }
 
@@ -109,11 +110,13 @@ fn beside_model(mtl: &[u8], read: impl FnOnce(&Path) -> bool) -> bool {
 
 /// A scene that its reader accepts is one that the tracer accepts, so that every error has a place in a file.
 fn traced(name: &str, bytes: &[u8], folder: Option<&Path>) -> bool {
-    let read = Source::from_bytes(name, bytes).and_then(|source| crate::raytrace::scene::read_from(source, folder));
+    let read =
+        Source::from_bytes(name, bytes).and_then(|source| warplab_app::raytrace::scene::read_from(source, folder));
     // With a folder, a scene may name a file that is missing.
     let read = if folder.is_some() { read.ok() } else { accepted(read) };
-    let Some(crate::raytrace::scene::Loaded { scene, .. }) = read else { return false };
-    let settings = with!(Settings::default(), size = [1, 1], scatter = Some(0.0));
+    let Some(warplab_app::raytrace::scene::Loaded { scene, .. }) = read else { return false };
+    let mut settings = Settings::default();
+    (settings.size, settings.scatter) = ([1, 1], Some(0.0));
     let mut tracer = Tracer::new(&Engine::Cpu, Variant::Tuned, &scene).expect("what was read is valid");
     tracer.render(&scene.camera, &settings, Progress::NONE).expect("what was read can be drawn");
     true

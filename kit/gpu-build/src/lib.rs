@@ -30,7 +30,7 @@ use std::{env, fs, io, process};
 
 use features::Host;
 use inputs::{Inputs, Kind};
-use paths::{Roots, normal};
+use paths::{Roots, normal, relative};
 pub use toolchain::library as rust_src;
 
 /// Why there is no PTX.
@@ -179,10 +179,7 @@ impl Kernels {
         // Cargo takes a missing file for a changed one. Relative paths still hold when the checkout moves.
         let package = host.manifest.with_file_name("");
         for path in watched.iter().filter(|path| path.exists()) {
-            println!(
-                "cargo::rerun-if-changed={}",
-                Path::new(".").join(path.strip_prefix(&package).unwrap_or(path)).display()
-            );
+            println!("cargo::rerun-if-changed={}", Path::new(".").join(relative(&package, path)).display());
         }
         inputs.names(Kind::Variable).for_each(|name| println!("cargo::rerun-if-env-changed={name}"));
     }

@@ -1,9 +1,9 @@
 //! Places in a fractal: Kalles Fraktaler's `.kfr`, Fraktaler 3's `.f3.toml`, and PNGs that carry their own.
 //!
 //! ```
-//! use warplab::files::Source;
-//! use warplab::files::location::Location;
-//! use warplab::picture::Picture;
+//! use warplab_app::files::Source;
+//! use warplab_app::fractal::location::Location;
+//! use warplab_app::picture::Picture;
 //!
 //! let text = "Re: -0.75\nIm: 0.1\nZoom: 4E30\nIterations: 9000";
 //! let location = Location::read_from(Source::from_bytes("valley.kfr", text)?)?;
@@ -11,7 +11,7 @@
 //!
 //! let png = location.to_png(&Picture::new(640, 480))?;
 //! assert_eq!(Location::read_from(Source::from_bytes("valley.png", png)?)?, location);
-//! # Ok::<(), warplab::Error>(())
+//! # Ok::<(), warplab_exercises::Error>(())
 //! ```
 
 mod chunk;

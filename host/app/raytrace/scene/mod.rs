@@ -1,13 +1,14 @@
 //! Scenes for the ray tracer: a TOML description, or a bare OBJ model, which is given a stage.
 //!
 //! ```
-//! use warplab::files::{Source, scene};
+//! use warplab_app::files::Source;
+//! use warplab_app::raytrace::scene;
 //!
 //! let text = "camera = { position = [0, 0, 5], look_at = [0, 0, 0] }
 //!             sphere = [{ center = [0, 0, 0], radius = 1 }]";
 //! let loaded = scene::read_from(Source::from_bytes("ball.toml", text)?, None)?;
 //! assert_eq!(loaded.scene.spheres[0].radius, 1.0);
-//! # Ok::<(), warplab::Error>(())
+//! # Ok::<(), warplab_exercises::Error>(())
 //! ```
 
 mod describe;

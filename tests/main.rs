@@ -10,6 +10,7 @@ mod checks;
 mod cli;
 mod device;
 mod diffuse;
+mod first_release;
 mod fractal;
 mod gaussian;
 mod heat;

@@ -111,21 +111,34 @@ fn a_scene_holds_what_its_file_says_and_the_defaults() {
 }
 
 #[test]
+fn one_table_counts_as_a_list_and_materials_keep_the_files_order() {
+    let text = SCENE.replace("[[", "[").replace("]]", "]") + "[material.dark]\nshininess = 0x10";
+    let Scene { lights, planes, spheres, materials, .. } = parse("s.toml", text).unwrap().scene;
+    assert_eq!([lights.len(), planes.len(), spheres.len()], [1; 3]);
+    assert_eq!([materials[0].shininess, materials[1].shininess], [32.0, 16.0]);
+}
+
+#[test]
 fn a_mistake_is_reported_with_its_line_and_its_fix() {
     for (right, wrong, line, says) in [
-        ("reflectivity", "reflectivty", 12, r#"a material has no key "reflectivty"; did you mean "reflectivity"?"#),
+        ("reflectivity", "reflectivty", 12, r#"unknown key "reflectivty"; did you mean "reflectivity"?"#),
         ("center", "centre", 19, r#"did you mean "center"?"#),
         ("[[sphere]]", "[[spheres]]", 18, r#"did you mean "sphere"?"#),
         ("[[sphere]]", "[[cone]]", 18, r#"use one of "background", "#),
         ("fov = 40", "ambient = [1, 1, 1]", 6, "at the top of the file"),
         ("'floor'", "'flor'", 17, r#"there is no material "flor"; did you mean "floor"?"#),
         ("[material.floor]", "[material]", 10, "write [material.NAME]"),
-        ("scatter = 0.2", "scatter = 1.5", 13, "scatter = 1.5 is out of range; use a finite number in [0, 1]"),
+        ("scatter = 0.2", "scatter = 1.5", 13, "1.5 is out of range; use a finite number in [0, 1]"),
         ("scatter = 0.2", "scatter = -0.1", 13, "[0, 1]"),
         ("scatter = 0.2", "scatter = nan", 13, "finite"),
         ("[4, 6, 3]", "[4,\ninf, 3]", 9, "finite"),
         ("[4, 6, 3]", "[4, 1e39, 3]", 8, "finite"),
-        ("[4, 6, 3]", "[4, 6]", 8, "position needs 3 numbers, but has 2"),
+        ("[4, 6, 3]", "[4, 6]", 8, "needs 3 numbers, but has 2"),
+        ("[4, 6, 3]", "[4, 6, 3, 1]", 8, "needs 3 numbers, but has 4"),
+        ("radius = 1", "radius = 'one'", 20, r#"expected a number, but found "'one'""#),
+        ("'floor'", "7", 17, "a name in quotes"),
+        ("[camera]", "[[camera]]", 3, "write [camera]"),
+        ("[camera]\nposition = [0, 1, 5]\nlook_at = [0, 1, 0]\nfov = 40", "", 1, "a scene needs a [camera]"),
         ("[1, 1, 1]", "'white'", 9, "three numbers"),
         ("[1, 1, 1]", "[1, -1, 1]", 9, "out of range"),
         ("look_at = [0, 1, 0]", "look_at = [0, 1, 5]", 5, "itself"),
@@ -134,7 +147,7 @@ fn a_mistake_is_reported_with_its_line_and_its_fix() {
         ("normal = [0, 1, 0]", "normal = [0, 0, 0]", 16, "no length"),
         ("[[light]]", &"[[light]]\n".repeat(257), 263, "this light is one too many; a scene may have 256"),
         ("radius = 1", "radius = 0", 20, "more than 0"),
-        ("radius = 1", "", 18, "a sphere needs `radius = …`"),
+        ("radius = 1", "", 18, "needs `radius = …`"),
         ("radius = 1", "radius = ", 20, "not valid TOML"),
         ("'floor'", r#""C:\models\a.obj""#, 17, "write a path with /"),
     ] {

@@ -1,61 +1,50 @@
-//! The TOML description of a scene.
+//! Builds a scene from its description.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use toml::de::DeTable;
+use toml::Spanned;
 use warplab_exercises::Result;
-use warplab_exercises::raytrace::{MAX_LIGHTS, MAX_PLANES, MAX_SHAPES, Material, Pose, Scene, Vec3, Wide};
+use warplab_exercises::raytrace::{Material, Pose, Scene, Vec3};
 
-use super::table::{ANY, Document, NOT_NEGATIVE, Table, Value, suggest};
+use super::document::{Document, suggest};
+use super::schema::{self, MaterialName};
 use super::{Loaded, meshes};
 use crate::files::text::quote;
 
-const KEYS: [&str; 8] = ["background", "ambient", "camera", "light", "material", "plane", "sphere", "mesh"];
-const DEFAULT_FOV: f64 = 40.0;
+const DEFAULT_UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
+const DEFAULT_FOV: f32 = 40.0;
 
 pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
-    let entries = DeTable::parse(document.text).map_err(|error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let advice = match error.message() {
-            message if message.contains("escape") || message.contains("unicode") => "; write a path with / for \\",
-            message if message.contains("duplicate") => {
-                "; give each key once, and a list's tables two brackets: [[sphere]]"
-            }
-            _ => "",
-        };
-        document.error(offset, format!("this is not valid TOML: {}{advice}", error.message()))
-    })?;
-    let root = Table::root(document, entries.get_ref(), &KEYS)?;
-    let missing = || root.error("a scene needs a [camera], with `position` and `look_at`");
-    let pose = camera(root.get("camera").ok_or_else(missing)?)?;
+    let description = document.parse()?;
+    let pose = camera(document, &description.camera)?;
     let mut scene = Scene::new(pose.rounded());
     scene.set_pose(pose);
-    scene.background = root.or("background", Vec3::ZERO, color)?;
-    scene.ambient = root.or("ambient", Vec3::ZERO, color)?;
+    (scene.background, scene.ambient) = (description.background.0, description.ambient.0);
 
-    let mut names = Names::default();
-    for value in root.or("material", Vec::new(), Value::members)? {
-        names.places.insert(value.key, scene.materials.len() as u32);
-        scene.materials.push(material(value)?);
+    let mut names = Names { document, indices: BTreeMap::new(), clay: None };
+    let mut in_file_order: Vec<_> = description.material.iter().collect();
+    in_file_order.sort_by_key(|(_, table)| table.span().start);
+    for (name, table) in in_file_order {
+        names.indices.insert(name, scene.materials.len() as u32);
+        scene.materials.push(material(table.get_ref()));
     }
-    for table in root.list("light", "a light", MAX_LIGHTS, &["position", "color"])? {
-        let (position, color) = (point(table.need("position")?)?, table.or("color", Vec3::ZERO, color)?);
-        scene.add_light(position, color);
+    for light in &description.light {
+        scene.add_light(light.position.0, light.color.0);
     }
-    for table in root.list("plane", "a plane", MAX_PLANES, &["point", "normal", "material"])? {
-        let (point, normal) = (point(table.need("point")?)?, direction(table.need("normal")?)?);
-        let material = names.or_clay(&table, &mut scene.materials)?;
-        scene.add_plane(point, normal, material);
+    for table in &description.plane {
+        let schema::Plane { point, normal, material } = table.get_ref();
+        let material = names.find_or_clay(material, table, &mut scene.materials)?;
+        scene.add_plane(point.0, normal.0, material);
     }
-    for table in root.list("sphere", "a sphere", MAX_SHAPES, &["center", "radius", "material"])? {
-        let (center, radius) = (point(table.need("center")?)?, positive(table.need("radius")?)?);
-        let material = names.or_clay(&table, &mut scene.materials)?;
-        scene.add_sphere(center, radius, material);
+    for table in &description.sphere {
+        let schema::Sphere { center, radius, material } = table.get_ref();
+        let material = names.find_or_clay(material, table, &mut scene.materials)?;
+        scene.add_sphere(center.0, radius.0, material);
     }
-    let mut loaded =
-        Loaded { scene, files: Vec::new(), warnings: names.clay.iter().map(|(_, warning)| warning.clone()).collect() };
-    meshes::add(&root, &names, folder, &mut loaded)?;
+    let warnings = names.clay.iter().map(|(_, warning)| warning.clone()).collect();
+    let mut loaded = Loaded { scene, files: Vec::new(), warnings };
+    meshes::add(document, &description.mesh, &names, folder, &mut loaded)?;
 
     let Scene { lights, ambient, background, materials, .. } = &loaded.scene;
     let sources = lights.iter().map(|light| light.color).chain(materials.iter().map(|material| material.emission));
@@ -67,83 +56,58 @@ pub fn read(document: Document, folder: Option<&Path>) -> Result<Loaded> {
 }
 
 /// Where each material is in the scene's list.
-#[derive(Default)]
 pub struct Names<'a> {
-    places: BTreeMap<&'a str, u32>,
+    document: Document<'a>,
+    indices: BTreeMap<&'a str, u32>,
     /// The material of shapes that name none, and a warning about the first of them.
     clay: Option<(u32, String)>,
 }
 
 impl Names<'_> {
-    /// The material that `shape` names, if any.
-    pub fn of(&self, shape: &Table) -> Result<Option<u32>> {
-        let Some(value) = shape.get("material") else { return Ok(None) };
-        let name = value.text()?;
-        self.places.get(name).copied().map(Some).ok_or_else(|| {
-            let known: Vec<_> = self.places.keys().copied().collect();
+    pub fn find(&self, name: &MaterialName) -> Result<Option<u32>> {
+        let Some(value) = name else { return Ok(None) };
+        let name = value.get_ref().as_str();
+        self.indices.get(name).copied().map(Some).ok_or_else(|| {
+            let known: Vec<_> = self.indices.keys().copied().collect();
             let advice = if known.is_empty() { "define it as [material.NAME]".into() } else { suggest(name, &known) };
-            value.error(format!("there is no material {}; {advice}", quote(name)))
+            self.document.error(value, format!("there is no material {}; {advice}", quote(name)))
         })
     }
 
-    fn or_clay(&mut self, shape: &Table, materials: &mut Vec<Material>) -> Result<u32> {
-        Ok(self.of(shape)?.unwrap_or_else(|| {
-            let add = || {
-                materials.push(Material::CLAY);
-                (materials.len() as u32 - 1, shape.error("a shape with no `material` is drawn as clay").to_string())
-            };
-            self.clay.get_or_insert_with(add).0
-        }))
+    fn find_or_clay<T>(&mut self, name: &MaterialName, shape: &Spanned<T>, list: &mut Vec<Material>) -> Result<u32> {
+        let document = self.document;
+        let add_clay = || {
+            list.push(Material::CLAY);
+            (list.len() as u32 - 1, document.error(shape, "a shape with no `material` is drawn as clay").to_string())
+        };
+        Ok(self.find(name)?.unwrap_or_else(|| self.clay.get_or_insert_with(add_clay).0))
     }
 }
 
-fn camera(value: Value) -> Result<Pose> {
-    let table = value.table("the camera", &["position", "look_at", "up", "fov"])?;
-    let camera = Pose {
-        position: point(table.need("position")?)?,
-        look_at: point(table.need("look_at")?)?,
-        up: table.or("up", Wide([0.0, 1.0, 0.0]), direction)?.narrow(),
-        fov: table.or("fov", DEFAULT_FOV, |fov| fov.number(ANY))? as f32,
+fn camera(document: Document, schema::Camera { position, look_at, up, fov }: &schema::Camera) -> Result<Pose> {
+    let pose = Pose {
+        position: position.0,
+        look_at: look_at.get_ref().0,
+        up: up.as_ref().map_or(DEFAULT_UP, |up| up.get_ref().0.narrow()),
+        fov: fov.as_ref().map_or(DEFAULT_FOV, |fov| fov.get_ref().0 as f32),
     };
-    // Mending one key at a time shows which is to blame.
-    let blamed = match (Pose { fov: DEFAULT_FOV as f32, ..camera }).validate() {
-        Ok(()) => "fov",
-        Err(_) if camera.position != camera.look_at && table.get("up").is_some() => "up",
-        Err(_) => "look_at",
-    };
-    camera.validate().map_err(|error| table.get(blamed).unwrap_or(value).error(error))?;
-    Ok(camera)
+    // The error goes on the line of the key that is to blame.
+    pose.validate().map_err(|error| match (fov, up) {
+        (Some(fov), _) if (Pose { fov: DEFAULT_FOV, ..pose }).validate().is_ok() => document.error(fov, error),
+        (_, Some(up)) if pose.position != pose.look_at => document.error(up, error),
+        _ => document.error(look_at, error),
+    })?;
+    Ok(pose)
 }
 
-fn material(value: Value) -> Result<Material> {
-    let keys = ["color", "emission", "specular", "shininess", "reflectivity", "scatter"];
-    let (table, default) = (value.table("a material", &keys)?, Material::default());
-    let amount = |value: Value| Ok(value.number(NOT_NEGATIVE)? as f32);
-    Ok(with!(
+fn material(table: &schema::Material) -> Material {
+    with!(
         Material::default(),
-        color = table.or("color", default.color, color)?,
-        emission = table.or("emission", default.emission, color)?,
-        specular = table.or("specular", default.specular, color)?,
-        shininess = table.or("shininess", default.shininess, amount)?,
-        reflectivity = table.or("reflectivity", default.reflectivity, amount)?,
-        scatter = table.or("scatter", default.scatter, |value| Ok(value.number(0.0..=1.0)? as f32))?
-    ))
-}
-
-fn point(value: Value) -> Result<Wide> {
-    value.triple(ANY).map(Wide)
-}
-
-fn color(value: Value) -> Result<Vec3> {
-    Ok(value.triple(NOT_NEGATIVE)?.map(|part| part as f32).into())
-}
-
-fn direction(value: Value) -> Result<Wide> {
-    let direction = Some(point(value)?).filter(|direction| direction.narrow() != Vec3::ZERO);
-    direction.ok_or_else(|| value.error(format!("{} has no length; give a direction such as [0, 1, 0]", value.key)))
-}
-
-fn positive(value: Value) -> Result<f64> {
-    let number = Some(value.number(ANY)?).filter(|&number| number as f32 > 0.0);
-    number.ok_or_else(|| value.error(format!("{} must be more than 0", value.key)))
+        color = table.color.0,
+        emission = table.emission.0,
+        specular = table.specular.0,
+        shininess = table.shininess.map_or(Material::default().shininess, |amount| amount.0),
+        reflectivity = table.reflectivity.0,
+        scatter = table.scatter.0
+    )
 }

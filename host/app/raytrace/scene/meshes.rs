@@ -4,27 +4,37 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
+use toml::Spanned;
 use warplab_exercises::Result;
 use warplab_exercises::engine::memory;
 use warplab_exercises::raytrace::{MAX_MAGNITUDE, MAX_SHAPES};
 
 use super::Loaded;
 use super::describe::Names;
-use super::table::{ANY, Table, Value};
+use super::document::Document;
+use super::schema::Mesh;
+use super::values::ANY;
 use crate::files::text::quote;
 use crate::raytrace::named;
 use crate::raytrace::obj::{Model, Placement};
 
-pub fn add(root: &Table, names: &Names, folder: Option<&Path>, loaded: &mut Loaded) -> Result<()> {
+pub fn add(
+    document: Document,
+    tables: &[Spanned<Mesh>],
+    names: &Names,
+    folder: Option<&Path>,
+    loaded: &mut Loaded,
+) -> Result<()> {
     let Loaded { scene, files, warnings } = loaded;
-    let tables = root.list("mesh", "a mesh", MAX_SHAPES, &["file", "material", "scale", "rotate", "translate"])?;
     let (mut places, mut models, mut copies) = (HashMap::new(), Vec::new(), Vec::new());
     let (mut triangles, mut bytes) = (0, 0);
-    for table in &tables {
-        let (file, material, placement) = (table.need("file")?, names.of(table)?, placement(table)?);
-        let name = file.text()?;
-        let path =
-            named::find(folder, name).map_err(|why| file.error(format!("cannot read {}: {why}", quote(name))))?;
+    for table in tables {
+        let Mesh { file, material, scale, rotate, translate } = table.get_ref();
+        let (name, material) = (file.get_ref(), names.find(material)?);
+        let scale = scale.map_or([1.0; 3], |scale| scale.0);
+        let placement = Placement { scale, rotate: rotate.0.0, translate: translate.0.0 };
+        let path = named::find(folder, name)
+            .map_err(|why| document.error(file, format!("cannot read {}: {why}", quote(name))))?;
         let model = match places.entry(named::identity(&path)) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
@@ -37,7 +47,9 @@ pub fn add(root: &Table, names: &Names, folder: Option<&Path>, loaded: &mut Load
         triangles += models[model].triangle_count();
         bytes += models[model].placed_bytes() as u128;
         if scene.spheres.len() + triangles > MAX_SHAPES {
-            return Err(table.error(format!("this mesh takes the scene past its limit of {MAX_SHAPES} shapes")));
+            return Err(
+                document.error(table, format!("this mesh takes the scene past its limit of {MAX_SHAPES} shapes"))
+            );
         }
         copies.push((table, model, material, placement));
     }
@@ -53,21 +65,11 @@ pub fn add(root: &Table, names: &Names, folder: Option<&Path>, loaded: &mut Load
         }
         let mesh = model.place(placement, |own| material.unwrap_or(start.unwrap_or(0) + own));
         if mesh.positions.iter().flat_map(|&point| <[f32; 3]>::from(point)).any(|part| !ANY.contains(&part.into())) {
-            return Err(table.error(format!("the mesh reaches past {MAX_MAGNITUDE:e}; give it a smaller `scale`")));
+            return Err(
+                document.error(table, format!("the mesh reaches past {MAX_MAGNITUDE:e}; give it a smaller `scale`"))
+            );
         }
         scene.meshes.push(mesh);
     }
     Ok(())
-}
-
-fn placement(table: &Table) -> Result<Placement> {
-    let scale = |value: Value| {
-        let factors = if value.is_list() { value.triple(ANY)? } else { [value.number(ANY)?; 3] };
-        if factors.contains(&0.0) { Err(value.error("a scale of 0 leaves nothing to see")) } else { Ok(factors) }
-    };
-    Ok(Placement {
-        scale: table.or("scale", [1.0; 3], scale)?,
-        rotate: table.or("rotate", [0.0; 3], |value| value.triple(ANY))?,
-        translate: table.or("translate", [0.0; 3], |value| value.triple(ANY))?,
-    })
 }

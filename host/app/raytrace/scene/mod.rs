@@ -12,8 +12,10 @@
 //! ```
 
 mod describe;
+mod document;
 mod meshes;
-mod table;
+mod schema;
+mod values;
 
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -22,7 +24,7 @@ use warplab_exercises::Result;
 use warplab_exercises::engine::memory;
 use warplab_exercises::raytrace::Scene;
 
-use self::table::Document;
+use self::document::Document;
 use super::obj::Model;
 use crate::files::Source;
 use crate::files::text::Reader;

@@ -11,6 +11,8 @@ use warplab::device::{Buffer, Device, Shape};
 test_on!([sim, gpu]:
     shuffles_read_the_lanes_that_they_name,
     votes_count_the_lanes_that_there_are,
+    reductions_give_every_lane_its_warps_result_in_butterfly_order,
+    an_append_gives_each_item_a_slot_and_keeps_a_warps_items_in_order,
     sync_warp_lets_lanes_swap_through_shared_memory,
     atomic_additions_lose_nothing_and_return_the_old_value,
     atomic_extremes_respect_sign_and_width,
@@ -50,6 +52,48 @@ fn votes_count_the_lanes_that_there_are(engine: &Engine) {
     device.launch(Shape::new([1], [len as u32]), probe_votes(&votes, &mut output)).unwrap();
     let expected = (0..len).map(|i| [i as u32 % 32, ballots[i / 32], [0, 1, 1, 1][i / 32], [0, 1, 0, 1][i / 32]]);
     assert_eq!(output.to_vec().unwrap(), expected.collect::<Vec<_>>());
+}
+
+fn reductions_give_every_lane_its_warps_result_in_butterfly_order(engine: &Engine) {
+    fn fold_in_halves(values: &[f32]) -> f32 {
+        let (low, high) = values.split_at(values.len() / 2);
+        if low.is_empty() {
+            high[0]
+        } else {
+            fold_in_halves(&low.iter().zip(high).map(|(a, b)| a + b).collect::<Vec<_>>())
+        }
+    }
+    let (device, len, mut generator) = (engine.device().unwrap(), 256, fastrand::Rng::with_seed(1));
+    let reals: Vec<f32> = (0..len).map(|_| generator.f32() - 0.5).map(|x| x * x * x).collect();
+    let integers: Vec<i64> = (0..len).map(|_| generator.i64(..)).collect();
+    assert!(reals.chunks(32).any(|warp| fold_in_halves(warp) != warp.iter().sum::<f32>()), "the order must matter");
+
+    let inputs = (upload(device, len, |i| reals[i]), upload(device, len, |i| integers[i]));
+    let (mut sums, mut ranges) = (upload(device, len, |_| [0f32; 3]), upload(device, len, |_| [0i64; 2]));
+    device.launch(Shape::new([4], [64]), probe_reductions(&inputs.0, &inputs.1, &mut sums, &mut ranges)).unwrap();
+    let (sums, ranges) = (sums.to_vec().unwrap(), ranges.to_vec().unwrap());
+    for i in 0..len {
+        let (reals, integers) = (&reals[i / 32 * 32..][..32], &integers[i / 32 * 32..][..32]);
+        let squares: Vec<f32> = reals.iter().map(|x| x * x).collect();
+        assert_eq!(sums[i], [reals, reals, &squares].map(fold_in_halves), "thread {i}");
+        assert_eq!(ranges[i], [*integers.iter().min().unwrap(), *integers.iter().max().unwrap()], "thread {i}");
+    }
+}
+
+fn an_append_gives_each_item_a_slot_and_keeps_a_warps_items_in_order(engine: &Engine) {
+    // Warps with no item, with 32, with none in lane 0, and one of 5 lanes. The list has 7 items already.
+    let (device, ballots, len) = (engine.device().unwrap(), [0, u32::MAX, 0x8000_1234, 0b10011], 101);
+    let has_item = |i: usize| ballots[i / 32] >> (i % 32) & 1 == 1;
+    let items: Vec<u32> = (0..len as u32).filter(|&i| has_item(i as usize)).collect();
+    let votes = upload(device, len, |i| u8::from(has_item(i)));
+    let (mut list, mut lengths) = (upload(device, 7 + items.len(), |_| u32::MAX), upload(device, 2, |_| 7u32));
+    device.launch(Shape::new([1], [len as u32]), probe_warp_append(&votes, &mut list, &mut lengths)).unwrap();
+    assert_eq!(lengths.to_vec().unwrap(), [7, 7 + items.len() as u32]);
+
+    let list = list.to_vec().unwrap();
+    let mut warps: Vec<&[u32]> = list[7..].chunk_by(|a, b| a / 32 == b / 32).collect();
+    warps.sort();
+    assert_eq!((&list[..7], warps.len(), warps.concat()), (&[u32::MAX; 7][..], 3, items));
 }
 
 fn sync_warp_lets_lanes_swap_through_shared_memory(engine: &Engine) {

@@ -88,9 +88,7 @@ pub fn fractal_lowest(escapes: Grid<Escape>, lowest: SliceMut<u64>, rows: u32) {
     for row in 0..rows {
         least = least.min(level(escapes.load_or(Xy::new(x, y * rows + row), Escape::never(u32::MAX))));
     }
-    for bits in [16, 8, 4, 2, 1] {
-        least = least.min(warp::shuffle_xor(least, bits));
-    }
+    let least = warp::reduce_min(least);
     if warp::lane_id() == 0 {
         lowest.atomic_min(0, least);
     }

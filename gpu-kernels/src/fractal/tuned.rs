@@ -141,11 +141,8 @@ fn settle<T: Real>(
     escapes: GridMut<Escape>,
     (parked, length): (SliceMut<Parked<T>>, SliceMut<u32>),
 ) {
-    let (lanes, lane) = (warp::ballot(running), warp::lane_id());
-    let first = if (lane == 0) & (lanes != 0) { length.atomic_add(0, lanes.count_ones()) } else { 0 };
-    let place = warp::shuffle_idx(first, 0) + (lanes & ((1 << lane) - 1)).count_ones();
-    if running {
-        parked.store(place as usize, Parked { z: orbit.z, at, count: orbit.count, padding: 0 });
+    if let Some(slot) = warp::append(length, 0, running) {
+        parked.store(slot, Parked { z: orbit.z, at, count: orbit.count, padding: 0 });
     } else if let Some(cell) = escapes.cell(at) {
         orbit.run_to(limit);
         cell.store(orbit.escape(limit));

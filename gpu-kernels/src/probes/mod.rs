@@ -26,6 +26,25 @@ pub fn probe_votes(votes: Slice<u8>, output: SliceMut<[u32; 4]>) {
     output.store(i, [warp::lane_id(), warp::ballot(vote), warp::any(vote).into(), warp::all(vote).into()]);
 }
 
+/// Writes each thread's warp reductions: the sum of `reals` alone, the sums of `reals` and their squares together, and
+/// the least and the greatest of `integers`.
+#[kernel]
+pub fn probe_reductions(reals: Slice<f32>, integers: Slice<i64>, sums: SliceMut<[f32; 3]>, ranges: SliceMut<[i64; 2]>) {
+    let (i, real) = (thread::index_1d(), reals.load(thread::index_1d()));
+    let [sum, squares] = warp::reduce_each([real, real * real], |a, b| a + b);
+    sums.store(i, [warp::reduce_sum(real), sum, squares]);
+    ranges.store(i, [warp::reduce_min(integers.load(i)), warp::reduce_max(integers.load(i))]);
+}
+
+/// Appends the numbers of the threads that vote yes to `list`, whose length is `lengths[1]`.
+#[kernel]
+pub fn probe_warp_append(votes: Slice<u8>, list: SliceMut<u32>, lengths: SliceMut<u32>) {
+    let i = thread::index_1d();
+    if let Some(slot) = warp::append(lengths, 1, votes.load(i) != 0) {
+        list.store(slot, i as u32);
+    }
+}
+
 /// Reverses each warp's elements through shared memory, with no barrier for the block.
 #[kernel]
 pub fn probe_sync_warp(values: SliceMut<u32>) {

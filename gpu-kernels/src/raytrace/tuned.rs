@@ -88,17 +88,11 @@ pub unsafe fn raytrace_tuned_first(
         image.store(frame.index(pixel), image.load(frame.index(pixel)) + color);
     }
 
-    // One lane takes places in the queue for the whole warp.
-    let (lane, queued, all) = (warp::lane_id(), warp::ballot(is_queued), warp::ballot(reflection.is_some()));
-    let mut start = 0;
-    if lane == 0 && queued != 0 {
-        start = counters.atomic_add(if is_whole { WHOLE } else { LOOSE }, queued.count_ones());
+    let unqueued = warp::ballot(reflection.is_some() & !is_queued);
+    if warp::lane_id() == 0 && unqueued != 0 {
+        counters.atomic_add(KNOWN, unqueued.count_ones());
     }
-    if lane == 0 && all != queued {
-        counters.atomic_add(KNOWN, (all ^ queued).count_ones());
-    }
-    let slot = (warp::shuffle_idx(start, 0) + (queued & ((1 << lane) - 1)).count_ones()) as usize;
-    if is_queued {
+    if let Some(slot) = warp::append(counters, if is_whole { WHOLE } else { LOOSE }, is_queued) {
         queue.store(if is_whole { slot } else { queue.len() - 1 - slot }, Notable { tag: place, ..notable });
     }
 }
@@ -147,10 +141,7 @@ pub unsafe fn raytrace_tuned_children<const SHAPES: u32>(
         let (ray, place) = if is_loose { (task, lane) } else { (lane, task) };
         let mut sum = trace_patches(&world, load(ray), place);
         if is_loose {
-            for bits in [16, 8, 4, 2, 1] {
-                let other = |part: usize| warp::shuffle_xor(sum.0[part], bits);
-                sum = add(sum, Quad([other(0), other(1), other(2), other(3)]));
-            }
+            sum = Quad(warp::reduce_each(sum.0, |a, b| a + b));
         }
         if lane == ray {
             sums.store(me, add(sums.load(me), sum));

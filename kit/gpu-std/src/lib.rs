@@ -1,5 +1,5 @@
-//! What a Rust kernel calls: thread indices, barriers, shuffles, shared memory, views of device memory, the heap, launches
-//! of other kernels, and printing.
+//! What a Rust kernel calls: thread indices, barriers, shuffles, warp reductions, shared memory, views of device memory, the
+//! heap, launches of other kernels, and printing.
 //!
 //! Compiled for `nvptx64` each call is an instruction or two. Compiled for the host it goes to the simulator, which
 //! checks it. So one source serves both:

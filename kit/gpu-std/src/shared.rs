@@ -6,7 +6,7 @@ use crate::{Shared, sys};
 
 /// A [`Shared`] array of a size known at compile time: `shared_array![f32; 256]`.
 ///
-/// As with CUDA's `__shared__`, each place where the macro stands is one array, however often a thread passes it: two
+/// As with CUDA's `__shared__`, each place where the macro stands is one array, however often a thread reaches it: two
 /// calls of one function share its array. Each expansion of a macro, and each instance of a generic function, has its own.
 #[macro_export]
 macro_rules! shared_array {

@@ -1,6 +1,9 @@
-//! What the 32 lanes of a warp do together. Every lane must make the same call.
+//! What the 32 lanes of a warp do together: shuffles, votes, reductions and appends. Every lane must make the same call.
 
-use crate::{Scalar, sys};
+use core::ops::Add;
+
+use crate::access::Writable;
+use crate::{Scalar, View, sys};
 
 /// Lanes in a warp.
 pub const WARP_SIZE: u32 = 32;
@@ -86,4 +89,93 @@ pub fn any(vote: bool) -> bool {
 #[track_caller]
 pub fn all(vote: bool) -> bool {
     !any(!vote)
+}
+
+/// A warp reduction: every lane gets all 32 `value`s, combined. The warp must be full.
+///
+/// It is a butterfly. Each lane combines its value with that of the lane 16 away, then 8, 4, 2 and 1 away. The order
+/// never varies, so neither does the rounding. If `combine` is commutative, all lanes get the same result.
+///
+/// ```
+/// use gpu_std::{Slice, SliceMut, kernel, thread, warp};
+///
+/// /// Writes the largest value of each warp.
+/// #[kernel]
+/// pub fn largest(values: Slice<f32>, results: SliceMut<f32>) {
+///     let i = thread::index_1d();
+///     let largest = warp::reduce(values.load_or(i, f32::NEG_INFINITY), f32::max);
+///     if warp::lane_id() == 0 {
+///         results.store(i / 32, largest);
+///     }
+/// }
+/// ```
+#[inline(always)]
+#[track_caller]
+pub fn reduce<T: Scalar>(value: T, combine: impl Fn(T, T) -> T) -> T {
+    reduce_each([value], combine)[0]
+}
+
+/// [`reduce`] for several values at once. Their shuffles are interleaved, so that their latencies overlap.
+#[inline(always)]
+#[track_caller]
+pub fn reduce_each<T: Scalar, const N: usize>(mut values: [T; N], combine: impl Fn(T, T) -> T) -> [T; N] {
+    for bits in [16, 8, 4, 2, 1] {
+        let mut others = values;
+        // Loops by index are unrolled into registers, where iterators would leave the arrays in local memory.
+        for i in 0..N {
+            others[i] = shuffle_xor(values[i], bits);
+        }
+        for i in 0..N {
+            values[i] = combine(values[i], others[i]);
+        }
+    }
+    values
+}
+
+/// The sum of every lane's `value`, by [`reduce`].
+#[inline(always)]
+#[track_caller]
+pub fn reduce_sum<T: Scalar + Add<Output = T>>(value: T) -> T {
+    reduce(value, T::add)
+}
+
+/// The least of every lane's integer `value`. For floats, give [`reduce`] `f32::min`.
+#[inline(always)]
+#[track_caller]
+pub fn reduce_min<T: Scalar + Ord>(value: T) -> T {
+    reduce(value, T::min)
+}
+
+/// The greatest of every lane's integer `value`. For floats, give [`reduce`] `f32::max`.
+#[inline(always)]
+#[track_caller]
+pub fn reduce_max<T: Scalar + Ord>(value: T) -> T {
+    reduce(value, T::max)
+}
+
+/// A warp-aggregated append: each lane that `has_item` gets a slot of its own in a list whose length is
+/// `lengths[index]`.
+///
+/// Lane 0 adds the whole warp's items to the length with one atomic, so all lanes must name the same counter. A warp's
+/// slots are adjacent and in the order of its lanes. The order of the warps varies from run to run.
+///
+/// ```
+/// use gpu_std::{Slice, SliceMut, kernel, thread, warp};
+///
+/// /// Stream compaction: copies the positive values to the front of `kept`. `length[0]` starts at 0.
+/// #[kernel]
+/// pub fn keep_positive(values: Slice<f32>, kept: SliceMut<f32>, length: SliceMut<u32>) {
+///     let value = values.load_or(thread::index_1d(), 0.0);
+///     if let Some(slot) = warp::append(length, 0, value > 0.0) {
+///         kept.store(slot, value);
+///     }
+/// }
+/// ```
+#[inline(always)]
+#[track_caller]
+pub fn append<A: Writable>(lengths: View<u32, A>, index: usize, has_item: bool) -> Option<usize> {
+    let (lanes, lane) = (ballot(has_item), lane_id());
+    let first = if (lane == 0) & (lanes != 0) { lengths.atomic_add(index, lanes.count_ones()) } else { 0 };
+    let slot = shuffle_idx(first, 0) + (lanes & ((1 << lane) - 1)).count_ones();
+    has_item.then_some(slot as usize)
 }

@@ -96,10 +96,7 @@ pub fn fractal_deep<const SHORTCUTS: u32>(
     pixels.store_if(mine, at, pixel);
 
     // One more than is left, since a pixel at the limit needs a turn to end.
-    let mut left = if mine & pixel.is_running() { frame.limit - pixel.count + 1 } else { 0 };
-    for bits in [16, 8, 4, 2, 1] {
-        left = left.max(warp::shuffle_xor(left, bits));
-    }
+    let left = warp::reduce_max(if mine & pixel.is_running() { frame.limit - pixel.count + 1 } else { 0 });
     if (warp::lane_id() == 0) & (left > 0) {
         tally.atomic_add(0, 1);
         tally.atomic_max(1, left);

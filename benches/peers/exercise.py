@@ -1,10 +1,25 @@
 """What an exercise's folder declares to the runner."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from records import Device, Table
+from programs import BenchError
+from records import PeerKind, Table
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The program to measure, the folder of real inputs if there is one, and a scratch folder."""
+
+    warplab: Path
+    data: Path | None
+    scratch: Path
+
+    def inputs(self, folder: str) -> Path:
+        if self.data is None:
+            raise BenchError("it needs --data DIR or WARPLAB_TEST_DATA")
+        return self.data / folder
 
 
 @dataclass(frozen=True)
@@ -15,7 +30,7 @@ class Peer:
     """
 
     implementation: str
-    device: Device
+    kind: PeerKind
     case: str
     module: str
     args: tuple[str, ...] = ()
@@ -47,16 +62,29 @@ class Process:
 
 
 @dataclass(frozen=True)
+class Study:
+    """A table with a layout of its own. `measure` fills in its cells, or raises `BenchError`."""
+
+    kind: str
+    measure: Callable[[Setup, Table], None]
+
+
+@dataclass(frozen=True)
 class Exercise:
     name: str
-    unit: str
-    peers: tuple[Peer, ...]
+    unit: str = ""
+    peers: tuple[Peer, ...] = ()
     commands: tuple[Command, ...] = ()
     processes: tuple[Process, ...] = ()
-    # Whether the GPU's table gives times. All of its rows must then do the same work.
+    studies: tuple[Study, ...] = ()
+    # Whether the GPU's tables give times. All rows of a case must then do the same work.
     gpu_in_ms: bool = False
-    # Compares warplab's output with a library's, given the program, the devices and a folder.
-    agreement: Callable[[Path, Sequence[Device], Path], Table] | None = None
 
-    def peers_on(self, device: Device) -> list[Peer]:
-        return [peer for peer in self.peers if peer.device == device]
+    def kinds(self) -> list[str]:
+        """Its tables are named `NAME-KIND`."""
+        kinds: list[str] = list(dict.fromkeys(peer.kind for peer in self.peers))
+        kinds += ["process"] if self.commands or self.processes else []
+        return kinds + [study.kind for study in self.studies]
+
+    def peers_in(self, kind: str) -> list[Peer]:
+        return [peer for peer in self.peers if peer.kind == kind]

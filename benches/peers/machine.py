@@ -6,11 +6,10 @@ import re
 from pathlib import Path
 
 import programs
-from records import Device
 
 
-def describe(device: Device) -> str:
-    return gpu() if device == "gpu" else cpu()
+def both() -> str:
+    return f"{gpu()}; {cpu()}"
 
 
 def gpu() -> str:

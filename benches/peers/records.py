@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-FORMAT = 1
+FORMAT = 2
 
 # Timed runs after the warm-up. Tables show their median.
 REPEATS = 5
@@ -17,7 +17,8 @@ NOT_RUN = "the run ended before this was measured"
 TUNED = "warplab, tuned"
 BARE_CONTEXT = "Bare context creation"
 
-Device = Literal["gpu", "cpu"]
+# Our own CUDA C++; PyTorch, JAX and CuPy on the GPU; and all that runs on the CPU.
+PeerKind = Literal["gpu", "frameworks", "cpu"]
 
 
 @dataclass
@@ -34,7 +35,6 @@ class Row:
     limit: float | None = None
     limit_name: str | None = None
     uses_gpu: bool = True
-    difference: float | None = None
     error: str | None = None
 
     @property
@@ -44,24 +44,28 @@ class Row:
 
 @dataclass
 class Table:
-    """Rows measured together on one machine."""
+    """What was measured in one run on one machine. Tables are replaced whole, never merged."""
 
     exercise: str
-    kind: Device | Literal["process", "scipy"]
+    kind: str
     hardware: str
     versions: dict[str, str] = field(default_factory=dict)
     unit: str = ""
     in_ms: bool = False
     note: str = ""
     rows: list[Row] = field(default_factory=list)
+    # A study has finished text in place of rows, with the header first.
+    cells: list[list[str]] = field(default_factory=list)
+    # Why the table is not fit for the manual. One peer's failure is only its row's.
+    error: str | None = NOT_RUN
 
     @property
     def name(self) -> str:
         return f"{self.exercise}-{self.kind}"
 
     @property
-    def device(self) -> Device:
-        return "cpu" if self.kind in ("cpu", "scipy") else "gpu"
+    def device(self) -> str:
+        return "cpu" if self.kind == "cpu" else "gpu"
 
     def replace(self, placeholder: Row, rows: list[Row]) -> None:
         place = next(index for index, row in enumerate(self.rows) if row is placeholder)

@@ -10,8 +10,10 @@ from records import BARE_CONTEXT, REPEATS, TUNED, Row, Table, replace_file
 def render(table: Table) -> str:
     versions = ", ".join(f"{tool} {version}" for tool, version in table.versions.items())
     setup = "; ".join(filter(None, [table.hardware, versions]))
-    if table.kind == "scipy":
-        return "\n\n".join([f"{setup}.", markdown(agreement_cells(table)), table.note])
+    if table.cells:
+        return "\n\n".join(filter(None, [f"{setup}.", markdown(table.cells), table.note]))
+    if not table.rows:
+        return f"**no result:** {table.error}"
     measure, cells = (
         ("Wall time", process_cells(table))
         if table.kind == "process"
@@ -25,15 +27,17 @@ def throughput_cells(table: Table) -> list[list[str]]:
     """Each row is compared with the tuned kernel on the same case, and with its limit."""
     tuned = {row.case: row for row in table.rows if row.implementation == TUNED}
     unit = "ms" if table.in_ms else table.unit
-    cells = [["Implementation", "Work", unit, "Tuned is faster by", "Share of the limit"]]
+    cells = [["Implementation", "Work", unit, "Against tuned", "Share of the limit"]]
     for row in best_variants(table.rows):
+        if table.kind == "frameworks" and row.implementation.startswith("warplab"):
+            continue  # Those figures stand in the table beside our CUDA C++.
         if row.throughput is None:
             cells.append([row.label, failure(row)])
             continue
         ours = tuned.get(row.case)
         ratio = share = ""
         if ours and ours.throughput and ours is not row:
-            ratio = f"{figure(ours.throughput / row.throughput)}×"
+            ratio = comparison(ours.throughput / row.throughput)
         if bound := next((it for it in (ours, row) if it and it.limit), None):
             share = f"{row.throughput / (bound.limit or 1):.1%} of {bound.limit_name}"
         value = statistics.median(row.times_ms) if table.in_ms else row.throughput
@@ -72,13 +76,6 @@ def process_cells(table: Table) -> list[list[str]]:
     return cells
 
 
-def agreement_cells(table: Table) -> list[list[str]]:
-    return [["Implementation", "Work", "Largest difference"]] + [
-        [row.label, row.work, failure(row) if row.error else f"{row.difference:.1e}"]
-        for row in table.rows
-    ]
-
-
 def failure(row: Row) -> str:
     return f"**no result:** {row.error}"
 
@@ -86,6 +83,12 @@ def failure(row: Row) -> str:
 def figure(value: float) -> str:
     """Three significant digits, or all of those before the point."""
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def comparison(time_ratio: float) -> str:
+    """Words for something that takes `time_ratio` times as long, with a factor of 1 or more."""
+    factor, word = (time_ratio, "slower") if time_ratio >= 1 else (1 / time_ratio, "faster")
+    return f"{figure(factor)}× {word}"
 
 
 def markdown(cells: list[list[str]]) -> str:
@@ -96,17 +99,19 @@ def markdown(cells: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in escaped)
 
 
-def write(page: Path, tables: list[Table]) -> None:
-    fill(page, {table.name: render(table) for table in tables})
+def find(text: str, name: str) -> re.Match[str]:
+    """The place of a table in a page. Its group 1 is all that lies between the markers."""
+    start, end = f"<!-- table: {name} -->", "<!-- end -->"
+    place = re.search(f"{re.escape(start)}(.*?){end}", text, re.DOTALL)
+    if not place or "<!-- table:" in place[1]:
+        raise ValueError(f"the page needs the lines {start} and {end}")
+    return place
 
 
 def fill(page: Path, tables: dict[str, str]) -> None:
     """Puts each table between its markers in `page`, or changes nothing if one has none."""
     text = page.read_text(encoding="utf-8")
     for name, table in tables.items():
-        start, end = f"<!-- table: {name} -->", "<!-- end -->"
-        place = re.search(f"{re.escape(start)}(.*?){end}", text, re.DOTALL)
-        if not place or "<!-- table:" in place[1]:
-            raise ValueError(f"{page} needs the lines {start} and {end}")
+        place = find(text, name)
         text = f"{text[: place.start(1)]}\n\n{table}\n\n{text[place.end(1) :]}"
     replace_file(page, text)

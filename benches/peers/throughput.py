@@ -9,26 +9,31 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import machine
 import programs
-from exercise import Exercise, Peer
+from exercise import Exercise, Peer, Setup
 from programs import BenchError, note
-from records import NOT_RUN, TUNED, Device, Row, Table
+from records import NOT_RUN, TUNED, Row, Table
+
+# How the fractals' descriptions of their work end.
+ITERATIONS = ", counts sum to "
 
 
 class PeerProcess:
     """The runner's end of `timing.serve`. The peer builds and caches in a folder of its own."""
 
-    def __init__(self, peer: Peer, warplab: Path, scratch: Path) -> None:
+    def __init__(self, peer: Peer, setup: Setup) -> None:
         self.peer = peer
         self.started = time.monotonic()
-        folder = Path(tempfile.mkdtemp(dir=scratch))
+        folder = Path(tempfile.mkdtemp(dir=setup.scratch))
         search_path = [str(Path(__file__).resolve().parent), os.environ.get("PYTHONPATH", "")]
         env = os.environ | {
             "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
-            "WARPLAB": str(warplab),
+            "WARPLAB": str(setup.warplab),
             "TMPDIR": str(folder),
             "TORCHINDUCTOR_CACHE_DIR": str(folder / "inductor"),
             "TRITON_CACHE_DIR": str(folder / "triton"),
@@ -79,28 +84,30 @@ class PeerProcess:
         return str(line)
 
 
-def blank_table(exercise: Exercise, device: Device) -> Table:
-    """A row for warplab, then one for each peer on the device."""
+def blank_table(exercise: Exercise, kind: str) -> Table:
+    """A row for warplab, then one for each peer of the kind."""
     rows = [Row(TUNED, error=NOT_RUN)] + [
         Row(peer.implementation, " ".join(peer.args), peer.case, error=NOT_RUN)
-        for peer in exercise.peers_on(device)
+        for peer in exercise.peers_in(kind)
     ]
-    hardware, in_ms = machine.describe(device), exercise.gpu_in_ms and device == "gpu"
-    return Table(exercise.name, device, hardware, unit=exercise.unit, in_ms=in_ms, rows=rows)
+    hardware, in_ms = (
+        (machine.cpu(), False) if kind == "cpu" else (machine.gpu(), exercise.gpu_in_ms)
+    )
+    return Table(exercise.name, kind, hardware, unit=exercise.unit, in_ms=in_ms, rows=rows)
 
 
 def measure(
-    exercise: Exercise, tables: list[Table], warplab: Path, scratch: Path, save: Callable[[], None]
+    exercise: Exercise, tables: list[Table], setup: Setup, save: Callable[[], None]
 ) -> None:
     """Fills in tables from `blank_table`. Nothing is timed until every peer is ready and idle."""
     with ExitStack() as stack:
-        turns = [
-            (table, row, stack.enter_context(closing(PeerProcess(peer, warplab, scratch))))
+        processes = [
+            (table, row, stack.enter_context(closing(PeerProcess(peer, setup))))
             for table in tables
-            for peer, row in zip(exercise.peers_on(table.device), table.rows[1:], strict=True)
+            for peer, row in zip(exercise.peers_in(table.kind), table.rows[1:], strict=True)
         ]
-        note(f"{exercise.name}: building and checking {len(turns)} peers")
-        for _, row, process in turns:
+        note(f"{exercise.name}: building and checking {len(processes)} peers")
+        for _, row, process in processes:
             try:
                 process.wait_until_ready()
                 note(f"{row.label} is ready")
@@ -112,17 +119,19 @@ def measure(
         for table in tables:
             note(f"{table.name}: timing warplab")
             try:
-                table.replace(table.rows[0], bench_warplab(warplab, table))
+                ours = bench_warplab(setup.warplab, table.exercise, table.device, table.unit)
+                table.replace(table.rows[0], [replace(row) for row in ours])
             except BenchError as error:
                 fail(table.rows[0], error)
             save()
 
-        for table, row, process in turns:
+        for table, row, process in processes:
             if row.error != NOT_RUN:
                 continue
             note(f"{table.name}: timing {row.label}")
             try:
                 rows, versions = process.measure()
+                check_same_work(rows, table)
                 table.replace(row, rows)
                 table.versions |= versions
             except BenchError as error:
@@ -130,21 +139,37 @@ def measure(
             process.close()
             save()
 
+    for table in tables:
+        table.error = table.rows[0].error
+        for row in table.rows:
+            row.work = row.work.partition(ITERATIONS)[0]
+
+
+def check_same_work(rows: list[Row], table: Table) -> None:
+    """A fractal's peer must have counted about as many iterations as warplab, at the timed size."""
+    tuned = {row.case: row for row in table.rows if row.implementation == TUNED}
+    for row in rows:
+        if ITERATIONS in row.work and row.case in tuned:
+            theirs, ours = (int(it.work.partition(ITERATIONS)[2]) for it in (row, tuned[row.case]))
+            if not math.isclose(theirs, ours, rel_tol=1e-3):
+                raise BenchError(f"wrong result: {theirs} iterations, where warplab has {ours}")
+
 
 def fail(row: Row, error: BenchError) -> None:
     row.error = str(error)
     note(f"{row.label} failed: {error}")
 
 
-def bench_warplab(warplab: Path, table: Table) -> list[Row]:
-    output = programs.run([warplab, "bench", table.exercise, "--device", table.device, "--json"])
+@cache
+def bench_warplab(warplab: Path, exercise: str, device: str, unit: str) -> list[Row]:
+    output = programs.run([warplab, "bench", exercise, "--device", device, "--json"])
     try:
         report = json.loads(output.stdout)
-        if (report["format"], report["device"]) != (1, table.device):
+        if (report["format"], report["device"]) != (1, device):
             raise ValueError(f"format {report['format']} on {report['device']}")
         rows = []
         for result in report["results"]:
-            if result["unit"] != table.unit or not 0 < result["throughput"] < math.inf:
+            if result["unit"] != unit or not 0 < result["throughput"] < math.inf:
                 raise ValueError(f"a throughput of {result['throughput']} {result['unit']}")
             rows.append(
                 Row(

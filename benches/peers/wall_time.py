@@ -8,42 +8,35 @@ from pathlib import Path
 
 import machine
 import programs
-from exercise import Command, Exercise
-from programs import BenchError, note
+from exercise import Command, Exercise, Setup
+from programs import BenchError
 from records import BARE_CONTEXT, NOT_RUN, REPEATS, Row, Table
 
 # Runs a program in an environment and returns its wall time in milliseconds.
 Timer = Callable[[Mapping[str, str]], float]
 
 
-def blank_table(exercise: Exercise, data: Path | None) -> Table:
-    """A row for the bare context, each process, and each command if there is data to run it on."""
-    table = Table(exercise.name, "process", f"{machine.gpu()}; {machine.cpu()}")
+def blank_table(exercise: Exercise) -> Table:
+    """A row for the bare context, each process and each command."""
+    table = Table(exercise.name, "process", machine.both())
     table.rows.append(Row(BARE_CONTEXT, error=NOT_RUN))
     table.rows += [Row(p.label, uses_gpu=p.uses_gpu, error=NOT_RUN) for p in exercise.processes]
-    if data is None and exercise.commands:
-        table.note = "warplab's runs were skipped: they need `--data DIR` or `WARPLAB_TEST_DATA`."
-        return table
     for command in exercise.commands:
         words = " ".join((exercise.name, command.file, *command.flags))
         table.rows.append(Row(f"`warplab {words}`", error=NOT_RUN))
     return table
 
 
-def measure(
-    exercise: Exercise, table: Table, warplab: Path, data: Path | None, scratch: Path
-) -> None:
+def measure(exercise: Exercise, table: Table, setup: Setup) -> None:
     """Fills in a table from `blank_table`. The programs take turns, so that drift hits them all."""
-    note(f"{table.name}: timing whole processes")
-    timers: list[Timer] = [partial(time_bare_context, scratch / "context")]
-    timers += [partial(process.time, warplab, scratch) for process in exercise.processes]
-    if data is not None:
-        timers += [
-            partial(time_command, warplab, exercise.name, data, command)
-            for command in exercise.commands
-        ]
+    timers: list[Timer] = [partial(time_bare_context, setup.scratch / "context")]
+    timers += [partial(it.time, setup.warplab, setup.scratch) for it in exercise.processes]
+    timers += [
+        partial(time_command, setup.warplab, exercise.name, setup.inputs(exercise.name), command)
+        for command in exercise.commands
+    ]
 
-    warm = os.environ | {"CUDA_CACHE_DISABLE": "0", "CUDA_CACHE_PATH": str(scratch / "jit")}
+    warm = os.environ | {"CUDA_CACHE_DISABLE": "0", "CUDA_CACHE_PATH": str(setup.scratch / "jit")}
     cold = os.environ | {"CUDA_CACHE_DISABLE": "1"}
     times: list[list[float]] = [[] for _ in timers]
     # The first round fills the JIT cache, and is not counted.
@@ -67,9 +60,9 @@ def time_bare_context(program: Path, env: Mapping[str, str]) -> float:
 
 
 def time_command(
-    warplab: Path, exercise: str, data: Path, command: Command, env: Mapping[str, str]
+    warplab: Path, exercise: str, folder: Path, command: Command, env: Mapping[str, str]
 ) -> float:
-    file = data / exercise / command.file
+    file = folder / command.file
     finished = programs.run([warplab, exercise, file, *command.flags, "--device", "gpu", "-q"], env)
     if not is_expected(finished.stdout, command):
         raise BenchError(f"wrong result: {finished.stdout!r}, not {command.expected}")

@@ -9,8 +9,8 @@ EXERCISE = Exercise(
     name="cat-map",
     unit="Gpixel/s",
     peers=(
-        Peer("CUDA C++, K launches", "gpu", CASE, "cat_map.native_peer", ("per_step",)),
-        Peer("CUDA C++, one launch", "gpu", CASE, "cat_map.native_peer", ("one_launch",)),
+        Peer("Our C++, textbook, K launches", "gpu", CASE, "cat_map.native_peer", ("per_step",)),
+        Peer("Our C++, textbook, one launch", "gpu", CASE, "cat_map.native_peer", ("one_launch",)),
     ),
     gpu_in_ms=True,
 )

@@ -1,31 +1,35 @@
 """The Gaussian's peers, and its comparison with SciPy."""
 
-from exercise import Exercise, Peer
+from exercise import Exercise, Peer, Study
 from gaussian import agreement
-from records import Device
+from records import PeerKind
 
 SIGMAS = ("5", "20")
 
-# The implementation, its device, its module, and the arguments after σ.
-PROGRAMS: tuple[tuple[str, Device, str, tuple[str, ...]], ...] = (
-    ("CUDA C++, shared memory", "gpu", "native_peer", ()),
-    ("CuPy", "gpu", "cupy_peer", ()),
-    ("PyTorch", "gpu", "torch_peer", ("convolution",)),
-    ("PyTorch", "gpu", "torch_peer", ("compiled",)),
-    ("JAX", "gpu", "jax_peer", ()),
+# The implementation, its kind of table, its module, and the arguments after σ.
+PROGRAMS: tuple[tuple[str, PeerKind, str, tuple[str, ...]], ...] = (
+    ("Our C++, shared-memory tiles", "gpu", "native_peer", ()),
+    ("CuPy", "frameworks", "cupy_peer", ()),
+    ("PyTorch", "frameworks", "torch_peer", ("convolution",)),
+    ("PyTorch", "frameworks", "torch_peer", ("compiled",)),
+    ("JAX", "frameworks", "jax_peer", ()),
     ("OpenCV, a band a core", "cpu", "cpu_peer", ("bands",)),
     ("OpenCV", "cpu", "cpu_peer", ("opencv",)),
     ("SciPy", "cpu", "cpu_peer", ("scipy",)),
 )
 
+# PyTorch needs longer than a peer's time limit to compile a sum of 121 slices.
+TOO_SLOW_TO_COMPILE = ("20", "compiled")
+
 EXERCISE = Exercise(
     name="gaussian",
     unit="Gpixel/s",
     peers=tuple(
-        Peer(implementation, device, f"sigma {sigma}", f"gaussian.{module}", (sigma, *args))
+        Peer(implementation, kind, f"sigma {sigma}", f"gaussian.{module}", (sigma, *args))
         for sigma in SIGMAS
-        for implementation, device, module, args in PROGRAMS
+        for implementation, kind, module, args in PROGRAMS
+        if (sigma, *args) != TOO_SLOW_TO_COMPILE
     ),
     gpu_in_ms=True,
-    agreement=agreement.measure,
+    studies=(Study("scipy", agreement.measure),),
 )

@@ -12,15 +12,15 @@ EXERCISE = Exercise(
     name="heat",
     unit="Gcell/s",
     peers=(
-        Peer("CUDA C++, textbook", "gpu", "f32", "heat.native_peer", ("textbook.cu",)),
-        Peer("CUDA C++, rolling float4", "gpu", "f32", "heat.native_peer", ("rolling.cu",)),
-        Peer("CUDA C++, blocked in time", "gpu", "f32", "heat.native_peer", ("blocked.cu",)),
+        Peer("Our C++, textbook", "gpu", "f32", "heat.native_peer", ("textbook.cu",)),
+        Peer("Our C++, float4 strips", "gpu", "f32", "heat.native_peer", ("rolling.cu",)),
+        Peer("Our C++, temporal blocking", "gpu", "f32", "heat.native_peer", ("blocked.cu",)),
         *(
-            Peer("torch.compile", "gpu", "f32", "heat.torch_peer", (formulation,))
+            Peer("torch.compile", "frameworks", "f32", "heat.torch_peer", (formulation,))
             for formulation in TORCH_FORMULATIONS
         ),
-        Peer("JAX", "gpu", "f32", "heat.jax_peer"),
-        Peer("C, OpenMP", "cpu", "f32", "heat.native_peer", ("openmp.c",)),
+        Peer("JAX", "frameworks", "f32", "heat.jax_peer"),
+        Peer("Our C, textbook with OpenMP", "cpu", "f32", "heat.native_peer", ("openmp.c",)),
     ),
     commands=(
         Command("init_100_100", ("-n100000", "-d0.01"), (1.916882658e16, 1.118676791e16), ROUNDING),

@@ -27,11 +27,11 @@ class Formulation:
 
 FORMULATIONS = {
     "pad and slices": Formulation(1),
-    "pad and slices, 2 steps a pass": Formulation(2),
-    "pad and slices, 4 steps a pass": Formulation(4),
-    "pad and slices, 2 unfused steps a pass": Formulation(2, barrier=True),
-    "padded buffer, 2 steps a pass": Formulation(2, padded=True),
-    "padded buffer, 2 unfused steps a pass": Formulation(2, barrier=True, padded=True),
+    "pad and slices, 2 steps an iteration": Formulation(2),
+    "pad and slices, 4 steps an iteration": Formulation(4),
+    "pad and slices, 2 unfused steps an iteration": Formulation(2, barrier=True),
+    "padded buffer, 2 steps an iteration": Formulation(2, padded=True),
+    "padded buffer, 2 unfused steps an iteration": Formulation(2, barrier=True, padded=True),
 }
 
 

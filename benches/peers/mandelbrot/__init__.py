@@ -1,6 +1,7 @@
-"""The Mandelbrot set's peers."""
+"""The Mandelbrot set's peers, and its tables that need none."""
 
 from exercise import Exercise, Peer
+from mandelbrot.studies import STUDIES
 
 # `warplab bench mandelbrot` has the same names for this work.
 CASES = ("whole set", "zoom")
@@ -8,6 +9,9 @@ CASES = ("whole set", "zoom")
 EXERCISE = Exercise(
     name="mandelbrot",
     unit="Gpixel/s",
-    peers=tuple(Peer("CUDA C++", "gpu", case, "mandelbrot.native_peer", (case,)) for case in CASES),
+    peers=tuple(
+        Peer("Our C++, textbook", "gpu", case, "mandelbrot.native_peer", (case,)) for case in CASES
+    ),
+    studies=STUDIES,
     gpu_in_ms=True,
 )

@@ -8,6 +8,9 @@ CASES = ("spheres", "mesh")
 EXERCISE = Exercise(
     name="raytrace",
     unit="Gpixel/s",
-    peers=tuple(Peer("CUDA C++", "gpu", case, "raytrace.native_peer", (case,)) for case in CASES),
+    peers=tuple(
+        Peer("Our C++, the tuned algorithm", "gpu", case, "raytrace.native_peer", (case,))
+        for case in CASES
+    ),
     gpu_in_ms=True,
 )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from timing import Floats
 
-SOURCE = Path(__file__).resolve().parents[3] / "host" / "cli" / "raytrace" / "bench.toml"
+SOURCE = Path(__file__).resolve().parents[3] / "host" / "app" / "raytrace" / "bench.toml"
 RINGS, SIDES, THICKNESS = 1024, 128, 0.36
 
 

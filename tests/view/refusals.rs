@@ -1,5 +1,8 @@
 //! What is wrong gets a reason, and the server goes on.
 
+use std::fs;
+use std::path::Path;
+
 use super::server::Server;
 
 #[test]
@@ -11,11 +14,24 @@ fn the_page_is_served_under_a_strict_policy_and_no_path_names_a_file() {
 
     server.folder.write("init", "1 1");
     let absolute = server.folder.path("init").display().to_string();
-    for path in ["/init", "/./init", "/panels/../init", &absolute] {
+    for path in ["/init", "/./init", "/heat/../init", "/heat/panel.rs", &absolute] {
         server.get(path).refuses(404, "nothing");
     }
     server.post("/input?file=init", b"").refuses(410, "open it again");
     server.ask(&format!("panel=heat&file={absolute}")).answer().refuses(410, "open it again");
+}
+
+#[test]
+fn every_script_is_served_at_its_path_in_the_source() {
+    let (server, app) = (Server::start("cpu"), Path::new(env!("CARGO_MANIFEST_DIR")).join("host/app"));
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let files = entries(&app).chain([app.join("view/page")]).flat_map(|folder| entries(&folder));
+    let scripts: Vec<_> = files.filter(|file| file.extension().is_some_and(|it| it == "js")).collect();
+    assert!(scripts.contains(&app.join("heat/panel.js")));
+    for script in scripts {
+        let url = format!("/{}", script.strip_prefix(&app).unwrap().display()).replace('\\', "/");
+        assert!(server.get(&url).body == fs::read(&script).unwrap(), "{url} is not named in SCRIPTS");
+    }
 }
 
 #[test]

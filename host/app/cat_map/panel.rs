@@ -6,9 +6,12 @@ use warplab_exercises::cat_map::{self, MAX_STEPS, Matrix, Simulation};
 
 use crate::cli::choice::Choice;
 use crate::files::image::Image;
+use crate::view::assets::{Assets, assets};
 use crate::view::command::Command;
 use crate::view::frame::Frame;
 use crate::view::panel::{Order, Panel};
+
+pub const SCRIPTS: Assets = assets!["cat_map": "panel.js"];
 
 const MAX_SIDE: u32 = 2048;
 

@@ -9,9 +9,12 @@ use warplab_exercises::{Raster, Result, Variant, gaussian};
 use crate::cli::choice::Choice;
 use crate::cli::choice::choices;
 use crate::files::image::Working;
+use crate::view::assets::{Assets, assets};
 use crate::view::command::Command;
 use crate::view::frame::Frame;
 use crate::view::panel::{Order, Panel};
+
+pub const SCRIPTS: Assets = assets!["diffuse": "panel.js"];
 
 const MAX_STEPS: u64 = 10_000;
 

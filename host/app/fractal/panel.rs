@@ -9,9 +9,12 @@ use warplab_exercises::{Result, Variant};
 use super::location::Location;
 use crate::cli::choice::Choice;
 use crate::picture::from_rgb;
+use crate::view::assets::{Assets, assets};
 use crate::view::command::Command;
 use crate::view::frame::Frame;
 use crate::view::panel::{Order, Panel};
+
+pub const SCRIPTS: Assets = assets!["fractal": "panel.js", "decimal.js", "julia.js", "transform.js"];
 
 const MAX_ITERATIONS: u32 = 10_000_000;
 const MAX_SAMPLES: u32 = 16;

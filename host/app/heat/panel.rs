@@ -11,11 +11,14 @@ use warplab_exercises::{Error, Result, Variant};
 use super::brush;
 use crate::files::npy;
 use crate::picture::HeatMap;
+use crate::view::assets::{Assets, assets};
 use crate::view::command::Command;
 use crate::view::frame::Frame;
 use crate::view::panel::{Order, Panel};
 use crate::view::query::Query;
 use crate::view::uploads::Upload;
+
+pub const SCRIPTS: Assets = assets!["heat": "panel.js", "plot.js"];
 
 const MAX_STEPS: u64 = 1_000_000;
 /// The averages are taken about this often on the way from step 0, after whole launches of the tuned kernel.

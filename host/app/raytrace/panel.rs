@@ -5,9 +5,12 @@ use warplab_exercises::raytrace::{self, Camera, Settings, Tracer, Vec3};
 use warplab_exercises::{Result, Variant};
 
 use crate::picture::from_rgb;
+use crate::view::assets::{Assets, assets};
 use crate::view::command::Command;
 use crate::view::frame::Frame;
 use crate::view::panel::{Order, Panel};
+
+pub const SCRIPTS: Assets = assets!["raytrace": "panel.js"];
 
 #[derive(Default)]
 pub struct Raytrace {

@@ -1,43 +1,40 @@
-//! The page's files, which are built into the program.
+//! The page's files, which are built into the program. A file's URL is its path under `host/app`, so an `import` means
+//! the same to the browser as to an editor or a type checker.
 
 use super::http::Response;
+use crate::{cat_map, diffuse, fractal, heat, raytrace};
 
-macro_rules! files {
-    ($($name:literal),* $(,)?) => {
-        &[$((concat!("/", $name), include_str!(concat!("page/", $name)))),*]
+/// URLs, each with its file's text.
+pub type Assets = &'static [(&'static str, &'static str)];
+
+/// `assets!["heat": "panel.js"]` embeds `host/app/heat/panel.js`.
+macro_rules! assets {
+    ($folder:literal: $($name:literal),+ $(,)?) => {
+        &[$((
+            concat!("/", $folder, "/", $name),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $folder, "/", $name)),
+        )),+]
     };
 }
+pub(crate) use assets;
 
-const FILES: &[(&str, &str)] = files![
-    "index.html",
-    "icon.svg",
-    "layout.css",
-    "controls.css",
-    "api.js",
-    "code.js",
-    "controls.js",
-    "decimal.js",
-    "dom.js",
-    "frames.js",
-    "gestures.js",
-    "inputs.js",
-    "main.js",
-    "plot.js",
-    "stage.js",
-    "status.js",
-    "view.js",
-    "panels/cat-map.js",
-    "panels/diffuse.js",
-    "panels/fractal.js",
-    "panels/heat.js",
-    "panels/julia.js",
-    "panels/raytrace.js",
-    "panels/transform.js",
+const PAGE: Assets = assets![
+    "view/page": "index.html", "icon.svg", "layout.css", "controls.css", "api.js", "code.js", "controls.js", "dom.js",
+    "frames.js", "gestures.js", "inputs.js", "main.js", "stage.js", "status.js", "view.js",
+];
+
+const ALL: &[Assets] = &[
+    PAGE,
+    cat_map::panel::SCRIPTS,
+    diffuse::panel::SCRIPTS,
+    fractal::panel::SCRIPTS,
+    heat::panel::SCRIPTS,
+    raytrace::panel::SCRIPTS,
 ];
 
 pub fn find(path: &str) -> Option<Response> {
-    let path = if path == "/" { "/index.html" } else { path };
-    let (name, text) = FILES.iter().find(|(name, _)| *name == path)?;
+    let path = if path == "/" { "/view/page/index.html" } else { path };
+    let (name, text) = ALL.iter().copied().flatten().find(|(name, _)| *name == path)?;
     let media_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",

@@ -9,7 +9,7 @@
 //!        routes ← encode ←───── frame ←──────────────┘
 //! ```
 
-mod assets;
+pub(crate) mod assets;
 pub(crate) mod command;
 pub(crate) mod frame;
 mod http;

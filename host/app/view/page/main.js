@@ -4,18 +4,21 @@ import { encode } from "./api.js";
 import { followKernels } from "./code.js";
 import { find, make, write } from "./dom.js";
 import { listen } from "./gestures.js";
-import { catMap } from "./panels/cat-map.js";
-import { diffuse } from "./panels/diffuse.js";
-import { fractal } from "./panels/fractal.js";
-import { heat } from "./panels/heat.js";
-import { raytrace } from "./panels/raytrace.js";
 import { clear, fit, overlay, sheet, stage } from "./stage.js";
 import { engineControls, followCommand } from "./status.js";
 import { View, complain } from "./view.js";
 
 /** @import { About } from "./api.js" */
 
-const PANELS = [fractal, diffuse, heat, catMap, raytrace];
+/** In the order of the tabs. */
+const modules = await Promise.all([
+  import("../../fractal/panel.js"),
+  import("../../diffuse/panel.js"),
+  import("../../heat/panel.js"),
+  import("../../cat_map/panel.js"),
+  import("../../raytrace/panel.js"),
+]);
+const PANELS = modules.map(({ panel }) => panel);
 /** Browsers limit how often the URL may be replaced. */
 const URL_MS = 350;
 

@@ -1,7 +1,7 @@
 // How a fractal's picture is turned and stretched, as in host/exercises/fractal/transform.rs.
 
-/** @import { Parameters } from "../api.js" */
-/** @import { Point } from "../gestures.js" */
+/** @import { Parameters } from "../view/page/api.js" */
+/** @import { Point } from "../view/page/gestures.js" */
 
 export const UPRIGHT = { rotate: "", stretch: "", stretch_angle: "" };
 

@@ -1,20 +1,20 @@
 // Heat that spreads from what is painted.
 
-import { button, player, readout, remark, row, slider } from "../controls.js";
-import { brief, clamp, make, round } from "../dom.js";
-import { fileInput } from "../inputs.js";
-import { averagesPlot } from "../plot.js";
-import { sheet } from "../stage.js";
+import { button, player, readout, remark, row, slider } from "../view/page/controls.js";
+import { brief, clamp, make, round } from "../view/page/dom.js";
+import { fileInput } from "../view/page/inputs.js";
+import { sheet } from "../view/page/stage.js";
+import { averagesPlot } from "./plot.js";
 
-/** @import { Point } from "../gestures.js" */
-/** @import { Panel } from "../view.js" */
+/** @import { Point } from "../view/page/gestures.js" */
+/** @import { Panel } from "../view/page/view.js" */
 
 const MOST_STEPS = 100_000;
 /** The brush's radius is in cells, on a grid whose shorter side has up to this many. On a larger one it grows. */
 const USUAL_SIDE = 128;
 
 /** @type {Panel} */
-export const heat = {
+export const panel = {
   name: "heat",
   title: "Heat",
   hint: "Paint on the grid, or drop an init file.",

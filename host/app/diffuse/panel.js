@@ -1,13 +1,13 @@
 // Diffusion of a picture, split against the picture itself or its Gaussian blur.
 
-import { menu, player, remark, segments, slider } from "../controls.js";
-import { clamp, make, paint, round, write } from "../dom.js";
-import { fileInput } from "../inputs.js";
-import { sheet } from "../stage.js";
+import { menu, player, remark, segments, slider } from "../view/page/controls.js";
+import { clamp, make, paint, round, write } from "../view/page/dom.js";
+import { fileInput } from "../view/page/inputs.js";
+import { sheet } from "../view/page/stage.js";
 
-/** @import { Parameters } from "../api.js" */
-/** @import { Point } from "../gestures.js" */
-/** @import { Panel, View } from "../view.js" */
+/** @import { Parameters } from "../view/page/api.js" */
+/** @import { Point } from "../view/page/gestures.js" */
+/** @import { Panel, View } from "../view/page/view.js" */
 
 const MOST_STEPS = 10_000;
 /** The state's `rate` is τ·g(0), which is stable up to this whatever ε is. */
@@ -39,7 +39,7 @@ function* waypoints(view) {
 }
 
 /** @type {Panel} */
-export const diffuse = {
+export const panel = {
   name: "diffuse",
   title: "Diffusion",
   hint: "Drag to move the split, or drop a picture of your own.",

@@ -1,12 +1,12 @@
 // The small Julia set that follows the pointer over the Mandelbrot set.
 
-import { button } from "../controls.js";
-import { make, paint, write } from "../dom.js";
-import { Lane } from "../frames.js";
+import { button } from "../view/page/controls.js";
+import { make, paint, write } from "../view/page/dom.js";
+import { Lane } from "../view/page/frames.js";
 import { UPRIGHT } from "./transform.js";
 
-/** @import { Parameters } from "../api.js" */
-/** @import { View } from "../view.js" */
+/** @import { Parameters } from "../view/page/api.js" */
+/** @import { View } from "../view/page/view.js" */
 
 const WHOLE = { re: "0", im: "0", radius: "1.25", ...UPRIGHT, iterations: "" };
 

@@ -1,6 +1,6 @@
 // Heat's two averages against the step.
 
-import { brief } from "./dom.js";
+import { brief } from "../view/page/dom.js";
 
 const [WIDTH, HEIGHT, TOP, BOTTOM] = [284, 96, 14, 82];
 

@@ -1,9 +1,9 @@
 // The ray tracer's scene, from a camera in orbit.
 
-import { button, readout, sizeMenu, slider } from "../controls.js";
-import { clamp, round } from "../dom.js";
+import { button, readout, sizeMenu, slider } from "../view/page/controls.js";
+import { clamp, round } from "../view/page/dom.js";
 
-/** @import { Panel } from "../view.js" */
+/** @import { Panel } from "../view/page/view.js" */
 
 const HOME = { yaw: "0", pitch: "10", distance: "11.5" };
 const MOST_PIXELS = { gpu: 2.1e6, cpu: 2.4e5, sim: 2500 };
@@ -12,7 +12,7 @@ const NARROWEST = 1.5;
 const DEGREES_A_PIXEL = 0.25;
 
 /** @type {Panel} */
-export const raytrace = {
+export const panel = {
   name: "raytrace",
   title: "Ray tracer",
   hint: "Drag to orbit, and scroll or pinch to come closer.",

@@ -1,17 +1,17 @@
 // The Mandelbrot and Julia sets.
 
-import { button, entry, field, menu, readout, row, sizeMenu, slider } from "../controls.js";
-import { format, order, parse, plus, ratio, rescale, significant, times } from "../decimal.js";
-import { make } from "../dom.js";
-import { middle } from "../gestures.js";
-import { fileInput } from "../inputs.js";
-import { move, sheet } from "../stage.js";
+import { button, entry, field, menu, readout, row, sizeMenu, slider } from "../view/page/controls.js";
+import { make } from "../view/page/dom.js";
+import { middle } from "../view/page/gestures.js";
+import { fileInput } from "../view/page/inputs.js";
+import { move, sheet } from "../view/page/stage.js";
+import { format, order, parse, plus, ratio, rescale, significant, times } from "./decimal.js";
 import { juliaInset } from "./julia.js";
 import { transform, UPRIGHT } from "./transform.js";
 
-/** @import { Parameters } from "../api.js" */
-/** @import { Point } from "../gestures.js" */
-/** @import { Panel, View } from "../view.js" */
+/** @import { Parameters } from "../view/page/api.js" */
+/** @import { Point } from "../view/page/gestures.js" */
+/** @import { Panel, View } from "../view/page/view.js" */
 
 const HOME = { re: "-0.5", im: "0", radius: "1.5", ...UPRIGHT, iterations: "", cre: "", cim: "" };
 /** @type {[string, Parameters][]} */
@@ -66,7 +66,7 @@ function places(view) {
 }
 
 /** @type {Panel} */
-export const fractal = {
+export const panel = {
   name: "fractal",
   title: "Fractals",
   hint: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set.",

@@ -1,17 +1,17 @@
 // Arnold's cat map, through its period.
 
-import { menu, player, remark, slider } from "../controls.js";
-import { clamp } from "../dom.js";
-import { fileInput } from "../inputs.js";
-import { sheet } from "../stage.js";
+import { menu, player, remark, slider } from "../view/page/controls.js";
+import { clamp } from "../view/page/dom.js";
+import { fileInput } from "../view/page/inputs.js";
+import { sheet } from "../view/page/stage.js";
 
-/** @import { Point } from "../gestures.js" */
-/** @import { Panel } from "../view.js" */
+/** @import { Point } from "../view/page/gestures.js" */
+/** @import { Panel } from "../view/page/view.js" */
 
 const SIDES = [101, 250, 377, 684, 1024, 1368].map((side) => [String(side), `${side} × ${side}`]);
 
 /** @type {Panel} */
-export const catMap = {
+export const panel = {
   name: "cat-map",
   title: "Cat map",
   hint: "Drag to scrub through the period, or drop a picture of your own.",

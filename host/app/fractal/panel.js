@@ -1,6 +1,6 @@
 // The Mandelbrot and Julia sets.
 
-import { button, entry, field, menu, readout, row, sizeMenu, slider } from "../view/page/controls.js";
+import { button, entry, field, menu, readout, remark, row, sizeMenu, slider } from "../view/page/controls.js";
 import { make } from "../view/page/dom.js";
 import { middle } from "../view/page/gestures.js";
 import { fileInput } from "../view/page/inputs.js";

@@ -1,9 +1,10 @@
 //! The playground, through a server that this process starts for itself on loopback.
 
-use std::io::{Read, Write};
-use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::io::{ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::LazyLock;
 use std::thread;
+use std::time::Duration;
 
 use warplab_app::view;
 use warplab_exercises::Engine;
@@ -15,19 +16,30 @@ static SERVER: LazyLock<SocketAddr> = LazyLock::new(|| {
     address
 });
 
-/// All that a client sends on one connection. It then hangs up, which cancels a long frame.
+/// A request's head, a blank line and its body. Framing is hyper's work, so the right length is filled in.
 pub fn http(bytes: &[u8]) -> bool {
+    let (head, body) = find(bytes, b"\r\n\r\n").map_or((bytes, &[][..]), |at| (&bytes[..at], &bytes[at + 4..]));
+    let framing = format!("\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+    // A frame may rightly take a minute. Hanging up cancels it.
+    let patience = Duration::from_millis(if find(bytes, b"panel=").is_some() { 100 } else { 5000 });
     let mut stream = TcpStream::connect(*SERVER).expect("the server still listens");
+    stream.set_read_timeout(Some(patience)).expect("the time is not zero");
     let mut response = Vec::new();
     // The server may close a connection before it has read all.
-    let _ = stream.write_all(bytes).and_then(|()| stream.shutdown(Shutdown::Write));
-    let _ = stream.read_to_end(&mut response);
-    assert!(response.is_empty() || response.starts_with(b"HTTP/1.1 "));
-    assert!(!response.starts_with(b"HTTP/1.1 500"), "{}", String::from_utf8_lossy(&response));
-    response.starts_with(b"HTTP/1.1 200") || response.starts_with(b"HTTP/1.1 409")
+    let _ = stream.write_all(&[head, framing.as_bytes(), body].concat());
+    let read = stream.read_to_end(&mut response);
+    let is_at_work = read.is_err_and(|error| matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut));
+    assert!(response.is_empty() || response.starts_with(b"HTTP/1."));
+    let status = response.get(9..12);
+    assert!(status != Some(b"500"), "{}", String::from_utf8_lossy(&response));
+    status.map_or(is_at_work, |status| status == b"200")
 }
 
 /// The parameters of a frame, which is then drawn at a tiny size.
 pub fn query(bytes: &[u8]) -> bool {
-    http(&[b"POST /frame?", bytes, b"&width=2&height=2 HTTP/1.1\r\nHost: localhost\r\n\r\n"].concat())
+    http(&[b"POST /frame HTTP/1.1\r\nHost: localhost\r\n\r\n", bytes, b"&width=2&height=2"].concat())
+}
+
+fn find(bytes: &[u8], part: &[u8]) -> Option<usize> {
+    bytes.windows(part.len()).position(|window| window == part)
 }

@@ -114,7 +114,7 @@ testOn("the old picture moves at once, before the server answers", "", async (ta
 testOn("a fractal emerges in passes, and ends as it was", "#fractal?size=160x90", async (tab) => {
   const before = await tab.pixels();
   const passes = new Set();
-  tab.page.on("request", (request) => passes.add(new URL(request.url()).searchParams.get("until")));
+  tab.page.on("request", (request) => passes.add(new URLSearchParams(request.postData() ?? "").get("until")));
   await tab.page.getByRole("button", { name: "Pass by pass" }).click();
   await tab.settle();
   assert.ok(passes.size > 10);
@@ -161,7 +161,7 @@ testOn("paint shows on an init file of any magnitude", "#heat?steps=0", async (t
 testOn("a new picture shows after one step, and ends as the command makes it", "#diffuse?steps=40", async (tab) => {
   /** @type {(string | null)[]} */
   const steps = [];
-  tab.page.on("request", (request) => steps.push(new URL(request.url()).searchParams.get("steps")));
+  tab.page.on("request", (request) => steps.push(new URLSearchParams(request.postData() ?? "").get("steps")));
   await tab.changes(() => tab.drop("grey.pgm", GREY));
   assert.deepEqual([steps.find(Boolean), steps.at(-1)], ["1", "40"]);
   await tab.isReproduced();

@@ -40,7 +40,7 @@ fn another_lane_gets_its_turn_and_a_newer_request_cancels_the_stale_one() {
 fn connections_past_the_limit_are_turned_away_until_others_close() {
     let server = Server::start("cpu");
     let idle: Vec<_> = (0..64).map(|_| server.send("GET / HT")).collect();
-    server.send("").answer().refuses(503, "64 connections");
+    server.get("/").refuses(503, "64 connections");
     drop(idle);
     assert!((0..1000).any(|_| server.get("/").status == 200));
 }

@@ -2,5 +2,6 @@
 
 mod frames;
 mod load;
+mod protocol;
 mod refusals;
 mod server;

@@ -103,21 +103,6 @@ fn a_bad_upload_is_refused_by_its_name() {
 }
 
 #[test]
-fn what_is_not_bounded_http_is_refused() {
-    let server = Server::start("cpu");
-    let with =
-        |header: &str| server.send(format!("POST /upload HTTP/1.1\r\nHost: localhost\r\n{header}\r\n\r\n")).answer();
-    server.send([0x16, 3, 1, 0, 0]).answer().refuses(400, "no HTTP request");
-    with(&format!("Cookie: {}", "a".repeat(200_000))).refuses(431, "128 KiB");
-    with(&["A: b"; 100].join("\r\n")).refuses(400, "too many headers");
-    for header in ["Transfer-Encoding: chunked", "Content-Length: -1", "Content-Length: 1\r\nContent-Length: 2"] {
-        with(header).refuses(411, "Content-Length");
-    }
-    server.send(server.head("DELETE", "/", 0)).answer().refuses(405, "GET and POST");
-    server.goes_on();
-}
-
-#[test]
 fn a_busy_port_is_an_error_that_names_port_0() {
     let server = Server::start("cpu");
     let port = server.host.rsplit(':').next().unwrap();

@@ -82,11 +82,25 @@ impl Server {
 pub struct Pending(BufReader<TcpStream>);
 
 impl Pending {
-    pub fn answer(&mut self) -> Answer {
+    pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
+        self.0.get_mut().write_all(bytes.as_ref()).unwrap();
+    }
+
+    /// All that comes until the server closes the connection.
+    pub fn rest(&mut self) -> String {
+        std::io::read_to_string(&mut self.0).unwrap()
+    }
+
+    pub fn head(&mut self) -> String {
         let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
             assert!(self.0.read_line(&mut head).unwrap() > 0, "the connection ended after {head:?}");
         }
+        head
+    }
+
+    pub fn answer(&mut self) -> Answer {
+        let head = self.head();
         let length = head.lines().find_map(|line| line.strip_prefix("Content-Length: ")).unwrap();
         let mut body = vec![0; length.parse().unwrap()];
         self.0.read_exact(&mut body).unwrap();

@@ -1,35 +1,52 @@
-//! As much of HTTP/1.1 as a browser needs, with a bound on every size, wait and count.
+//! HTTP by `hyper`, with a bound on every size, wait and count.
 
 use std::borrow::Cow;
-use std::io::{self, ErrorKind, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::cell::Cell;
+use std::convert::Infallible;
+use std::io::{self, ErrorKind};
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use hyper::body::{Body, Bytes, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::task::{self, LocalSet};
+use tokio::time::{sleep, timeout};
 use warplab_exercises::Error;
 
 const MAX_CONNECTIONS: usize = 64;
-/// Room for a deep zoom's coordinates, or a long painting.
+/// This many more are accepted, only to be told so.
+const MAX_TURNED_AWAY: usize = 64;
 const MAX_HEAD: usize = 128 << 10;
-const MAX_HEADERS: usize = 64;
 /// The time for a request's head to arrive, and for a body to pass either way.
 const HEAD_TIME: Duration = Duration::from_secs(20);
 const BODY_TIME: Duration = Duration::from_secs(120);
 /// Closing with unread bytes resets the connection, which can lose the response. They are read for this long first.
 const LINGER: Duration = Duration::from_secs(1);
 
-const POLICY: &str = "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'\r\n\
-    X-Content-Type-Options: nosniff\r\n\
-    Cross-Origin-Resource-Policy: same-origin\r\n\
-    Cache-Control: no-store\r\n";
+const HEADERS: [(&str, &str); 5] = [
+    (
+        "Content-Security-Policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    ),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Cross-Origin-Resource-Policy", "same-origin"),
+    ("Cache-Control", "no-store"),
+    ("Allow", "GET, HEAD, POST"),
+];
+
+pub type Request = hyper::Request<Incoming>;
 
 pub struct Response {
-    pub status: u16,
-    pub media_type: &'static str,
-    pub body: Cow<'static, [u8]>,
+    status: u16,
+    media_type: &'static str,
+    body: Cow<'static, [u8]>,
 }
 
 impl Response {
@@ -44,6 +61,12 @@ impl Response {
     pub fn refusal(status: u16, message: impl Into<String>) -> Self {
         Self { status, media_type: "text/plain; charset=utf-8", body: message.into().into_bytes().into() }
     }
+
+    fn with_headers(self) -> hyper::Response<Full<Bytes>> {
+        let head = hyper::Response::builder().status(self.status).header("Content-Type", self.media_type);
+        let head = HEADERS.into_iter().fold(head, |head, (name, value)| head.header(name, value));
+        head.body(Full::from(self.body)).expect("the status and the headers are constants")
+    }
 }
 
 impl From<Error> for Response {
@@ -56,181 +79,87 @@ impl From<Error> for Response {
     }
 }
 
-pub struct Request<'a> {
-    pub method: String,
-    pub target: String,
-    headers: Vec<(String, String)>,
-    /// The bytes of the body that are still to be read.
-    unread: u64,
-    connection: &'a mut Connection,
-}
-
-impl Request<'_> {
-    /// Every value of a header.
-    pub fn header<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.headers.iter().filter(move |header| header.0.eq_ignore_ascii_case(name)).map(|header| header.1.as_str())
+/// Reads a body of up to `limit` bytes. One that promises more is refused unread, with the message `too_long`.
+pub async fn body(request: Request, limit: usize, too_long: String) -> Result<Vec<u8>, Response> {
+    if request.body().size_hint().lower() > limit as u64 {
+        return Err(Response::refusal(413, too_long));
     }
-
-    pub fn body_length(&self) -> u64 {
-        self.unread
-    }
-
-    /// Reads the body. Look at its length first.
-    pub fn body(&mut self) -> Result<Vec<u8>, Response> {
-        let (deadline, length) = (Instant::now() + BODY_TIME, self.unread as usize);
-        while self.connection.received.len() < length {
-            self.connection.receive(deadline).map_err(|_| Response::refusal(400, "the upload was cut off"))?;
-        }
-        self.unread = 0;
-        let rest = self.connection.received.split_off(length);
-        Ok(std::mem::replace(&mut self.connection.received, rest))
-    }
-
-    /// Whether the client has hung up.
-    pub fn is_abandoned(&self) -> bool {
-        let stream = &self.connection.stream;
-        let peeked = stream.set_nonblocking(true).and_then(|()| stream.peek(&mut [0]));
-        let is_open = peeked.map_or_else(|error| error.kind() == ErrorKind::WouldBlock, |count| count > 0);
-        stream.set_nonblocking(false).is_err() || !is_open
+    match timeout(BODY_TIME, Limited::new(request.into_body(), limit).collect()).await {
+        Ok(Ok(body)) => Ok(body.to_bytes().into()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Response::refusal(413, too_long)),
+        _ => Err(Response::refusal(400, "the upload was cut off")),
     }
 }
 
-type Handler<'a> = &'a (dyn Fn(&mut Request) -> Response + Sync);
+/// Does slow `work` on another thread, since all connections share this one.
+pub async fn blocking(
+    work: impl FnOnce() -> Result<Response, Response> + Send + 'static,
+) -> Result<Response, Response> {
+    let bug = |_| Response::refusal(500, "warplab has a bug; the server's terminal says where");
+    task::spawn_blocking(work).await.map_err(bug)?
+}
 
-/// Gives each connection a thread, for ever.
-pub fn listen(listener: &TcpListener, handler: Handler) {
-    /// A connection's place among those allowed.
-    struct Place<'a>(&'a AtomicUsize);
-    impl Drop for Place<'_> {
-        fn drop(&mut self) {
-            self.0.fetch_sub(1, Ordering::Relaxed);
-        }
+/// Starts a thread that answers on `listener` for ever. When a client leaves, its handler's future is dropped.
+pub fn listen(
+    listener: std::net::TcpListener,
+    handler: impl AsyncFn(Request) -> Response + Clone + Send + 'static,
+) -> io::Result<()> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(MAX_CONNECTIONS).build()?;
+    listener.set_nonblocking(true)?;
+    let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
+    std::thread::Builder::new().spawn(move || LocalSet::new().block_on(&runtime, accept(listener, handler)))?;
+    Ok(())
+}
+
+async fn accept(listener: TcpListener, handler: impl AsyncFn(Request) -> Response + Clone + 'static) {
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS + MAX_TURNED_AWAY));
+    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+        let Ok((mut stream, _)) = listener.accept().await else {
+            // With no file descriptor to spare, the next attempt would fail at once too.
+            sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        let (handler, has_room) = (handler.clone(), places.available_permits() >= MAX_TURNED_AWAY);
+        task::spawn_local(async move {
+            converse(&mut stream, handler, has_room).await;
+            let _ = timeout(LINGER, drain(&stream)).await;
+            drop(place);
+        });
     }
+}
 
-    let open = AtomicUsize::new(0);
-    thread::scope(|scope| {
-        for stream in listener.incoming() {
-            let Ok(stream) = stream else {
-                // With no file descriptor to spare, the next attempt would fail at once too.
-                thread::sleep(Duration::from_millis(100));
-                continue;
-            };
-            let mut connection = Connection { stream, received: Vec::new() };
-            let (others, place) = (open.fetch_add(1, Ordering::Relaxed), Place(&open));
-            if others >= MAX_CONNECTIONS {
-                let message = format!("there are {MAX_CONNECTIONS} connections already; close some tabs");
-                connection.close_with(&Response::refusal(503, message), Duration::from_millis(20));
-                continue;
+async fn converse(stream: &mut TcpStream, handler: impl AsyncFn(Request) -> Response, has_room: bool) {
+    // Without this, the end of a response can wait 40 ms for an acknowledgement.
+    let _ = stream.set_nodelay(true);
+    let answered_at = Cell::new(None);
+    let service = service_fn(|request| async {
+        answered_at.set(None);
+        let response = match has_room {
+            true => handler(request).await,
+            false => {
+                Response::refusal(503, format!("there are {MAX_CONNECTIONS} connections already; close some tabs"))
             }
-            // If there is no thread to be had, the connection is dropped.
-            let _ = thread::Builder::new().spawn_scoped(scope, move || {
-                let _place = place;
-                connection.converse(handler);
-            });
-        }
+        };
+        answered_at.set(Some(Instant::now()));
+        Ok::<_, Infallible>(response.with_headers())
     });
+    let mut options = http1::Builder::new();
+    options.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_header_size(MAX_HEAD);
+    options.keep_alive(has_room).title_case_headers(true);
+    let mut connection = pin!(options.serve_connection(TokioIo::new(stream), service));
+    // hyper would wait for ever on a client that does not read its response.
+    let is_stalled = || answered_at.get().is_some_and(|time: Instant| time.elapsed() > BODY_TIME);
+    while timeout(HEAD_TIME, &mut connection).await.is_err() && !is_stalled() {}
 }
 
-struct Connection {
-    stream: TcpStream,
-    /// What has arrived and is not yet part of a request.
-    received: Vec<u8>,
-}
-
-impl Connection {
-    fn converse(&mut self, handler: Handler) {
-        // Without this, the end of a response can wait 40 ms for an acknowledgement.
-        let _ = self.stream.set_nodelay(true);
-        loop {
-            let (response, goes_on) = match self.request() {
-                Ok(Some(mut request)) => {
-                    let response = handler(&mut request);
-                    let closes = request.header("connection").any(|value| value.eq_ignore_ascii_case("close"));
-                    // A response to HEAD has no body, so its reader would take ours for the next response.
-                    (response, request.unread == 0 && !closes && request.method != "HEAD")
-                }
-                Ok(None) => return,
-                Err(refusal) => (refusal, false),
-            };
-            if !goes_on {
-                return self.close_with(&response, LINGER);
-            } else if self.send(&response, "keep-alive").is_err() {
-                return;
-            }
+/// Discards what the client still sends, until it closes.
+async fn drain(stream: &TcpStream) {
+    while stream.readable().await.is_ok() {
+        match stream.try_read(&mut [0; 16 << 10]) {
+            Ok(1..) => task::yield_now().await,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            _ => return,
         }
     }
-
-    /// The next request's head, or none if the client has left or fallen silent.
-    fn request(&mut self) -> Result<Option<Request<'_>>, Response> {
-        let deadline = Instant::now() + HEAD_TIME;
-        loop {
-            let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-            let mut head = httparse::Request::new(&mut headers);
-            let parsed = head.parse(&self.received[..self.received.len().min(MAX_HEAD)]);
-            match parsed.map_err(|error| Response::refusal(400, format!("this is no HTTP request: {error}")))? {
-                httparse::Status::Complete(length) => {
-                    let text = |it: &httparse::Header| (it.name.into(), String::from_utf8_lossy(it.value).into());
-                    let headers = head.headers.iter().map(text).collect();
-                    let [method, target] = [head.method, head.path].map(|part| part.unwrap_or_default().to_owned());
-                    self.received.drain(..length);
-                    let mut request = Request { method, target, headers, unread: 0, connection: self };
-                    request.unread = promised_length(&request)?;
-                    return Ok(Some(request));
-                }
-                _ if self.received.len() >= MAX_HEAD => {
-                    return Err(Response::refusal(431, format!("the request passes {} KiB", MAX_HEAD >> 10)));
-                }
-                _ if self.receive(deadline).is_err() => return Ok(None),
-                _ => {}
-            }
-        }
-    }
-
-    /// Waits for at least one more byte.
-    fn receive(&mut self, deadline: Instant) -> io::Result<()> {
-        let mut buffer = [0; 16 << 10];
-        self.stream.set_read_timeout(Some(time_left(deadline)?))?;
-        match self.stream.read(&mut buffer)? {
-            0 => return Err(ErrorKind::UnexpectedEof.into()),
-            count => self.received.extend(&buffer[..count]),
-        }
-        Ok(())
-    }
-
-    fn send(&mut self, Response { status, media_type, body }: &Response, connection: &str) -> io::Result<()> {
-        let head = format!(
-            "HTTP/1.1 {status} {}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\
-             Connection: {connection}\r\n{POLICY}\r\n",
-            if *status == 200 { "OK" } else { "Refused" },
-            body.len(),
-        );
-        let deadline = Instant::now() + BODY_TIME;
-        [head.as_bytes()].into_iter().chain(body.chunks(256 << 10)).try_for_each(|part| {
-            self.stream.set_write_timeout(Some(time_left(deadline)?))?;
-            self.stream.write_all(part)
-        })
-    }
-
-    fn close_with(&mut self, response: &Response, linger: Duration) {
-        if self.send(response, "close").and_then(|()| self.stream.shutdown(Shutdown::Write)).is_ok() {
-            let deadline = Instant::now() + linger;
-            while self.receive(deadline).is_ok() {
-                self.received.clear();
-            }
-        }
-    }
-}
-
-fn promised_length(request: &Request) -> Result<u64, Response> {
-    let lengths: Vec<_> = request.header("content-length").map(str::parse).collect();
-    match (&lengths[..], request.header("transfer-encoding").next()) {
-        ([], None) => Ok(0),
-        ([Ok(length)], None) => Ok(*length),
-        _ => Err(Response::refusal(411, "a body needs one Content-Length, and no Transfer-Encoding")),
-    }
-}
-
-fn time_left(deadline: Instant) -> io::Result<Duration> {
-    let left = deadline.saturating_duration_since(Instant::now());
-    if left.is_zero() { Err(ErrorKind::TimedOut.into()) } else { Ok(left) }
 }

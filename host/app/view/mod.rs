@@ -4,7 +4,7 @@
 //! frames only saves work, so any of it can be dropped at any time.
 //!
 //! ```text
-//! a thread for each connection                     the thread that owns the engine
+//! the thread of the connections                    the thread that owns the engine
 //! http → routes ─────────────── job → queue ─────→ worker → panels
 //!        routes ← encode ←───── frame ←──────────────┘
 //! ```
@@ -21,16 +21,17 @@ mod routes;
 pub(crate) mod uploads;
 mod worker;
 
+use std::convert::Infallible;
+use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
-use std::thread;
 
 use warplab_exercises::Engine;
 
 /// Answers on `listener` until the program ends. `device` is the `--device` that opens `engine` again.
-pub fn serve(listener: TcpListener, engine: &Engine, device: &str) -> ! {
+pub fn serve(listener: TcpListener, engine: &Engine, device: &str) -> io::Result<Infallible> {
     let site = Arc::new(routes::Site::new(engine));
     let shared = Arc::clone(&site);
-    thread::spawn(move || http::listen(&listener, &|request| shared.answer(request)));
+    http::listen(listener, async move |request| Arc::clone(&shared).answer(request).await)?;
     worker::Worker::new(engine, device).run(&site.queue)
 }

@@ -4,10 +4,10 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use tokio::sync::oneshot::{self, Receiver, Sender};
 use warplab_exercises::Result;
 
 use super::frame::Frame;
@@ -30,28 +30,18 @@ pub struct Job {
 }
 
 /// The other end of a job. Dropping it cancels the job.
-pub struct Ticket {
-    pub outcome: Receiver<Result<Frame, Response>>,
-    cancelled: Arc<AtomicBool>,
-}
-
-impl Drop for Ticket {
-    fn drop(&mut self) {
-        self.cancelled.store(true, Ordering::Relaxed);
-    }
-}
+pub type Ticket = Receiver<Result<Frame, Response>>;
 
 impl Job {
     pub fn new(upload: Option<Arc<Upload>>, query: Query) -> Result<(Self, Ticket)> {
         let panel = query.choice("panel")?.ok_or_else(|| query.refuse("panel", "the name of a panel"))?;
         let (lane, cancelled) = (query.text("lane").map(str::to_owned), Arc::default());
-        let (reply, outcome) = mpsc::channel();
-        let ticket = Ticket { outcome, cancelled: Arc::clone(&cancelled) };
+        let (reply, ticket) = oneshot::channel();
         Ok((Self { lane, panel, query, upload, turn: FIRST_TURN, reply, cancelled }, ticket))
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
+        self.cancelled.load(Ordering::Relaxed) || self.reply.is_closed()
     }
 }
 

@@ -9,7 +9,7 @@ use warplab_exercises::heat::{self, Initial};
 use warplab_exercises::{Error, Result};
 
 use super::frame::png;
-use super::http::{Request, Response};
+use super::http::{self, Request, Response};
 use super::panel::{MAX_CELLS, Name, fractal_parameters};
 use super::query::Query;
 use crate::files::Source;
@@ -18,7 +18,7 @@ use crate::files::npy::Samples;
 use crate::fractal::location::Location;
 use crate::heat::init;
 
-pub const MAX_BYTES: u64 = 32 << 20;
+pub const MAX_BYTES: usize = 32 << 20;
 /// The most samples that an image may unpack to: 50 megapixels of RGB.
 const MAX_SAMPLES: usize = 150_000_000;
 /// An image with a longer side is reduced to this.
@@ -75,18 +75,24 @@ pub struct Uploads {
     /// The least recently used comes first.
     kept: Mutex<VecDeque<Arc<Upload>>>,
     /// Held while a file is received and decoded, so that only one takes that much memory at a time.
-    receiving: Mutex<()>,
+    receiving: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Uploads {
-    pub fn receive(&self, request: &mut Request, query: &Query) -> Result<Response, Response> {
+    pub async fn receive(self: Arc<Self>, request: Request) -> Result<Response, Response> {
+        let query = Query::parse(request.uri().query().unwrap_or(""));
         let (name, panel) = (plain_name(query.text("name").unwrap_or("")), query.choice("panel")?);
-        if request.body_length() > MAX_BYTES {
-            let message = format!("{name}: the page takes up to {} MiB; use the command line", MAX_BYTES >> 20);
-            return Err(Response::refusal(413, message));
-        }
-        let _alone = self.receiving.lock().unwrap_or_else(PoisonError::into_inner);
-        let bytes = request.body()?;
+        let too_long = format!("{name}: the page takes up to {} MiB; use the command line", MAX_BYTES >> 20);
+        let alone = Arc::clone(&self.receiving).lock_owned().await;
+        let bytes = http::body(request, MAX_BYTES, too_long).await?;
+        http::blocking(move || {
+            let _alone = alone;
+            self.keep(name, panel, bytes)
+        })
+        .await
+    }
+
+    fn keep(&self, name: String, panel: Option<Name>, bytes: Vec<u8>) -> Result<Response, Response> {
         if panel == Some(Name::Fractal) {
             // A location fits in a request, so it need not be kept.
             let mut location = Location::read_from(Source::from_bytes(&name, bytes)?)?;

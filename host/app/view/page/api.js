@@ -31,9 +31,11 @@ export function encode(parameters) {
   return new URLSearchParams(Object.entries(parameters).filter(([, value]) => value !== "")).toString();
 }
 
-/** @param {string} path @param {Parameters} parameters @param {Blob} [body] */
-export async function post(path, parameters, body) {
-  const response = await fetch(`${path}?${encode(parameters)}`, { method: "POST", body }).catch(() => {
+/** The parameters are the body, which has more room than a URL, unless a file is.
+ * @param {string} path @param {Parameters} parameters @param {Blob} [file] */
+export async function post(path, parameters, file) {
+  const [url, body] = file ? [`${path}?${encode(parameters)}`, file] : [path, new URLSearchParams(encode(parameters))];
+  const response = await fetch(url, { method: "POST", body }).catch(() => {
     throw new Error("the server does not answer; is warplab view still running?");
   });
   if (!response.ok) throw new (response.status === 409 ? Superseded : Error)(await response.text());

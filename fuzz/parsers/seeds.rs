@@ -105,7 +105,7 @@ pub fn kfr() -> Seeds {
 pub fn f3() -> Seeds {
     texts(&["program = \"fraktaler-3\"\nlocation.real = \"\"\"\n-0.75\\\n01\"\"\"\nlocation.imag = '0.1'\n\
         location.zoom = \"1e40\"\nbailout.iterations = 5_000\n[transform]\nreflect = true\nrotate = 1.5\n\
-        exponential_map = true\n[[formula]]\npower = 2\nabs_x = false\nopcodes = \"store sqr add\"\n"])
+        exponential_map = false\n[[formula]]\npower = 2\nabs_x = false\nopcodes = \"store sqr add\"\n"])
 }
 
 /// A checksum stops most changes to a PNG, so its text is a seed too.

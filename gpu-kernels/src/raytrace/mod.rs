@@ -1,4 +1,4 @@
-//! A ray tracer whose first reflections scatter into 16×16 child rays.
+//! A distribution ray tracer: a first reflection scatters into a *fan* of 16×16 child rays, which makes it glossy.
 //!
 //! Every kernel, and the CPU path, colours a pixel with the same three calls:
 //!
@@ -8,17 +8,18 @@
 //! World::follow(child)      what that ray sees, with any later reflections
 //! ```
 //!
-//! They differ in which thread makes which call, and all but the textbook kernel skip fans that can hit nothing.
+//! They differ in which thread makes which call, and all but the textbook kernel cull fans that can hit nothing.
 
 pub mod bvh;
-mod cone;
-pub mod huge;
-mod instructions;
+mod cone_culling;
+pub mod huge_sphere;
+mod intrinsics;
 pub mod records;
 mod scatter;
 mod shading;
 mod shapes;
 pub mod textbook;
+mod triangle;
 pub mod tuned;
 
 use bytemuck::{Pod, Zeroable};
@@ -28,7 +29,7 @@ pub use scatter::{CHILDREN, FAN_SIDE, Fan, Notable};
 
 use crate::math::{Ray, Vec3};
 
-/// All that one pass, of one sample for each pixel, needs besides the scene's records.
+/// All that the kernels need, besides the scene's records, to take one sample of each pixel.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Frame {

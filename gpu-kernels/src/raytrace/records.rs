@@ -1,16 +1,16 @@
 //! A scene as one array of quads, so that every load moves 16 bytes and a kernel needs one pointer.
 //!
 //! ```text
-//! | planes | huge spheres | spheres | triangles | nodes | the looks of the shapes | materials | lights |
+//! | planes | huge spheres | spheres | triangles | nodes | the attributes of the shapes | materials | lights |
 //! ```
 //!
-//! A record is known by the index of its first quad. A search reads only shapes and nodes. What is needed once a
-//! shape has been hit, its *look*, lies apart, a fixed distance further on.
+//! A record is known by the index of its first quad. A traversal reads only shapes and nodes. A shape's *attributes*
+//! are needed only once it has been hit, so they lie apart, at a fixed offset from it (hot/cold splitting).
 //!
-//! | Record | Quads | Its look |
+//! | Record | Quads | Its attributes |
 //! |---|---|---|
-//! | plane | (unit normal, its product with a point) | (0, material) |
-//! | huge sphere | the same, as [`HugeSphere`](super::huge::HugeSphere) has them | (curvature, 0, 0, material) |
+//! | plane | (unit normal n, n·p for any point p in it) | (0, material) |
+//! | huge sphere | the same, as [`HugeSphere`](super::huge_sphere::HugeSphere) has them | (curvature, 0, 0, material) |
 //! | sphere | (centre, radius) | (0, material) |
 //! | triangle | 3 × (corner, a component of m, where m·p = 1 in its plane) | 3 × (the corner's normal or 0 if flat, material) |
 //! | node | see [`bvh::node`](super::bvh::node) | |
@@ -23,7 +23,7 @@ use gpu_std::{Quad, Slice};
 use super::bvh::{NONE, Tree};
 use crate::math::Vec3;
 
-/// Quads in a triangle, and in its look.
+/// Quads in a triangle, and in its attributes.
 pub const TRIANGLE_QUADS: u32 = 3;
 /// Quads in a material.
 pub const MATERIAL_QUADS: u32 = 3;
@@ -40,8 +40,8 @@ pub struct Layout {
     pub first_sphere: u32,
     /// The spheres end here.
     pub first_triangle: u32,
-    /// From a shape to its look.
-    pub looks: u32,
+    /// From a shape to its attributes.
+    pub attributes: u32,
     /// The materials end here.
     pub first_light: u32,
     /// The lights end here.
@@ -55,7 +55,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The bit for spheres in a set of shapes.
+    /// The bit for spheres, in a set of kinds of shape.
     pub const SPHERES: u32 = 1;
     /// The bit for triangles.
     pub const TRIANGLES: u32 = 2;
@@ -88,7 +88,7 @@ pub fn quad(Vec3 { x, y, z }: Vec3, w: f32) -> Quad<f32> {
 /// # Safety
 /// If it is `TRUSTED`, no tree in it may be deeper than [`MAX_DEPTH`](super::bvh::MAX_DEPTH).
 pub unsafe trait Storage: Copy {
-    /// Whether a walk may leave out the check for a full stack.
+    /// Whether a traversal may leave out the check for a full stack.
     const TRUSTED: bool = false;
 
     /// The quad at `index`.

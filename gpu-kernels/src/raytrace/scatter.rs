@@ -32,7 +32,7 @@ pub struct Notable {
     pub scatter: f32,
     /// The surface's normal, on their side.
     pub normal: Vec3,
-    /// Free for a kernel to note whose reflection it is.
+    /// The number of its pixel, in whatever way the kernel counts them.
     pub tag: u32,
 }
 

@@ -1,4 +1,4 @@
-//! The colour that a ray sees. With normal n, mirror direction r and l towards each light in view, a hit gives
+//! Phong shading, with shadow rays. With normal n, mirror direction r and l towards each visible light, a hit gives
 //!
 //! ```text
 //! emission + color·ambient + Σ light·(color·max(0, n·l) + specular·max(0, r·l)^shininess) + reflectivity·reflected
@@ -6,7 +6,7 @@
 
 use gpu_std::{Xy, approx};
 
-use super::instructions::log2;
+use super::intrinsics::log2;
 use super::records::{LIGHT_QUADS, Storage};
 use super::shapes::Surface;
 use super::{Notable, World};
@@ -17,7 +17,7 @@ impl<S: Storage> World<S> {
     #[inline(always)]
     pub fn first_hit(&self, pixel: Xy) -> (Vec3, Option<Notable>) {
         let (frame, ray) = (&self.frame, self.frame.ray(pixel));
-        let Some(surface) = self.nearest(ray) else { return (frame.layout.background * frame.weight, None) };
+        let Some(surface) = self.closest_hit(ray) else { return (frame.layout.background * frame.weight, None) };
         let mirror = mirror(ray, surface);
         let color = self.add_own_color(Vec3::ZERO, frame.weight, surface, mirror);
 
@@ -45,7 +45,7 @@ impl<S: Storage> World<S> {
     pub(super) fn add_followed(&self, mut sum: Vec3, mut ray: Ray) -> Vec3 {
         let (mut weight, mut reflections) = (1.0, 1);
         loop {
-            let Some(surface) = self.nearest(ray) else { return self.frame.layout.background.mul_add(weight, sum) };
+            let Some(surface) = self.closest_hit(ray) else { return self.frame.layout.background.mul_add(weight, sum) };
             ray = Ray { origin: surface.point, direction: mirror(ray, surface) };
             sum = self.add_own_color(sum, weight, surface, ray.direction);
             let reflectivity = self.records.read(surface.material, 0).1;
@@ -66,22 +66,22 @@ impl<S: Storage> World<S> {
             let path = records.read(light, 0).0 - surface.point;
             // A light behind the surface needs no shadow ray, and nor does one that would add nothing.
             if path.dot(surface.normal) > 0.0 {
-                let nearness = approx::rsqrt(path.dot(path));
-                let direction = path * nearness;
+                let inverse_distance = approx::rsqrt(path.dot(path));
+                let direction = path * inverse_distance;
                 let (color, (specular, shininess)) =
                     (records.read(surface.material, 1).0, records.read(surface.material, 2));
                 let cosine = surface.normal.dot(direction);
                 let diffuse = color * cosine;
                 let lit =
                     specular.mul_add(highlight(mirror.dot(direction), shininess), diffuse) * records.read(light, 1).0;
-                // In grazing light a smooth mesh's facets would shade each other in steps: the shadow terminator problem.
-                // So the ray starts further out on the bulge, the lower the light is under 30°.
+                // In grazing light a smooth mesh's facets would shade each other in steps: the shadow terminator
+                // problem. So the ray starts further out on the bulge, the lower the light is under 30°.
                 let origin = match surface.bulge > 0.0 {
                     true => surface.normal.mul_add(surface.bulge * (1.0 - 2.0 * cosine).max(0.0), surface.point),
                     false => surface.point,
                 };
                 let shadow_ray = Ray { origin, direction };
-                if lit.abs().largest() > 0.0 && !self.is_blocked(shadow_ray, path.dot(path) * nearness) {
+                if lit.abs().largest() > 0.0 && !self.is_occluded(shadow_ray, path.dot(path) * inverse_distance) {
                     sum = lit.mul_add(weight, sum);
                 }
             }

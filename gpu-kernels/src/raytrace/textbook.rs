@@ -23,7 +23,7 @@ pub const PIXELS: usize = (TILE * TILE) as usize;
 /// Its dynamic shared memory: two arrays for the scan, and the address of its list.
 pub const SHARED_BYTES: usize = 2 * PIXELS * size_of::<u32>() + size_of::<Allocation<Job>>();
 
-/// The places in the tally, through which a launch reports to the host. They start at 0.
+/// The slots of the tally, through which a launch reports to the host. They start at 0.
 pub mod tally {
     /// Notable rays.
     pub const NOTABLE: usize = 0;
@@ -35,7 +35,7 @@ pub mod tally {
     pub const CHILD_REFUSED: usize = 3;
     /// The code of the tail launch's refusal. The lists have then not been freed.
     pub const TAIL_REFUSED: usize = 4;
-    /// The number of places.
+    /// The number of slots.
     pub const LEN: usize = 5;
 }
 
@@ -78,7 +78,7 @@ pub fn raytrace_textbook_parent(
         image.store(frame.index(pixel), image.load(frame.index(pixel)) + color);
     }
 
-    // 2. Count and number the block's notable rays, and allocate a list for them.
+    // 2. Count and number the block's notable rays with a scan (stream compaction), and allocate a list for them.
     let (slot, count) = block::exclusive_sum(u32::from(notable.is_some()), scan_arrays);
     if me == 0 {
         let list = heap::malloc(count as usize).unwrap_or_else(|| {
@@ -130,7 +130,7 @@ pub fn raytrace_textbook_child(scene: Slice<Quad<f32>>, frame: Frame, jobs: Slic
     };
     sums.store(me, seen);
 
-    // Each round adds the upper half of the sums to the lower.
+    // A tree reduction: each round adds the upper half of the sums to the lower.
     let mut half = block::size() / 2;
     while half > 0 {
         // The upper half was written by other threads.

@@ -18,15 +18,16 @@ use crate::{Check, Error, Progress, Raster, Result};
 const TOLERANCE: f64 = 0.01;
 /// A pixel counts as at least this bright, relative to the picture's mean.
 const DARKEST: f64 = 0.1;
-/// In a picture of low contrast, the range of its values counts in place of a pixel's brightness, down to this share
-/// of that brightness. The sums of many samples need a larger one, by `ROUNDING` for each.
+/// In a picture of low contrast, errors are measured against the range of its values instead, but never against less
+/// than this share of the pixel's brightness.
 const FLATTEST: f64 = 0.02;
+/// Nor against less than this share for each sample, since rounding errors grow with their number.
 const ROUNDING: f64 = 1e-4;
 /// A pixel that is off by this share must lie at an edge.
 const SMOOTH_TOLERANCE: f64 = TOLERANCE / 2.0;
-/// It does if a nudge changes the reference by this share of the error.
+/// A pixel lies at an edge if nudging its ray changes the reference by this share of its error.
 const EDGE: f64 = 0.25;
-/// A nudge is this share of the picture's height, and at least that of a pixel.
+/// A nudge is this share of the picture's height, and at least this share of a pixel.
 const NUDGE: [f64; 2] = [1.0 / 2000.0, 1.0 / 32.0];
 /// The most pixels that are nudged. They stand for the rest.
 const MAX_NUDGED: usize = 256;
@@ -62,7 +63,8 @@ pub fn check(image: &Raster<f32>, scene: &Scene, settings: &Settings, progress: 
         return Ok(Check { error, place: place(index), bound: f64::INFINITY, detail: None });
     }
 
-    // One pixel is taken at random from each of so many runs, so that no pattern in the picture is missed.
+    // Stratified sampling: one pixel is taken at random from each of `compared` runs,
+    // so that no pattern in the picture is missed.
     let (reference, pixels) = (Reference::new(scene, settings)?, width * height);
     let compared = pixels.min((SAMPLES / u64::from(settings.samples)).max(FEW_PIXELS as u64) as usize);
     let runs = (0..compared).into_par_iter().with_max_len(16).map(|run| {

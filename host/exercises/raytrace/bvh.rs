@@ -1,4 +1,4 @@
-//! Builds a bounding volume hierarchy, on all threads.
+//! Builds a bounding volume hierarchy by the binned surface area heuristic (SAH), on all threads.
 //!
 //! A ray that passes through a box meets a smaller one inside it with a chance in proportion to its surface area. So
 //! each box is split where `area × shapes`, summed over the two halves, is least. Only the planes between a few bins
@@ -13,9 +13,9 @@ const BINS: usize = 16;
 /// The most shapes in a leaf. A link has room for 14.
 const LEAF_SHAPES: usize = 8;
 /// Fewer shapes than this are not worth another thread.
-const SHAPES_FOR_A_THREAD: usize = 1 << 13;
+const MIN_SHAPES_PER_THREAD: usize = 1 << 13;
 
-/// A box along the axes.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     pub low: Vec3,
@@ -97,7 +97,7 @@ fn grow(items: &mut [Item], node_cost: f32, levels: u32) -> Branch {
 
     let (left, right) = items.split_at_mut(middle);
     let half = |items: &mut [Item]| grow(items, node_cost, levels - 1);
-    let (left, right) = if count > SHAPES_FOR_A_THREAD {
+    let (left, right) = if count > MIN_SHAPES_PER_THREAD {
         rayon::join(|| half(left), || half(right))
     } else {
         (half(left), half(right))
@@ -175,8 +175,8 @@ fn best_split(items: &[Item], binning: Binning) -> Option<Split> {
         all.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(bin, &more)| bin.add(more));
         all
     };
-    let axes = match items.len() > SHAPES_FOR_A_THREAD {
-        true => items.par_chunks(SHAPES_FOR_A_THREAD).map(fill).reduce_with(merge)?,
+    let axes = match items.len() > MIN_SHAPES_PER_THREAD {
+        true => items.par_chunks(MIN_SHAPES_PER_THREAD).map(fill).reduce_with(merge)?,
         false => fill(items),
     };
 

@@ -8,9 +8,9 @@ use super::{Pose, Scene, Wide};
 /// The scene reaches about this far in the kernels' units. Their horizon is then 10⁹ times further, and the square of
 /// a detail 10²⁴ times smaller is still a normal f32.
 const REACH: f64 = (1 << 20) as f64;
-/// A lens is long if the tangent of the angle from the picture's middle to its corner is less.
+/// A lens is long if the tangent of the angle from the picture's middle to its corner is less than this.
 const LONG_LENS: f64 = 0.05;
-/// An eye may be this many of its spans from the origin, which costs four bits.
+/// The eye may move from the origin by this many times the size of what it sees. That costs four bits of precision.
 const SPANS: f64 = 16.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +75,8 @@ impl Eye {
     }
 }
 
-/// Holds all the rays of a picture. Each method gives a depth along the axis before which none of them meets a shape.
+/// A cone around all the rays of a picture. Each method gives a depth along the axis before which none of them meets a
+/// shape.
 struct Cone {
     tip: Wide,
     axis: Wide,

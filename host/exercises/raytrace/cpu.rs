@@ -10,12 +10,13 @@ use crate::{Progress, Result};
 
 /// Pixels that a thread takes at once: some milliseconds of work if all of them scatter.
 const RUN: usize = 128;
+/// The most runs in one of rayon's jobs. Their cost varies a hundredfold, so small jobs balance the load.
+const RUNS_PER_JOB: usize = 8;
 
 /// Adds one sample to each pixel of `image`.
-pub fn pass(scene: &[Quad<f32>], frame: Frame, image: &mut [Vec3], progress: Progress) -> Result<Rays> {
+pub fn add_sample(scene: &[Quad<f32>], frame: Frame, image: &mut [Vec3], progress: Progress) -> Result<Rays> {
     let (world, width) = (World::new(scene, frame), frame.size.x as usize);
-    // The cost of a run varies a hundredfold, so they are shared out in small lots.
-    let runs = image.par_chunks_mut(RUN).with_max_len(8).enumerate().map(|(run, pixels)| {
+    let runs = image.par_chunks_mut(RUN).with_max_len(RUNS_PER_JOB).enumerate().map(|(run, pixels)| {
         let notable = simd::dispatch(
             #[inline(always)]
             || {

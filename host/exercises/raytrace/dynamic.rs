@@ -14,20 +14,19 @@ use crate::{Error, Progress, Result};
 
 /// The most blocks in a batch.
 pub const MAX_BLOCKS: usize = 1024;
-/// A GPU's allocator and its pool of launches are not used to the last place, so a batch takes at most a quarter.
+/// A GPU refuses allocations and launches before its limits are reached, so a batch reserves four times its need.
 const MARGIN: usize = 4;
 /// What is set aside for one block: a full list, and one launch.
-const FOR_A_BLOCK: Reserve = Reserve { heap_bytes: MARGIN * PIXELS * size_of::<Job>(), pending_launches: MARGIN };
+const PER_BLOCK: Reserve = Reserve { heap_bytes: MARGIN * PIXELS * size_of::<Job>(), pending_launches: MARGIN };
 
 impl Buffers {
     pub(super) fn textbook(&mut self, frame: Frame, progress: Progress) -> Result<Rays> {
         // The same for every picture, since a GPU's heap cannot grow later.
         let room = self.device.reserve(Reserve {
-            heap_bytes: MAX_BLOCKS * FOR_A_BLOCK.heap_bytes,
-            pending_launches: MAX_BLOCKS * FOR_A_BLOCK.pending_launches,
+            heap_bytes: MAX_BLOCKS * PER_BLOCK.heap_bytes,
+            pending_launches: MAX_BLOCKS * PER_BLOCK.pending_launches,
         })?;
-        let fitting =
-            (room.heap_bytes / FOR_A_BLOCK.heap_bytes).min(room.pending_launches / FOR_A_BLOCK.pending_launches);
+        let fitting = (room.heap_bytes / PER_BLOCK.heap_bytes).min(room.pending_launches / PER_BLOCK.pending_launches);
         let (mut notable, mut child_grids) = (0, 0);
         self.in_batches(
             &frame,

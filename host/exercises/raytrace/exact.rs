@@ -1,7 +1,8 @@
 //! The digits of a scene's positions that f32 has no room for.
 //!
 //! Half a million units from the origin, f32 counts in steps of 1/32. So a scene that comes from a file keeps its
-//! positions in f64 too. Each stands only as long as it rounds to the public field, which a program may have changed.
+//! positions in f64 too. A program may change the public f32 fields, so an f64 is used only while it rounds to its
+//! field.
 
 use super::{Camera, Light, Mesh, Plane, Scene, Sphere, Vec3, Wide};
 

@@ -12,10 +12,10 @@ use super::{MAX_PLANES, MAX_SHAPES, Scene, Vec3};
 use crate::Result;
 use crate::engine::memory;
 
-/// Visiting a node takes about as many instructions as testing this many spheres.
-const NODE_IN_SPHERES: f32 = 2.5;
-/// The same in triangles, which also make the lanes that are at a node wait.
-const NODE_IN_TRIANGLES: f32 = 0.5;
+/// The surface area heuristic's cost of visiting a node, in intersection tests of a sphere.
+const SPHERE_NODE_COST: f32 = 2.5;
+/// The same in tests of a triangle. Those are longer, and stall the lanes of the warp that are still at a node.
+const TRIANGLE_NODE_COST: f32 = 0.5;
 /// A box grows by this share of its own coordinates, so that no rounding error in the test of the box
 /// hides a shape that the ray hits.
 const PADDING: f32 = 8.0 * f32::EPSILON;
@@ -24,13 +24,13 @@ const HUGE: f64 = 32.0;
 /// Every ray is tested against each huge sphere, so only this many of the largest count as such.
 const MAX_HUGE: usize = 64;
 /// A triangle's plane keeps at least this far from the origin, since its record divides by that distance.
-const LEAST_LEVEL: f64 = 1e-12;
+const MIN_PLANE_DISTANCE: f64 = 1e-12;
 /// A triangle is flat if its corners' normals are within this angle of its own.
 const FLAT: f64 = 1e-5;
 /// About what a shape takes in the tracer's copy of the scene.
 const COPY_BYTES: usize = 64;
 
-// A link can name any shape and any node.
+// Every shape's and node's index fits in a link, below the bits that count a leaf's shapes.
 const _: () = assert!(MAX_PLANES + MAX_SHAPES * (TRIANGLE_QUADS + NODE_QUADS) as usize <= LEAF as usize);
 
 /// A scene's records. The tuned kernels rely on it that every index leads to a record, and that no tree is too deep.
@@ -56,21 +56,21 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
     let others = (0..scene.spheres.len()).filter(|index| !huge.contains(index));
     let mut spheres: Vec<_> = others.map(|index| sphere_item(index, sphere(index))).collect();
     let mut triangles = triangle_items(scene, coordinates);
-    let sphere_tree = bvh::build(&mut spheres, NODE_IN_SPHERES);
-    let triangle_tree = bvh::build(&mut triangles, NODE_IN_TRIANGLES);
+    let sphere_tree = bvh::build(&mut spheres, SPHERE_NODE_COST);
+    let triangle_tree = bvh::build(&mut triangles, TRIANGLE_NODE_COST);
 
     let first_huge = scene.planes.len() as u32;
     let first_sphere = first_huge + huge.len() as u32;
     let first_triangle = first_sphere + spheres.len() as u32;
     let first_node = first_triangle + triangles.len() as u32 * TRIANGLE_QUADS;
-    let looks = first_node + (sphere_tree.nodes + triangle_tree.nodes) as u32 * NODE_QUADS;
-    let first_material = looks + first_node;
+    let attributes = first_node + (sphere_tree.nodes + triangle_tree.nodes) as u32 * NODE_QUADS;
+    let first_material = attributes + first_node;
     let first_light = first_material + scene.materials.len() as u32 * MATERIAL_QUADS;
     let end = first_light + scene.lights.len() as u32 * LIGHT_QUADS;
     let mut quads = memory::zeroed(end as usize, &what)?;
     let material = |index: u32| f32::from_bits(first_material + index * MATERIAL_QUADS);
 
-    let (shapes, rest) = quads.split_at_mut(looks as usize);
+    let (shapes, rest) = quads.split_at_mut(attributes as usize);
     let planes = scene.planes.iter().enumerate().map(|(index, plane)| {
         let (point, normal) = scene.plane(index);
         (quad(normal.narrow(), normal.dot(coordinates.point(point)) as f32), 0.0, plane.material)
@@ -89,9 +89,9 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
     }
     let range = first_triangle as usize..first_node as usize;
     let records = shapes[range.clone()].as_chunks_mut().0.par_iter_mut().zip(rest[range].as_chunks_mut().0);
-    records
-        .zip(&triangles)
-        .for_each(|((shape, look), item)| [*shape, *look] = triangle(scene, coordinates, item.id, material));
+    records.zip(&triangles).for_each(|((shape, attributes), item)| {
+        [*shape, *attributes] = triangle(scene, coordinates, item.id, material)
+    });
 
     let materials = scene.materials.iter().flat_map(|material| {
         let glow = material.emission + material.color * scene.ambient;
@@ -109,7 +109,7 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
         first_huge,
         first_sphere,
         first_triangle,
-        looks,
+        attributes,
         first_light,
         end,
         spheres: writer.write(&sphere_tree, first_sphere, 1),
@@ -119,7 +119,7 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
     Ok(Packed { quads, layout, tests: first_sphere as f32 + sphere_tree.cost + triangle_tree.cost })
 }
 
-/// The places of the huge ones among `count` spheres.
+/// The indices of the huge ones among `count` spheres.
 fn huge_spheres(count: usize, sphere: impl Fn(usize) -> (Wide, f64)) -> Vec<usize> {
     let is_huge = |(center, radius): (Wide, f64)| radius > HUGE * (center.length() - radius).abs();
     let mut huge: Vec<_> = (0..count).filter(|&index| is_huge(sphere(index))).collect();
@@ -151,7 +151,7 @@ fn area_vector([a, b, c]: [Wide; 3]) -> Wide {
     (b - a).cross(c - a)
 }
 
-/// A triangle's record and its look.
+/// A triangle's record and its attributes.
 fn triangle(
     scene: &Scene,
     coordinates: Coordinates,
@@ -166,7 +166,7 @@ fn triangle(
     // A plane through the eye moves aside by a rounding error of the triangle's distance, so that rays in it miss.
     let [low, high] = [f64::min, f64::max].map(|pick| corners[0].zip(corners[1], pick).zip(corners[2], pick));
     let distance = low.zip(high, |low, high| low.max(-high).max(0.0)).length();
-    let least = LEAST_LEVEL.max(f64::from(f32::EPSILON) * distance);
+    let least = MIN_PLANE_DISTANCE.max(f64::from(f32::EPSILON) * distance);
     let plane = (flat * level.abs().max(least).copysign(level).recip()).narrow();
     let normals = triangle.normals.map(|all| all.map(|one| Wide::from(mesh.normals[one as usize]).unit()));
     let normals = normals.filter(|all| all.iter().any(|one| one.cross(flat).length() > FLAT)).unwrap_or_default();

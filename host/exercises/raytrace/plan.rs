@@ -16,18 +16,18 @@ use crate::{Engine, Error, Progress, Result, Variant};
 
 /// The most pixels in a batch. Their queue takes 100 MB.
 const BATCH_PIXELS: u64 = 1 << 21;
-/// Tests of a shape that one multiprocessor does in about a quarter of a second.
-const TESTS_FOR_A_MULTIPROCESSOR: f64 = 1e9;
+/// Intersection tests that one multiprocessor does in about a quarter of a second.
+const TESTS_PER_MULTIPROCESSOR: f64 = 1e9;
 /// The same for the simulator.
-const TESTS_FOR_THE_SIMULATOR: f64 = 3e7;
+const TESTS_ON_SIMULATOR: f64 = 3e7;
 /// Making and shading a ray costs about as much as this many tests.
-const TESTS_FOR_A_RAY: f64 = 8.0;
+const RAY_COST: f64 = 8.0;
 
 /// A scene and its latest picture, on a device.
 pub struct Buffers {
     pub device: Device,
     pub scene: Buffer<Quad<f32>>,
-    /// The pixels, row by row. Each pass adds to them.
+    /// The pixels, row by row. Each sample adds to them.
     pub image: Buffer<Vec3>,
     queue: Buffer<Notable>,
     counters: Buffer<u32>,
@@ -69,7 +69,7 @@ impl Buffers {
     }
 
     /// Adds one sample to each pixel of the image.
-    pub fn pass(&mut self, variant: Variant, frame: Frame, progress: Progress) -> Result<Rays> {
+    pub fn add_sample(&mut self, variant: Variant, frame: Frame, progress: Progress) -> Result<Rays> {
         match variant {
             Variant::Tuned => self.tuned(frame, progress),
             Variant::Textbook => self.textbook(frame, progress),
@@ -80,16 +80,16 @@ impl Buffers {
     fn batch_pixels(&self, frame: &Frame) -> u64 {
         let info = self.device.info();
         let budget = match info.hardware {
-            Some(_) => TESTS_FOR_A_MULTIPROCESSOR * f64::from(info.multiprocessors),
-            None => TESTS_FOR_THE_SIMULATOR,
+            Some(_) => TESTS_PER_MULTIPROCESSOR * f64::from(info.multiprocessors),
+            None => TESTS_ON_SIMULATOR,
         };
         let lights = (frame.layout.end - frame.layout.first_light) / LIGHT_QUADS;
         let rays = (1 + CHILDREN * frame.depth) * (1 + lights);
-        ((budget / (f64::from(rays) * (self.tests + TESTS_FOR_A_RAY))) as u64).clamp(1, BATCH_PIXELS)
+        ((budget / (f64::from(rays) * (self.tests + RAY_COST))) as u64).clamp(1, BATCH_PIXELS)
     }
 
-    /// Cuts the picture into tiles of `tile` pixels, and has `work` do the first and the count of each batch of them.
-    /// A batch is short, and has no more than `most` tiles, but at least one.
+    /// Cuts the picture into tiles of `tile` pixels, and calls `work` with each batch's first tile and number of tiles.
+    /// A batch has from 1 to `most` tiles, and is short enough that a run can show progress and be stopped.
     pub fn in_batches(
         &mut self,
         frame: &Frame,

@@ -1,4 +1,4 @@
-//! How a scene is to be rendered, and what that means for each pass of the kernels.
+//! How a scene is to be rendered, and what that means for the kernels.
 
 use gpu_kernels::math::sample_offset;
 use gpu_kernels::raytrace::Frame;
@@ -41,7 +41,7 @@ impl Settings {
         u64::from(self.size[0]) * u64::from(self.size[1])
     }
 
-    /// One pass for each sample.
+    /// One frame for each sample.
     pub(super) fn frames(self, eye: Eye, coordinates: Coordinates, layout: Layout) -> impl Iterator<Item = Frame> {
         let Self { size: [width, height], samples, depth, scatter, threshold } = self;
         let (camera, forward) = (eye.pose, eye.pose.forward());

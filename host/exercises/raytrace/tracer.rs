@@ -96,8 +96,8 @@ impl Tracer {
         let mut total = Rays::default();
         for frame in settings.frames(eye, self.coordinates, self.layout) {
             let rays = match &mut self.state {
-                State::Device(buffers) => buffers.pass(self.variant, frame, progress),
-                State::Cpu { scene, image } => cpu::pass(scene, frame, image, progress),
+                State::Device(buffers) => buffers.add_sample(self.variant, frame, progress),
+                State::Cpu { scene, image } => cpu::add_sample(scene, frame, image, progress),
             }?;
             total.notable += rays.notable;
             total.child_grids += rays.child_grids;

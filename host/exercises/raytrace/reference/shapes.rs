@@ -1,4 +1,4 @@
-//! The reference's own intersections, by the schoolbook formulas, and a tree of halves to make a mesh bearable.
+//! The reference's own intersections, by the schoolbook formulas, and a median-split hierarchy for speed.
 
 use crate::Result;
 use crate::engine::memory;
@@ -40,7 +40,8 @@ struct Shape {
 }
 
 impl Form {
-    /// How far along its line the ray meets this, if it does, and a triangle's weights for its second and third corners.
+    /// How far along its line the ray meets this, if it does, and a triangle's weights for its second and third
+    /// corners.
     fn meet(&self, Ray { origin, direction }: Ray) -> Option<(f64, [f64; 2])> {
         match *self {
             Self::Plane { point, normal } => Some(((point - origin).dot(normal) / direction.dot(normal), [0.0; 2])),

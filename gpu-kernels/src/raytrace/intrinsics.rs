@@ -1,4 +1,4 @@
-//! What the ray tracer asks of a GPU in PTX, and what stands for them on the host.
+//! Inline PTX that only the ray tracer needs, with plain Rust in its place on the host.
 
 /// The logarithm to base 2, which is −∞ or NaN unless `x` is positive. A GPU approximates it in one instruction.
 #[inline(always)]
@@ -16,7 +16,8 @@ pub fn log2(x: f32) -> f32 {
     if x > 0.0 { x.log2() } else { f32::NEG_INFINITY }
 }
 
-/// Goes first in a loop of very few turns. ptxas would unroll it, and choosing among the copies costs more than a turn.
+/// Goes first in a loop of very few iterations. ptxas would unroll it, and choosing among the copies costs
+/// more than an iteration.
 #[inline(always)]
 pub fn do_not_unroll() {
     #[cfg(target_arch = "nvptx64")]
@@ -26,7 +27,7 @@ pub fn do_not_unroll() {
     }
 }
 
-/// `value`, which LLVM no longer knows. It would unroll a loop of a known length, however large its body.
+/// An optimisation barrier, which hides `value` from LLVM. A loop whose count LLVM knows gets unrolled.
 #[inline(always)]
 pub fn opaque(value: u32) -> u32 {
     #[cfg(target_arch = "nvptx64")]

@@ -1,19 +1,20 @@
-//! Whether a whole fan of children misses everything, by one walk with the cone that holds them.
+//! Cone culling: one traversal, with a cone that bounds all the children of a ray, can show that they all miss.
 //!
 //! Most of a glossy floor reflects only the background. There, this saves all 256 rays.
 
 use gpu_std::approx;
 
 use super::bvh::{self, LEAF, Slabs, Tree};
-use super::instructions::do_not_unroll;
+use super::intrinsics::do_not_unroll;
 use super::records::Storage;
 use super::{Notable, World};
 use crate::math::Vec3;
 
-/// The sine of the cone's half angle, for each unit of scatter. A corner child has 1/√2, and the rest is for rounding.
-const SINE: f32 = 0.71;
+/// The sine of the cone's half angle, for each unit of scatter. A corner child needs 1/√2; the rest allows for
+/// rounding.
+const SINE_PER_SCATTER: f32 = 0.71;
 /// The least sine, so that a narrow cone is wider than its children's rounding errors too.
-const LEAST_SINE: f32 = 1e-4;
+const MIN_SINE: f32 = 1e-4;
 /// Unit vectors this close differ only by rounding.
 const SAME_DIRECTION: f32 = 1e-6;
 
@@ -25,7 +26,7 @@ impl<S: Storage> World<S> {
     pub fn background_only(&self, notable: &Notable) -> Option<Vec3> {
         let (records, layout) = (self.records, &self.frame.layout);
         let Notable { origin, mirror, normal, scatter, weight, .. } = *notable;
-        let sine = SINE * scatter + LEAST_SINE;
+        let sine = SINE_PER_SCATTER * scatter + MIN_SINE;
         let secant = approx::rsqrt(1.0 - sine * sine);
         let (cosine, tangent) = (approx::recip(secant), sine * secant);
 
@@ -50,7 +51,8 @@ impl<S: Storage> World<S> {
             }
         }
 
-        // The cone is no wider in a box than at the box's far end, so its axis meets the box grown by that much.
+        // Grow each box by the cone's radius at the box's far end. If the cone touches the box, its axis hits the
+        // grown one.
         let axis = Slabs::new(notable.mirror_ray());
         let touches = |tree: Tree| {
             let growth = tangent * (tree.center - origin).dot_add(mirror, tree.half.dot(mirror.abs())).max(0.0);

@@ -27,7 +27,7 @@ impl<S: Storage> World<S> {
     #[inline(always)]
     pub(super) fn huge_sphere(&self, shape: u32) -> HugeSphere {
         let (normal, level) = self.records.read(shape, 0);
-        HugeSphere { normal, level, curvature: self.records.read(shape + self.frame.layout.looks, 0).0.x }
+        HugeSphere { normal, level, curvature: self.records.read(shape + self.frame.layout.attributes, 0).0.x }
     }
 }
 

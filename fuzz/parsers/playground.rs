@@ -12,7 +12,7 @@ use warplab_exercises::Engine;
 static SERVER: LazyLock<SocketAddr> = LazyLock::new(|| {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback has a free port");
     let address = listener.local_addr().expect("a listener has an address");
-    thread::spawn(move || view::serve(listener, &Engine::Cpu, "cpu"));
+    thread::spawn(move || view::serve(listener, &Engine::Cpu));
     address
 });
 

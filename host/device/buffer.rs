@@ -25,7 +25,7 @@ impl<T: Pod> Buffer<T> {
     pub fn uninitialized(device: &Device, len: usize) -> Result<Self> {
         let needed = len as u128 * size_of::<T>() as u128;
         let bytes = isize::try_from(needed).map_err(|_| Error::OutOfMemory { needed, free: None })?;
-        let address = device.backend.allocate(bytes.max(1) as usize)?;
+        let address = device.shared.backend.allocate(bytes.max(1) as usize)?;
         Ok(Self { device: device.clone(), address, len, element: PhantomData })
     }
 
@@ -55,7 +55,7 @@ impl<T: Pod> Buffer<T> {
 
     /// Sets every element to zero.
     pub fn zero(&mut self) -> Result<()> {
-        self.device.backend.zero(self.address, self.bytes())
+        self.device.shared.backend.zero(self.address, self.bytes())
     }
 
     /// Copies another buffer of the same device into this one.
@@ -64,7 +64,7 @@ impl<T: Pod> Buffer<T> {
     /// If their lengths or devices differ.
     pub fn copy_from(&mut self, other: &Self) -> Result<()> {
         assert!(self.len == other.len && self.device.id() == other.device.id(), "the buffers do not match");
-        self.device.backend.copy(other.address, self.address, self.bytes())
+        self.device.shared.backend.copy(other.address, self.address, self.bytes())
     }
 
     /// Copies `values` to the start of the buffer.
@@ -72,7 +72,8 @@ impl<T: Pod> Buffer<T> {
     /// # Panics
     /// If there are more than it holds.
     pub fn upload(&mut self, values: &[T]) -> Result<()> {
-        self.start(values.len()).map_or(Ok(()), |row| self.device.backend.upload(bytemuck::cast_slice(values), row))
+        self.start(values.len())
+            .map_or(Ok(()), |row| self.device.shared.backend.upload(bytemuck::cast_slice(values), row))
     }
 
     /// Fills `values` from the start of the buffer, once earlier launches have ended.
@@ -82,7 +83,7 @@ impl<T: Pod> Buffer<T> {
     #[track_caller]
     pub fn download(&self, values: &mut [T]) -> Result<()> {
         let Some(row) = self.start(values.len()) else { return Ok(()) };
-        self.device.backend.download(row, bytemuck::cast_slice_mut(values), Location::caller())
+        self.device.shared.backend.download(row, bytemuck::cast_slice_mut(values), Location::caller())
     }
 
     /// A copy on the host, once earlier launches have ended.
@@ -112,7 +113,7 @@ impl<T: Pod> Buffer<T> {
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        self.device.backend.free(self.address);
+        self.device.shared.backend.free(self.address);
     }
 }
 

@@ -78,7 +78,7 @@ impl<T: Pod> GridBuffer<T> {
     /// If `cells` is no whole number of rows, or too many.
     pub fn upload(&mut self, first: u32, cells: &[T]) -> Result<()> {
         let Some(rows) = self.rows(first, cells.len()) else { return Ok(()) };
-        self.cells.device.backend.upload(bytemuck::cast_slice(cells), rows)
+        self.cells.device.shared.backend.upload(bytemuck::cast_slice(cells), rows)
     }
 
     /// Fills `cells` with whole rows from row `first` on, once earlier launches have ended.
@@ -88,7 +88,7 @@ impl<T: Pod> GridBuffer<T> {
     #[track_caller]
     pub fn download(&self, first: u32, cells: &mut [T]) -> Result<()> {
         let Some(rows) = self.rows(first, cells.len()) else { return Ok(()) };
-        self.cells.device.backend.download(rows, bytemuck::cast_slice_mut(cells), Location::caller())
+        self.cells.device.shared.backend.download(rows, bytemuck::cast_slice_mut(cells), Location::caller())
     }
 
     /// A copy on the host, row by row and without padding, once earlier launches have ended.

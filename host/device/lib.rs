@@ -16,6 +16,7 @@
 //! let mut values = Buffer::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
 //! device.launch(Shape::cover([3], [32]), double(&mut values))?;
 //! assert_eq!(values.to_vec()?, [2.0, 4.0, 6.0]);
+//! assert_eq!(device.take_launched(), ["double"]);
 //! # Ok::<(), warplab::device::Error>(())
 //! ```
 //!
@@ -43,6 +44,7 @@ mod module;
 mod sim;
 mod toolkit;
 
+use std::cell::RefCell;
 use std::panic::Location;
 use std::rc::Rc;
 use std::time::Duration;
@@ -67,13 +69,23 @@ use backend::Backend;
 /// Work runs in the order it is given. A launch may return before its kernel ends; a download waits for it.
 #[derive(Clone)]
 pub struct Device {
-    backend: Rc<dyn Backend>,
+    shared: Rc<Shared>,
+}
+
+struct Shared {
+    backend: Box<dyn Backend>,
+    /// No name stands twice, so it is never longer than the list of kernels.
+    launched: RefCell<Vec<&'static str>>,
 }
 
 impl Device {
+    fn new(backend: impl Backend + 'static) -> Self {
+        Self { shared: Rc::new(Shared { backend: Box::new(backend), launched: RefCell::default() }) }
+    }
+
     /// Opens GPU number `ordinal`, which will find its kernels in `modules`.
     pub fn gpu(ordinal: u32, modules: &'static [Module]) -> Result<Self> {
-        Ok(Self { backend: Rc::new(cuda::Gpu::open(ordinal, modules)?) })
+        Ok(Self::new(cuda::Gpu::open(ordinal, modules)?))
     }
 
     /// The simulator, which runs the kernels' Rust on the calling thread and checks every access.
@@ -84,17 +96,17 @@ impl Device {
     /// The simulator with other limits. Low ones let a small test reach the splitting of tall launches, a full
     /// heap or a refused launch.
     pub fn simulator_with(limits: Limits) -> Self {
-        Self { backend: Rc::new(sim::Sim::new(limits)) }
+        Self::new(sim::Sim::new(limits))
     }
 
     /// What the device is.
     pub fn info(&self) -> &Info {
-        self.backend.info()
+        self.shared.backend.info()
     }
 
     /// Bytes of a GPU's memory that are free. The simulator's memory is the host's, so it gives `None`.
     pub fn free_memory(&self) -> Result<Option<u64>> {
-        self.backend.free_memory()
+        self.shared.backend.free_memory()
     }
 
     /// Makes room for kernels that allocate or launch, and returns how much there is now. It never shrinks.
@@ -110,12 +122,12 @@ impl Device {
     /// # Ok::<(), warplab::device::Error>(())
     /// ```
     pub fn reserve(&self, wanted: Reserve) -> Result<Reserve> {
-        self.backend.reserve(wanted)
+        self.shared.backend.reserve(wanted)
     }
 
     /// Has a GPU's driver compile a kernel now, and not at its first launch. That shows whether it takes the PTX.
     pub fn compile(&self, kernel: &'static str) -> Result<()> {
-        self.backend.compile(kernel)
+        self.shared.backend.compile(kernel)
     }
 
     /// Starts a kernel.
@@ -141,32 +153,40 @@ impl Device {
             let witness = Witness::host(Location::caller(), "launches it");
             return Err(Fault::new(FaultKind::BadLaunch, Some(call.name()), what, vec![witness]).into());
         }
-        (0..rows).step_by(most_rows as usize).try_for_each(|first| self.backend.launch(part(first), &call))
+        if !self.shared.launched.borrow().contains(&call.name()) {
+            self.shared.launched.borrow_mut().push(call.name());
+        }
+        (0..rows).step_by(most_rows as usize).try_for_each(|first| self.shared.backend.launch(part(first), &call))
+    }
+
+    /// The kernels that the host has launched since the last call: each name once, in the order of their first launches.
+    pub fn take_launched(&self) -> Vec<&'static str> {
+        self.shared.launched.take()
     }
 
     /// Waits until all work given so far is done, and reports its failure if it failed.
     pub fn synchronize(&self) -> Result<()> {
-        self.backend.synchronize()
+        self.shared.backend.synchronize()
     }
 
     /// Runs `work`, waits for what it launched, and says how long the device took. A GPU times itself with events.
     pub fn time<R, E: From<Error>>(&self, work: impl FnOnce() -> Result<R, E>) -> Result<(R, Duration), E> {
-        let stop = self.backend.start_timer()?;
+        let stop = self.shared.backend.start_timer()?;
         let result = work()?;
         Ok((result, stop()?))
     }
 
     /// Makes the simulator count, from now on, what each line of a kernel costs. A GPU does nothing.
     pub fn start_profile(&self) {
-        self.backend.start_profile();
+        self.shared.backend.start_profile();
     }
 
     /// Ends the counting that [`start_profile`](Self::start_profile) began, and returns the counts.
     pub fn take_profile(&self) -> Option<Profile> {
-        self.backend.take_profile()
+        self.shared.backend.take_profile()
     }
 
     fn id(&self) -> usize {
-        Rc::as_ptr(&self.backend).addr()
+        Rc::as_ptr(&self.shared).addr()
     }
 }

@@ -7,10 +7,17 @@ use crate::support::command::Folder;
 fn assert_gallery(device: &str) {
     let folder = Folder::new();
     let ran = folder.run(&format!("warplab gallery --device {device} -o new/pictures")).succeeds();
+    let notes = ran.stderr.clone();
     let text = ran.says(&format!("device: {device}")).says("check passed").text();
     let pictures: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("wrote ")).collect();
     assert!(pictures.iter().any(|name| name.ends_with("heat.png")), "{text}");
-    for name in pictures {
+    let commands: Vec<_> = notes.lines().filter_map(|line| line.strip_prefix("$ ")).collect();
+    assert_eq!(commands.len(), pictures.len());
+    for (name, command) in pictures.into_iter().zip(commands) {
+        let written = folder.read(name);
+        std::fs::remove_file(folder.path(name)).unwrap();
+        folder.run(&command.replace("--check", &format!("--device {device}"))).succeeds();
+        assert!(folder.read(name) == written, "{command} makes another picture");
         let picture = image::load_from_memory(&folder.read(name)).unwrap().into_rgb8();
         assert!(picture.pixels().any(|pixel| pixel != picture.get_pixel(0, 0)), "{name} is blank");
     }

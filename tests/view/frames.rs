@@ -1,5 +1,6 @@
 //! Each panel's pictures are the command line's.
 
+use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use image::codecs::png::PngEncoder;
@@ -71,6 +72,48 @@ fn each_panels_command_makes_its_picture_with_kernels_that_can_be_read(engine: &
 
 test_on!([sim, cpu, gpu]: each_panels_command_makes_its_picture_with_kernels_that_can_be_read);
 
+/// The simulator's profile is an independent account of what the frame's command launches.
+#[test]
+fn a_panel_names_the_kernels_that_ran() {
+    let server = Server::start("sim");
+    let grey = server.upload("panel=cat-map&name=in.png", &encoded(DynamicImage::from(pattern(9, 9)).to_luma8()));
+    let every = || warplab::PTX.iter().flat_map(|module| module.kernels).copied();
+    for query in [
+        "panel=cat-map&side=25&steps=2",
+        "panel=cat-map&side=25&steps=2&kernel=textbook",
+        &format!("panel=cat-map&file={grey}"),
+        "panel=fractal&width=12&height=8&iterations=20",
+        "panel=raytrace&width=4&height=3&scatter=0.3&kernel=textbook",
+    ] {
+        let header = reproduced(&server, query).header;
+        let ran = server.folder.run(&format!("{} --profile", header["command"].as_str().unwrap())).succeeds();
+        let words: BTreeSet<_> = ran.stderr.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+        let profiled: BTreeSet<_> = every().filter(|kernel| words.contains(kernel)).collect();
+        let named: BTreeSet<_> = header["kernels"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+        assert_eq!(named, profiled, "{query}");
+    }
+}
+
+#[test]
+fn a_picture_that_was_kept_still_names_its_kernels() {
+    let server = Server::start("sim");
+    let [first, again] = [(); 2].map(|()| server.frame("panel=heat&steps=2").header["kernels"].clone());
+    assert_eq!((first.as_array().unwrap().len(), &first), (2, &again));
+}
+
+#[test]
+fn the_page_starts_with_the_defaults_of_the_commands() {
+    let server = Server::start("cpu");
+    let defaults = server.get("/about").json()["defaults"].clone();
+    for exercise in ["heat", "diffuse"] {
+        let given = defaults[exercise].as_object().unwrap().iter();
+        let query: String = given.map(|(key, value)| format!("&{key}={}", value.as_str().unwrap())).collect();
+        server.folder.run(&format!("warplab {exercise} --example --device cpu -o usual.png")).succeeds();
+        let usual = image::load_from_memory(&server.folder.read("usual.png")).unwrap().into_rgb8();
+        assert!(!query.is_empty() && server.frame(&format!("panel={exercise}{query}")).picture == usual, "{query}");
+    }
+}
+
 #[test]
 fn with_only_a_cpu_a_named_kernel_runs_on_the_simulator() {
     let frame = reproduced(&Server::start("cpu"), "panel=cat-map&side=10&kernel=textbook");
@@ -97,7 +140,7 @@ fn a_deep_zoom_is_reproduced_wherever_the_view_was_before() {
     }
     server.frame(&format!("{}&draft=1", query("59")));
     let frame = reproduced(&server, &query("59"));
-    assert_eq!(frame.header["kernels"][0], "fractal_deep_1");
+    assert_eq!(frame.header["facts"]["precision"], "deep");
     assert!(reproduced(&server, &format!("{}&palette=ember", query("59"))).picture != frame.picture);
 }
 
@@ -106,7 +149,7 @@ fn a_julia_set_zooms_past_f64_with_every_digit_of_c() {
     let c = format!("1.{}1", "0".repeat(49));
     let frame =
         reproduced(&Server::start("cpu"), &format!("panel=fractal&width=12&height=8&cre=0&cim={c}&radius=1e-25"));
-    assert_eq!(frame.header["kernels"][0], "fractal_deep_1");
+    assert_eq!(frame.header["facts"]["precision"], "deep");
     assert!(frame.header["command"].as_str().unwrap().contains(&format!("--c 0,{c} ")));
     assert!(frame.picture.pixels().any(|pixel| pixel != frame.picture.get_pixel(0, 0)));
 }

@@ -1,72 +1,23 @@
 //! `warplab cat-map`.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use clap::value_parser;
-use warplab_exercises::cat_map::{self, MAX_PERIOD_SIDE, Matrix, Method, Simulation};
+use warplab_exercises::cat_map::{self, Matrix, Method, Simulation};
 use warplab_exercises::{Engine, Progress, Raster, Result};
 
 use super::destination::Destination;
-use super::{bench, compare, periods, pixels};
+use super::{Parameters, compare, periods, pixels};
+use crate::cli::console;
+use crate::cli::exercise::Exercise;
 use crate::cli::failure::{Failure, Outcome, despite_closed_pipe, usage};
 use crate::cli::files::steps_between_frames;
 use crate::cli::guard::{Guard, InPlace};
 use crate::cli::options::{Options, Target};
 use crate::cli::session::Session;
-use crate::cli::{Exercise, console};
 use crate::files::image::Image;
 use crate::picture::terminal;
-
-pub const EXERCISE: Exercise = Exercise {
-    name: "cat-map",
-    gallery: &[("cat-map.gif", "14 --example --size 377 --frames 15"), ("cat-map-periods.png", "--plot-periods 2000")],
-    bench: bench::run,
-};
-
-const EXAMPLE_SIDE: u32 = 1368;
-/// What has no meaning without an image.
-const OF_AN_IMAGE: [&str; 9] =
-    ["steps", "example", "crop", "compare", "kernel", "frames", "repeats", "report", "profile"];
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// How many steps to take; a negative number undoes them [default with --example: 1]
-    #[arg(value_name = "K", allow_negative_numbers = true, value_parser = steps)]
-    #[arg(required_unless_present_any = ["example", "period", "plot_periods"])]
-    steps: Option<i64>,
-    /// A square image [default: stdin]. With no -o, the result goes to stdout in the same format
-    #[arg(value_name = "IN", conflicts_with = "example")]
-    file: Option<PathBuf>,
-    /// The pixel at (x, y) moves to (a·x + b·y, c·x + d·y) mod N
-    #[arg(long, value_name = "a,b,c,d", allow_hyphen_values = true, default_value_t = Matrix::CAT)]
-    matrix: Matrix,
-    /// Take the centre square of an image that is not square
-    #[arg(long)]
-    crop: bool,
-    /// Time all three kernels, and show why they differ
-    #[arg(long)]
-    compare: bool,
-    /// The side of the --example [default: 1368]
-    #[arg(long, value_name = "N", requires = "example", value_parser = value_parser!(u32).range(1..=1 << 20))]
-    #[arg(conflicts_with_all = ["file", "period", "plot_periods"])]
-    size: Option<u32>,
-    /// Print the least K that restores an N×N image
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_PERIOD_SIDE))]
-    #[arg(allow_negative_numbers = true, conflicts_with_all = OF_AN_IMAGE, conflicts_with_all = ["output", "show"])]
-    period: Option<u64>,
-    /// Plot the period of every side up to N
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=100_000))]
-    #[arg(conflicts_with_all = OF_AN_IMAGE, conflicts_with = "period")]
-    plot_periods: Option<u64>,
-    #[command(flatten)]
-    options: Options<Method>,
-}
-
-fn steps(text: &str) -> Result<i64, &'static str> {
-    text.parse().map_err(|_| "expected a whole number of steps in plain digits, from -2^63 to 2^63 - 1")
-}
 
 /// What a run computes.
 pub(super) struct Job {
@@ -84,16 +35,17 @@ impl Job {
     }
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
-    match arguments {
-        Arguments { period: Some(n), matrix, options, .. } => periods::print(n, matrix, &options),
-        Arguments { plot_periods: Some(n), matrix, options, .. } => periods::plot(n, matrix, &options),
-        _ => shuffle(arguments),
+pub fn run(parameters: Parameters, options: Options<Method>) -> Outcome {
+    match parameters {
+        Parameters { period: Some(n), matrix, .. } => periods::print(n, matrix, &options),
+        Parameters { plot_periods: Some(n), matrix, .. } => periods::plot(n, matrix, &options),
+        _ => shuffle(parameters, options),
     }
 }
 
-fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, .. }: Arguments) -> Outcome {
-    let steps = steps.unwrap_or(1);
+fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
+    let (steps, size) = (parameters.steps(), parameters.example_side());
+    let Parameters { file, matrix, crop, compare, .. } = parameters;
     let mut kernels = vec![options.kernel.unwrap_or_default()];
     if compare {
         if options.device.target == Target::Cpu {
@@ -149,19 +101,14 @@ fn shuffle(Arguments { steps, file, matrix, crop, compare, size, mut options, ..
     if compare {
         compare::run(&mut session, &job, &result)?;
     }
-    session.finish(EXERCISE.name, |engine, kernel| Ok(job.timed(engine, kernel, Progress::NONE)?.1))
+    session.finish(Parameters::NAME, |engine, kernel| Ok(job.timed(engine, kernel, Progress::NONE)?.1))
 }
 
 /// The file at `input` or else the example, and the pixels of its square.
-fn load(
-    input: Option<&Path>,
-    in_place: Option<&InPlace>,
-    size: Option<u32>,
-    crop: bool,
-) -> Outcome<(Image, Raster<u8>)> {
+fn load(input: Option<&Path>, in_place: Option<&InPlace>, size: u32, crop: bool) -> Outcome<(Image, Raster<u8>)> {
     let image = match input {
         Some(path) => Image::read(path)?,
-        None => Image::new(cat_map::example(size.unwrap_or(EXAMPLE_SIDE))?),
+        None => Image::new(cat_map::example(size)?),
     };
     let (width, height) = (image.width(), image.height());
     if width != height && !crop {

@@ -1,12 +1,16 @@
 //! Arnold's cat map, as people meet it.
 
 mod bench;
-pub(crate) mod command;
+mod command;
 mod compare;
 mod destination;
-pub(crate) mod panel;
+mod panel;
+mod parameters;
 mod periods;
 mod pixels;
+
+pub use panel::PANEL;
+pub use parameters::Parameters;
 
 use warplab_exercises::cat_map::Method;
 

@@ -16,7 +16,7 @@ export const panel = {
   title: "Cat map",
   hint: "Drag to scrub through the period, or drop a picture of your own.",
   keys: "← and → step; Home and End jump; Space plays.",
-  defaults: { file: "", side: "684", steps: "1" },
+  defaults: { file: "" },
   onSimulator: { side: "250" },
   tickMs: 200,
   mount(view) {

@@ -9,8 +9,8 @@ use warplab_device::Hardware;
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Check, Engine, Raster, Real, Result};
 
-use super::EXERCISES;
 use super::console::{self, Console};
+use super::exercise::EXERCISES;
 use super::failure::{Failure, Outcome};
 use super::options::{DeviceOption, KernelChoice};
 use super::report::{FORMAT, Timing};

@@ -1,16 +1,14 @@
 //! `warplab gallery`: every exercise on its built-in input, checked, as pictures.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
-use clap::Parser;
 use warplab_exercises::{Engine, Error};
 
 use super::console::{self, Console};
-use super::failure::{Failure, Outcome, despite_closed_pipe};
-use super::options::{DeviceOption, Target};
-use super::{EXERCISES, Warplab};
+use super::exercise::{EXERCISES, Exercise};
+use super::failure::{Outcome, despite_closed_pipe};
+use super::options::{DeviceOption, Options, Target};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,18 +26,46 @@ pub fn run(Arguments { output, device, console }: Arguments) -> Outcome {
     let (engine, line) = device.target.open(|| Engine::Cpu)?;
     console.note(line);
     fs::create_dir_all(&output).map_err(|source| Error::Io { action: "create", path: output.clone(), source })?;
-    for exercise in EXERCISES {
-        for (file, arguments) in exercise.gallery {
-            let (command, path) = (format!("warplab {} --check {arguments}", exercise.name), output.join(file));
-            let command = if command.ends_with('=') { command } else { command + " --output=" };
-            console.note("");
-            console.note(format_args!("$ {command}{}", path.display()));
-            let mut words: Vec<_> = command.split(' ').map(OsString::from).collect();
-            words.last_mut().into_iter().for_each(|option| option.push(PathBuf::from(".").join(&path)));
-            words.extend(["-q", "--device", &Target::argument_for(&engine)].map(OsString::from));
-            Warplab::try_parse_from(words).map_err(|error| Failure::Failed(error.to_string()))?.command.run()?;
-            despite_closed_pipe(console::print(format_args!("wrote {}", path.display())))?;
-        }
+    let gallery = Gallery { folder: output, target: Target::of(&engine), console };
+    EXERCISES.iter().try_for_each(|exercise| (exercise.gallery)(&gallery))
+}
+
+pub struct Gallery {
+    folder: PathBuf,
+    target: Target,
+    console: Console,
+}
+
+impl Gallery {
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.folder.join(file)
     }
-    Ok(())
+
+    /// Runs an exercise on its example, checks the result, and writes it to `file`.
+    pub fn add<E: Exercise>(&self, file: &str, parameters: E) -> Outcome {
+        self.add_with(file, parameters, |_| ())
+    }
+
+    /// Like [`add`](Self::add), with a change to `--example`, `--frames` or the output.
+    pub fn add_with<E: Exercise>(&self, file: &str, parameters: E, change: fn(&mut Options<E::Kernel>)) -> Outcome {
+        let mut options = Options {
+            device: DeviceOption { target: self.target },
+            kernel: None,
+            check: true,
+            example: true,
+            output: Some(self.path(file)),
+            frames: None,
+            show: false,
+            repeats: None,
+            report: None,
+            profile: false,
+            console: Console { quiet: true },
+        };
+        change(&mut options);
+        let line = parameters.command_line().flag("--example", options.example).maybe("--frames", options.frames);
+        self.console.note("");
+        self.console.note(format_args!("$ {}", line.word("--check").path("--output", options.output.as_deref())));
+        parameters.run(options)?;
+        despite_closed_pipe(console::print(format_args!("wrote {}", self.path(file).display())))
+    }
 }

@@ -2,12 +2,14 @@
 
 pub(crate) mod bench;
 pub(crate) mod choice;
+pub(crate) mod command_line;
 pub(crate) mod console;
 mod doctor;
+pub(crate) mod exercise;
 pub(crate) mod failure;
 pub(crate) mod files;
 pub(crate) mod filter;
-mod gallery;
+pub(crate) mod gallery;
 pub(crate) mod guard;
 pub(crate) mod interrupt;
 mod lesson;
@@ -31,26 +33,7 @@ use clap::{Parser, Subcommand};
 use failure::Outcome;
 pub use resources::Allocator;
 
-use crate::{cat_map, diffuse, fractal, gaussian, heat, raytrace};
-
-/// What `gallery` and `bench` know of an exercise.
-pub(crate) struct Exercise {
-    pub name: &'static str,
-    /// A file name and the arguments that make it, for each of its pictures. The file goes to `-o`, unless the
-    /// arguments end in an option with `=`.
-    pub gallery: &'static [(&'static str, &'static str)],
-    pub bench: fn(&mut bench::Bench) -> Outcome,
-}
-
-const EXERCISES: &[Exercise] = &[
-    heat::command::EXERCISE,
-    diffuse::command::EXERCISE,
-    gaussian::command::EXERCISE,
-    cat_map::command::EXERCISE,
-    fractal::command::MANDELBROT,
-    fractal::command::JULIA,
-    raytrace::command::EXERCISE,
-];
+use crate::{cat_map, heat};
 
 /// Classic GPU exercises with every kernel written in Rust
 #[derive(Parser)]
@@ -62,20 +45,8 @@ pub struct Warplab {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Spread heat over a grid whose surroundings stay at 0
-    Heat(heat::command::Arguments),
-    /// Smooth images by diffusion, which can remove noise and keep edges
-    Diffuse(diffuse::command::Arguments),
-    /// Blur images with a Gaussian
-    Gaussian(gaussian::command::Arguments),
-    /// Shuffle a square image by Arnold's cat map, until it returns
-    CatMap(cat_map::command::Arguments),
-    /// Draw the Mandelbrot set, at any depth
-    Mandelbrot(fractal::command::Arguments),
-    /// Draw a Julia set
-    Julia(fractal::command::Julia),
-    /// Trace rays through a scene whose reflections scatter
-    Raytrace(raytrace::command::Arguments),
+    #[command(flatten)]
+    Exercise(exercise::Command),
     /// Serve a page on this machine, to try the exercises in a browser
     View(view::Arguments),
     /// Run every exercise on its built-in input, check it, and write the pictures
@@ -99,13 +70,7 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
-            Self::Heat(arguments) => heat::command::run(arguments),
-            Self::Diffuse(arguments) => diffuse::command::run(arguments),
-            Self::Gaussian(arguments) => gaussian::command::run(arguments),
-            Self::CatMap(arguments) => cat_map::command::run(arguments),
-            Self::Mandelbrot(arguments) => fractal::command::mandelbrot(arguments),
-            Self::Julia(arguments) => fractal::command::julia(arguments),
-            Self::Raytrace(arguments) => raytrace::command::run(arguments),
+            Self::Exercise(command) => command.run(),
             Self::View(arguments) => view::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
@@ -124,7 +89,7 @@ impl Command {
 #[command(name = "diffusion", version, args_override_self = true)]
 struct Diffusion {
     #[command(flatten)]
-    arguments: heat::command::Arguments,
+    arguments: exercise::Arguments<heat::Parameters>,
 }
 
 /// Shuffle a square image by Arnold's cat map, until it returns. The same as `warplab cat-map`
@@ -132,22 +97,22 @@ struct Diffusion {
 #[command(name = "cuda-cat-map", version, args_override_self = true)]
 struct CudaCatMap {
     #[command(flatten)]
-    arguments: cat_map::command::Arguments,
+    arguments: exercise::Arguments<cat_map::Parameters>,
 }
 
 /// The `warplab` program.
 pub fn warplab() -> ExitCode {
-    run(parse::<Warplab>().command)
+    run(parse::<Warplab>().command, Command::run)
 }
 
 /// The `diffusion` program.
 pub fn diffusion() -> ExitCode {
-    run(Command::Heat(parse::<Diffusion>().arguments))
+    run(parse::<Diffusion>().arguments, exercise::Arguments::run)
 }
 
 /// The `cuda-cat-map` program.
 pub fn cuda_cat_map() -> ExitCode {
-    run(Command::CatMap(parse::<CudaCatMap>().arguments))
+    run(parse::<CudaCatMap>().arguments, exercise::Arguments::run)
 }
 
 /// Like [`Parser::parse`], but a complaint quotes the user's text with its control characters escaped.
@@ -163,10 +128,10 @@ fn parse<P: Parser>() -> P {
     })
 }
 
-fn run(command: Command) -> ExitCode {
+fn run<A>(arguments: A, command: fn(A) -> Outcome) -> ExitCode {
     let outcome = resources::start_threads().and_then(|()| {
         interrupt::clean_up_on_signals();
-        command.run()
+        command(arguments)
     });
     outcome.map_or_else(failure::Failure::announce, |()| ExitCode::SUCCESS)
 }

@@ -1,5 +1,6 @@
 //! The options that every exercise takes.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -116,9 +117,23 @@ impl Target {
         Ok((engine, line))
     }
 
-    /// The value of `--device` that opens `engine` again.
-    pub fn argument_for(engine: &Engine) -> String {
-        let gpu = engine.device().and_then(|device| device.info().hardware);
-        gpu.map_or_else(|| engine.kind().to_owned(), |gpu| format!("gpu:{}", gpu.ordinal))
+    /// What opens `engine` again.
+    pub fn of(engine: &Engine) -> Self {
+        match engine.device().map(|device| device.info().hardware) {
+            Some(Some(gpu)) => Self::Gpu(gpu.ordinal),
+            Some(None) => Self::Sim,
+            None => Self::Cpu,
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Auto => out.write_str("auto"),
+            Self::Gpu(ordinal) => write!(out, "gpu:{ordinal}"),
+            Self::Cpu => out.write_str("cpu"),
+            Self::Sim => out.write_str("sim"),
+        }
     }
 }

@@ -7,7 +7,7 @@ use warplab_exercises::Engine;
 
 use super::console::{self, Console};
 use super::failure::{Failure, Outcome};
-use super::options::{DeviceOption, Target};
+use super::options::DeviceOption;
 use crate::view;
 
 #[derive(clap::Args)]
@@ -32,6 +32,6 @@ pub fn run(Arguments { port, device, console }: Arguments) -> Outcome {
     console.note(line);
     console::print(format_args!("http://{address}/"))?;
     console.note("open that in a browser; Ctrl-C stops the server");
-    let Err(error) = view::serve(listener, &engine, &Target::argument_for(&engine));
+    let Err(error) = view::serve(listener, &engine);
     Err(Failure::Failed(format!("cannot start the server: {error}; raise the limits of ulimit -n and -u")))
 }

@@ -1,71 +1,27 @@
 //! `warplab diffuse`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use warplab_exercises::diffuse::{self, Diffusivity, Model, Schedule, Simulation};
 use warplab_exercises::{Check, Progress, Raster, Result, Variant};
 
-use super::bench;
 use super::compare::Comparison;
-use crate::cli::choice::Choice;
+use super::parameters::{DEFAULT_EPSILON, Parameters};
+use crate::cli::console;
+use crate::cli::exercise::Exercise;
 use crate::cli::failure::{Outcome, usage};
-use crate::cli::filter::{self, Done, Files, Filter, Run};
-use crate::cli::options::{Options, steps};
+use crate::cli::filter::{self, Done, Filter, Run};
+use crate::cli::options::Options;
 use crate::cli::session::Session;
-use crate::cli::{Exercise, console};
 use crate::files::image::Working;
 
-pub const EXERCISE: Exercise = Exercise { name: Diffusion::NAME, gallery: GALLERY, bench: bench::run };
-
-const GALLERY: &[(&str, &str)] = &[
-    ("diffuse-input.png", "--example --steps 0"),
-    ("diffuse.png", "--example"),
-    ("diffuse-linear.png", "--example --diffusivity linear"),
-    ("diffuse-exp.png", "--example --diffusivity exp --epsilon 0.02"),
-    ("diffuse-perona-malik.png", "--example --diffusivity perona-malik --epsilon 0.04"),
-    ("diffuse-small-epsilon.png", "--example --epsilon 0.001"),
-    ("diffuse-large-epsilon.png", "--example --epsilon 0.1"),
-    ("diffuse-long.png", "--example --time 3"),
-    ("diffuse-unstable.png", "--example --diffusivity linear --tau 0.3 --steps 14"),
-    ("diffuse-comparison.png", "--example --steps 20 --compare-gaussian="),
-];
-
-const DEFAULT_EPSILON: f64 = 0.01;
 /// A range of values is far from what ε assumes if it is this many times wider or narrower.
 const FAR: f64 = 10.0;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    files: Files,
-    /// How the flow depends on the gradient's norm s [default: huber, or linear with --compare-gaussian]
-    #[arg(long, value_parser = Diffusivity::parser(), ignore_case = true)]
-    diffusivity: Option<Diffusivity>,
-    /// How many steps to take
-    #[arg(short = 'n', long, default_value_t = 100, allow_negative_numbers = true, value_parser = steps)]
-    steps: u64,
-    /// The ε of the diffusivity, in the units of the samples
-    #[arg(long, value_name = "E", default_value_t = DEFAULT_EPSILON, allow_hyphen_values = true)]
-    epsilon: f64,
-    /// The length of a step; above 0.25/g(0) it is unstable [default: 0.2/g(0)]
-    #[arg(long, value_name = "T", allow_hyphen_values = true)]
-    tau: Option<f64>,
-    /// Reach this diffusion time by fast explicit diffusion, in place of --steps and --tau
-    #[arg(long, value_name = "T", allow_hyphen_values = true, conflicts_with_all = ["steps", "tau"])]
-    time: Option<f64>,
-    /// Print the difference from the Gaussian blur of the same time; FILE gets the two and their difference
-    #[arg(long, value_name = "FILE", require_equals = true)]
-    compare_gaussian: Option<Option<PathBuf>>,
-    #[command(flatten)]
-    options: Options,
-}
-
-pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { files, diffusivity, steps, epsilon, tau, time, compare_gaussian, options } = arguments;
-    let default = if compare_gaussian.is_some() { Diffusivity::Linear } else { Diffusivity::Huber };
-    let model = Model::new(diffusivity.unwrap_or(default), epsilon)?;
-    let tau = tau.unwrap_or(model.default_tau());
+pub fn run(parameters: Parameters, options: Options) -> Outcome {
+    let (model, tau) = parameters.model()?;
+    let Parameters { files, steps, epsilon, time, compare_gaussian, .. } = parameters;
     let schedule = time.map_or_else(|| Schedule::steps(steps, tau), |time| Schedule::time(time, &model))?;
 
     if matches!(compare_gaussian, Some(Some(_))) && files.is_batch(&options) {
@@ -101,7 +57,7 @@ struct Diffusion {
 }
 
 impl Filter for Diffusion {
-    const NAME: &str = "diffuse";
+    const NAME: &str = Parameters::NAME;
     const QUICKER: &str = "--device cpu is far quicker, and --example --steps 5 checks the same kernels";
 
     fn work(&self, _: &Raster<f32>, _: u32) -> u64 {

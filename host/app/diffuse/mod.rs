@@ -1,9 +1,13 @@
 //! Image diffusion, as people meet it.
 
 mod bench;
-pub(crate) mod command;
+mod command;
 mod compare;
-pub(crate) mod panel;
+mod panel;
+mod parameters;
+
+pub use panel::PANEL;
+pub use parameters::Parameters;
 
 use warplab_exercises::diffuse::Diffusivity;
 

@@ -46,10 +46,7 @@ export const panel = {
   keys: "← and → move the split; Space plays.",
   defaults: {
     file: "",
-    diffusivity: "huber",
-    epsilon: "0.01",
     rate: "0.2",
-    steps: "100",
     against: "input",
     split: "50",
   },

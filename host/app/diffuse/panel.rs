@@ -1,20 +1,26 @@
 //! Diffusion of an image, beside the image itself or its Gaussian blur.
 
-use std::time::Duration;
-
 use serde_json::json;
-use warplab_exercises::diffuse::{self, Diffusivity, Model, Schedule, Simulation};
-use warplab_exercises::{Raster, Result, Variant, gaussian};
+use warplab_exercises::diffuse::{self, Model, Schedule, Simulation};
+use warplab_exercises::{Raster, Result, gaussian};
 
+use super::Parameters;
 use crate::cli::choice::Choice;
 use crate::cli::choice::choices;
+use crate::cli::exercise::Exercise;
 use crate::files::image::Working;
 use crate::view::assets::{Assets, assets};
-use crate::view::command::Command;
 use crate::view::frame::Frame;
-use crate::view::panel::{Order, Panel};
+use crate::view::panel::{Kind, Order, Panel};
+use crate::view::work::Work;
 
-pub const SCRIPTS: Assets = assets!["diffuse": "panel.js"];
+const SCRIPTS: Assets = assets!["diffuse": "panel.js"];
+
+pub const PANEL: Kind = Kind::new::<Diffuse>(Parameters::NAME, SCRIPTS, || {
+    let usual = Parameters::default();
+    let (epsilon, steps) = (usual.epsilon.to_string(), usual.steps.to_string());
+    json!({ "diffusivity": usual.diffusivity().name(), "epsilon": epsilon, "steps": steps })
+});
 
 const MAX_STEPS: u64 = 10_000;
 
@@ -27,7 +33,7 @@ enum Compare {
 choices!(Compare);
 
 #[derive(Default)]
-pub struct Diffuse {
+struct Diffuse {
     /// The upload's id, and its pixels.
     input: Option<(Option<String>, Working)>,
     run: Option<Run>,
@@ -38,15 +44,21 @@ struct Run {
     model: Model,
     tau: f64,
     steps: u64,
-    time: Duration,
+    work: Work,
 }
 
 impl Panel for Diffuse {
     fn frame(&mut self, order @ Order { query, .. }: &Order) -> Result<Frame> {
-        let diffusivity = query.choice("diffusivity")?.unwrap_or(Diffusivity::Huber);
-        let model = Model::new(diffusivity, query.number("epsilon", 0.0..=1e3)?.unwrap_or(0.01))?;
-        let tau = query.number("tau", 0.0..=1e3)?.unwrap_or(model.default_tau());
-        let (steps, compare) = (query.number("steps", 0..=MAX_STEPS)?.unwrap_or(100), query.choice("compare")?);
+        let (usual, compare) = (Parameters::default(), query.choice("compare")?);
+        let parameters = Parameters {
+            diffusivity: query.choice("diffusivity")?,
+            epsilon: query.number("epsilon", 0.0..=1e3)?.unwrap_or(usual.epsilon),
+            tau: query.number("tau", 0.0..=1e3)?,
+            steps: query.number("steps", 0..=MAX_STEPS)?.unwrap_or(usual.steps),
+            compare_gaussian: (compare == Some(Compare::Gaussian)).then_some(None),
+            ..usual
+        };
+        let ((model, tau), steps) = (parameters.model()?, parameters.steps);
 
         let (_, input) = match self.input.take().filter(|(id, _)| *id == order.file_id()) {
             Some(kept) => self.input.insert(kept),
@@ -59,7 +71,7 @@ impl Panel for Diffuse {
         };
         let start = || -> Result<Run> {
             let simulation = Simulation::new(order.engine, order.variant, &input.pixels, model)?;
-            Ok(Run { simulation, model, tau, steps: 0, time: Duration::ZERO })
+            Ok(Run { simulation, model, tau, steps: 0, work: Work::default() })
         };
         let kept = self.run.take().filter(|run| (run.model, run.tau) == (model, tau) && run.steps <= steps);
         let is_continued = kept.is_some();
@@ -69,7 +81,7 @@ impl Panel for Diffuse {
         if is_continued && !is_finite {
             (run, result) = start()?.reach(steps, order)?;
         }
-        let time = self.run.insert(run).time;
+        let work = self.run.insert(run).work.clone();
 
         let sigma = (2.0 * tau * steps as f64 * model.at_zero()).sqrt();
         let mut facts = json!({ "sigma": sigma, "diverged": !is_finite });
@@ -84,15 +96,8 @@ impl Panel for Diffuse {
                 Some(input.picture(&blurred))
             }
         };
-        let command = Command::new("diffuse")
-            .reading(order.file_name())
-            .option("--diffusivity", diffusivity.name())
-            .maybe("--epsilon", (!model.is_linear()).then(|| model.epsilon()))
-            .option("--tau", tau)
-            .option("--steps", steps);
-        let command = if compare == Some(Compare::Gaussian) { command.word("--compare-gaussian") } else { command };
-        let kernels = kernels(order.variant, model, result.channels());
-        let frame = Frame::new(input.picture(&result), command, time, kernels, facts);
+        let command = parameters.command_line().reading(order.file_name());
+        let frame = Frame::new(input.picture(&result), command, work, facts);
         Ok(Frame { other, profile: order.file_profile(), ..frame })
     }
 }
@@ -102,20 +107,9 @@ impl Run {
     fn reach(mut self, steps: u64, order: &Order) -> Result<(Self, Raster<f32>)> {
         let schedule = Schedule::steps(steps - self.steps, self.tau)?;
         if !schedule.is_empty() {
-            self.time += order.engine.time(|| self.simulation.advance(&schedule, order.progress))?.1;
+            self.work += Work::measure(order.engine, || self.simulation.advance(&schedule, order.progress))?.1;
         }
         self.steps = steps;
         self.simulation.image().map(|image| (self, image))
     }
-}
-
-fn kernels(variant: Variant, model: Model, channels: usize) -> Vec<String> {
-    let g = model.diffusivity().name().replace('-', "");
-    let names = match variant {
-        Variant::Tuned if model.is_linear() => vec!["tuned_chain_one".into()],
-        Variant::Tuned => vec![format!("tuned_chain_{g}_{channels}")],
-        Variant::Textbook if model.diffusivity() == Diffusivity::Linear => vec!["laplacian".into()],
-        _ => vec!["gradient".into(), format!("scale_{g}"), "divergence".into(), "update".into()],
-    };
-    names.iter().map(|name| format!("diffuse_{name}")).collect()
 }

@@ -2,40 +2,25 @@
 
 use std::path::PathBuf;
 
-pub use super::arguments::{Arguments, Julia};
-use super::arguments::{Command, Kernel};
 use super::job::{Job, Watcher};
 use super::location::Location;
 use super::outputs::Outputs;
+use super::parameters::{Command, Julia, Kernel, Parameters};
 use super::{bench, notes};
-use crate::cli::Exercise;
+use crate::cli::bench::Bench;
+use crate::cli::choice::Choice;
+use crate::cli::command_line::CommandLine;
 use crate::cli::console;
+use crate::cli::exercise::Exercise;
 use crate::cli::failure::Outcome;
+use crate::cli::gallery::Gallery;
 use crate::cli::guard::Guard;
+use crate::cli::options::Options;
 use crate::cli::session::Session;
 use crate::files::Format;
 use warplab_exercises::engine::memory;
-use warplab_exercises::fractal::{self, Complex, Palette, Problem, Render, Set};
+use warplab_exercises::fractal::{self, Complex, Decimal, Palette, Problem, Render, Set};
 use warplab_exercises::{Check, Progress, Result};
-
-pub const MANDELBROT: Exercise = Exercise {
-    name: "mandelbrot",
-    gallery: &[
-        ("mandelbrot.png", "--example --size 640x384 --samples 4"),
-        (
-            "mandelbrot-deep.jpg",
-            "--center -1.76877905181151116084824239541124428885011774724709114,\
-             0.00173896557857308451119756145957286783051538223518004 \
-             --radius 1.5e-46 --iterations 20000 --size 800x500 --palette ember",
-        ),
-    ],
-    bench: bench::mandelbrot,
-};
-pub const JULIA: Exercise = Exercise {
-    name: "julia",
-    gallery: &[("julia.png", "--example --radius 0.98 --iterations 600 --size 800x480 --samples 6")],
-    bench: bench::julia,
-};
 
 pub(super) fn example(command: Command) -> Result<Location> {
     let (set, [re, im, radius], iterations, palette) = match command {
@@ -49,21 +34,91 @@ pub(super) fn example(command: Command) -> Result<Location> {
     Ok(location)
 }
 
-pub fn mandelbrot(arguments: Arguments) -> Outcome {
-    run(MANDELBROT.name, Command::Mandelbrot, &arguments)
+impl Exercise for Parameters {
+    const NAME: &str = "mandelbrot";
+    const ABOUT: &str = "Draw the Mandelbrot set, at any depth";
+    type Kernel = Kernel;
+
+    fn command_line(&self) -> CommandLine {
+        add_words(CommandLine::new(Self::NAME), self)
+    }
+
+    fn gallery(gallery: &Gallery) -> Outcome {
+        gallery.add("mandelbrot.png", Self { size: Some([640, 384]), samples: Some(4), ..Self::default() })?;
+        let deep = Self {
+            center: Some([
+                "-1.76877905181151116084824239541124428885011774724709114".parse()?,
+                "0.00173896557857308451119756145957286783051538223518004".parse()?,
+            ]),
+            radius: Some("1.5e-46".parse()?),
+            iterations: Some(20_000),
+            size: Some([800, 500]),
+            palette: Some(Palette::Ember),
+            ..Self::default()
+        };
+        gallery.add_with("mandelbrot-deep.jpg", deep, |options| options.example = false)
+    }
+
+    fn run(self, options: Options<Kernel>) -> Outcome {
+        run(Self::NAME, Command::Mandelbrot, &self, &options)
+    }
+
+    fn bench(bench: &mut Bench) -> Outcome {
+        bench::mandelbrot(bench)
+    }
 }
 
-pub fn julia(Julia { c, arguments }: Julia) -> Outcome {
-    run(JULIA.name, Command::Julia { c: c.as_ref() }, &arguments)
+impl Exercise for Julia {
+    const NAME: &str = "julia";
+    const ABOUT: &str = "Draw a Julia set";
+    type Kernel = Kernel;
+
+    fn command_line(&self) -> CommandLine {
+        add_words(CommandLine::new(Self::NAME).maybe("--c", self.c.as_ref().map(point)), &self.parameters)
+    }
+
+    fn gallery(gallery: &Gallery) -> Outcome {
+        let (radius, iterations, size, samples) = (Some("0.98".parse()?), Some(600), Some([800, 480]), Some(6));
+        let parameters = Parameters { radius, iterations, size, samples, ..Parameters::default() };
+        gallery.add("julia.png", Self { c: None, parameters })
+    }
+
+    fn run(self, options: Options<Kernel>) -> Outcome {
+        run(Self::NAME, Command::Julia { c: self.c.as_ref() }, &self.parameters, &options)
+    }
+
+    fn bench(bench: &mut Bench) -> Outcome {
+        bench::julia(bench)
+    }
 }
 
-fn run(name: &str, command: Command, arguments: &Arguments) -> Outcome {
-    let (options, input) = (&arguments.options, arguments.location.as_deref());
+fn point([re, im]: &[Decimal; 2]) -> String {
+    format!("{re},{im}")
+}
+
+fn add_words(line: CommandLine, parameters: &Parameters) -> CommandLine {
+    let short = |number: f64| format!("{number:?}");
+    line.maybe("--center", parameters.center.as_ref().map(point))
+        .maybe("--radius", parameters.radius.as_ref())
+        .maybe("--rotate", parameters.rotate.map(short))
+        .maybe("--stretch", parameters.stretch.map(short))
+        .maybe("--stretch-angle", parameters.stretch_angle.map(short))
+        .maybe("--size", parameters.size.map(|[width, height]| format!("{width}x{height}")))
+        .maybe("--iterations", parameters.iterations)
+        .maybe("--palette", parameters.palette.map(Palette::name))
+        .maybe("--density", parameters.density)
+        .maybe("--shift", parameters.shift)
+        .maybe("--relief", parameters.relief)
+        .maybe("--samples", parameters.samples)
+}
+
+fn run(name: &str, command: Command, parameters: &Parameters, options: &Options<Kernel>) -> Outcome {
+    let input = parameters.location.as_deref();
     let default = PathBuf::from(name).with_extension(if options.frames.is_some() { "gif" } else { "png" });
     let path = options.output.as_deref().or((!options.show).then_some(&*default));
     let target = path.map(|path| Format::of(path).map(|format| (path, format))).transpose()?;
     let mut guard = Guard::new(input, options.report.as_deref())?;
-    let mut job = arguments.job(command, target.map(|(_, format)| format))?;
+    let mut job = parameters.job(command, options, target.map(|(_, format)| format))?;
     let mut outputs = Outputs::open(&job, target, options.frames, options.show, &mut guard)?;
 
     let (mut session, ()) = Session::start(options.clone(), || Ok(()))?;

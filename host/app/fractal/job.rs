@@ -5,8 +5,8 @@ use std::time::Duration;
 use warplab_exercises::fractal::{Decimal, Doubt, Limit, Method, Precision, Probe, Problem, Render};
 use warplab_exercises::{Engine, Progress, Raster, Result};
 
-use super::arguments::Kernel;
 use super::location::Location;
+use super::parameters::Kernel;
 use crate::picture::Picture;
 use crate::picture::from_rgb;
 

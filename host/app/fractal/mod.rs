@@ -1,15 +1,18 @@
 //! The Mandelbrot and Julia sets, as people meet it.
 
-mod arguments;
 mod bench;
 mod bench_deep;
-pub(crate) mod command;
+mod command;
 mod job;
 pub mod location;
 mod notes;
 mod outputs;
-pub(crate) mod panel;
+mod panel;
+mod parameters;
 mod screen;
+
+pub(crate) use panel::PANEL;
+pub(crate) use parameters::{Julia, Parameters};
 
 use warplab_exercises::fractal::Palette;
 

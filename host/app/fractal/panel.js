@@ -71,7 +71,7 @@ export const panel = {
   title: "Fractals",
   hint: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set.",
   keys: "Arrows pan; + and −, or Page Up and Down, zoom; Home goes back; Enter opens the Julia set.",
-  defaults: { ...HOME, palette: "dawn", density: "1", shift: "", relief: "", samples: "1", size: "" },
+  defaults: { ...HOME, shift: "", relief: "", samples: "1", size: "" },
   mount(view) {
     const [julia, input] = [juliaInset(view), fileInput(view, "Open a location…")];
     let isReplaying = false;

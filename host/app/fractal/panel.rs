@@ -1,20 +1,29 @@
 //! The Mandelbrot and Julia sets.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use warplab_exercises::fractal::{Colouring, Complex, Method, Precision, Probe, Problem, Render, Set, Transform};
-use warplab_exercises::{Result, Variant};
+use serde_json::json;
+use warplab_exercises::Result;
+use warplab_exercises::fractal::{Colouring, Complex, Decimal, Method, Precision, Probe, Problem, Render, Set};
 
 use super::location::Location;
+use super::{Julia, Parameters};
 use crate::cli::choice::Choice;
+use crate::cli::exercise::Exercise;
 use crate::picture::from_rgb;
 use crate::view::assets::{Assets, assets};
-use crate::view::command::Command;
 use crate::view::frame::Frame;
-use crate::view::panel::{Order, Panel};
+use crate::view::panel::{Kind, Order, Panel};
+use crate::view::uploads::{Dropped, Received};
+use crate::view::work::Work;
 
-pub const SCRIPTS: Assets = assets!["fractal": "panel.js", "decimal.js", "julia.js", "transform.js"];
+const SCRIPTS: Assets = assets!["fractal": "panel.js", "decimal.js", "julia.js", "transform.js"];
+
+pub const PANEL: Kind = Kind {
+    receive,
+    ..Kind::new::<Fractal>("fractal", SCRIPTS, || {
+        let usual = Colouring::default();
+        json!({ "palette": usual.palette.name(), "density": usual.density.to_string() })
+    })
+};
 
 const MAX_ITERATIONS: u32 = 10_000_000;
 const MAX_SAMPLES: u32 = 16;
@@ -24,7 +33,7 @@ const PASSES: u32 = 256;
 /// A deep zoom's drafts share one reference orbit while the view moves, which may change a few of their counts. A
 /// finished picture follows the orbit of its own centre, as the command line does.
 #[derive(Default)]
-pub struct Fractal {
+struct Fractal {
     draft: Option<Kept>,
     finished: Option<Kept>,
     probe: Option<Probe>,
@@ -34,8 +43,8 @@ struct Kept {
     render: Render,
     problem: Problem,
     method: Method,
-    /// The iterations that it has counted to, and how long they took.
-    counted: Option<(u32, Duration)>,
+    /// The iterations that it has counted to, and what that took.
+    counted: Option<(u32, Work)>,
 }
 
 impl Panel for Fractal {
@@ -57,7 +66,7 @@ impl Panel for Fractal {
         let slot = if is_draft { &mut self.draft } else { &mut self.finished };
         slot.take_if(|kept| !is_draft && precision == Precision::Deep && kept.problem != *problem);
         let goes_on = |kept: &Kept| {
-            let is_behind = kept.counted.is_some_and(|(done, _)| done < until || until == u32::MAX);
+            let is_behind = kept.counted.as_ref().is_some_and(|&(done, _)| done < until || until == u32::MAX);
             is_behind && (&kept.problem, kept.method, samples) == (problem, method, 1)
         };
         let (render, counted) = match slot.take() {
@@ -67,15 +76,16 @@ impl Panel for Fractal {
         };
         let kept = slot.insert(Kept { render, problem: problem.clone(), method, counted: None });
 
-        let (render, (done, mut time), mut is_unfinished) = (&mut kept.render, counted.unwrap_or_default(), false);
+        let (render, (done, mut work), mut is_unfinished) = (&mut kept.render, counted.unwrap_or_default(), false);
         render.prepare(colouring, samples)?;
         if samples > 1 {
-            time = engine.time(|| render.blend(colouring, samples, order.progress).map(drop))?.1;
+            work = Work::measure(engine, || render.blend(colouring, samples, order.progress).map(drop))?.1;
         } else {
             let counting;
-            (is_unfinished, counting) = engine.time(|| render.advance(until - done, order.progress))?;
-            kept.counted = Some((until, time + counting));
-            time += counting + engine.time(|| render.draw(colouring).map(drop))?.1;
+            (is_unfinished, counting) = Work::measure(engine, || render.advance(until - done, order.progress))?;
+            work += counting;
+            kept.counted = Some((until, work.clone()));
+            work += Work::measure(engine, || render.draw(colouring).map(drop))?.1;
         }
         let picture = render.prepare(colouring, samples)?.image().map(from_rgb)?;
 
@@ -85,19 +95,28 @@ impl Panel for Fractal {
             "doubt": doubt.map(|doubt| doubt.to_string()),
             "unfinished": is_unfinished,
         });
-        let frame = Frame::new(picture, command(&location), time, kernels(order.variant, precision), facts);
-        Ok(Frame { location: Some(location), ..frame })
+        let parameters = Parameters::of(&location);
+        let command = match problem.c() {
+            Some(c) => Julia { c: Some(c), parameters }.command_line(),
+            None => parameters.command_line(),
+        };
+        let frame = Frame::new(picture, command, work, facts);
+        Ok(Frame { own_png: Some(Box::new(move |picture| location.encode(picture, true))), ..frame })
     }
 }
 
-/// The parameters that ask for `location`, at any size. What the page cannot take is cut down, with a warning.
-pub fn parameters(Location { problem, has_limit, colouring, samples, warnings }: &mut Location) -> Value {
-    if *has_limit && problem.iterations > MAX_ITERATIONS {
+/// A location fits in a request, so it need not be kept. What the page cannot take is cut down, with a warning.
+fn receive(file: Dropped) -> Result<Received> {
+    let location = Location::read_from(file.source()?)?;
+    let Parameters { rotate, stretch, stretch_angle, .. } = Parameters::of(&location);
+    let Location { problem, has_limit, colouring, samples, mut warnings } = location;
+    if has_limit && problem.iterations > MAX_ITERATIONS {
         warnings.push(format!("the page stops at {MAX_ITERATIONS} iterations, not {}", problem.iterations));
     }
     let c = problem.c().map_or_else(Default::default, |c| c.map(|part| part.to_string()));
-    let [rotate, stretch, stretch_angle] = unusual(problem.transform).map(Option::unwrap_or_default);
-    json!({
+    let [rotate, stretch, stretch_angle] =
+        [rotate, stretch, stretch_angle].map(|given| given.map_or_else(String::new, |number| format!("{number:?}")));
+    let parameters = json!({
         "cre": c[0],
         "cim": c[1],
         "re": problem.center[0].to_string(),
@@ -106,19 +125,14 @@ pub fn parameters(Location { problem, has_limit, colouring, samples, warnings }:
         "rotate": rotate,
         "stretch": stretch,
         "stretch_angle": stretch_angle,
-        "iterations": if *has_limit { problem.iterations.min(MAX_ITERATIONS).to_string() } else { String::new() },
-        "samples": MAX_SAMPLES.min(*samples).to_string(),
+        "iterations": if has_limit { problem.iterations.min(MAX_ITERATIONS).to_string() } else { String::new() },
+        "samples": MAX_SAMPLES.min(samples).to_string(),
         "palette": colouring.palette.name(),
         "density": colouring.density.to_string(),
         "shift": colouring.shift.to_string(),
         "relief": colouring.relief.to_string(),
-    })
-}
-
-/// The rotation, the stretch and its angle, each unless it has its default.
-fn unusual(Transform { rotate, stretch, stretch_angle, .. }: Transform) -> [Option<String>; 3] {
-    [(rotate, 0.0), (stretch, 1.0), (stretch_angle, 0.0)]
-        .map(|(value, usual)| (value != usual).then(|| format!("{value:?}")))
+    });
+    Ok(Received { parameters, notes: warnings, upload: None })
 }
 
 fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
@@ -127,61 +141,26 @@ fn location(order @ Order { query, .. }: &Order) -> Result<Location> {
     if let Some((re, im)) = c {
         problem.set_c([re.parse()?, im.parse()?]);
     }
-    let [re, im] = &mut problem.center;
-    for (name, number) in [("re", re), ("im", im), ("radius", &mut problem.radius)] {
-        if let Some(text) = query.text(name) {
-            *number = text.parse()?;
-        }
-    }
-    let Transform { rotate, stretch, stretch_angle, .. } = &mut problem.transform;
-    for (name, number) in [("rotate", rotate), ("stretch", stretch), ("stretch_angle", stretch_angle)] {
-        *number = query.number(name, -1e9..=1e9)?.unwrap_or(*number);
-    }
-    problem.size = order.size()?;
+    let (decimal, [re, im]) = (|name| query.text(name).map(str::parse::<Decimal>).transpose(), problem.center.clone());
+    let parameters = Parameters {
+        center: Some([decimal("re")?.unwrap_or(re), decimal("im")?.unwrap_or(im)]),
+        radius: decimal("radius")?,
+        rotate: query.number("rotate", -1e9..=1e9)?,
+        stretch: query.number("stretch", -1e9..=1e9)?,
+        stretch_angle: query.number("stretch_angle", -1e9..=1e9)?,
+        size: Some(order.size()?),
+        iterations: query.number("iterations", 1..=MAX_ITERATIONS)?,
+        palette: query.choice("palette")?,
+        density: query.number("density", 0.0..=1e3)?,
+        shift: query.number("shift", 0.0..=1.0)?,
+        relief: query.number("relief", 0.0..=1.0)?,
+        samples: query.number("samples", 1..=MAX_SAMPLES)?,
+        ..Parameters::default()
+    };
+    let mut location = Location { has_limit: parameters.iterations.is_some(), ..Location::new(problem) };
+    parameters.lay_over(&mut location);
+    let problem = &mut location.problem;
     problem.validate()?;
-    let usual = problem.usual_iterations().min(MAX_ITERATIONS);
-    let given = query.number("iterations", 1..=MAX_ITERATIONS)?;
-    problem.iterations = given.unwrap_or(usual);
-
-    let mut location = Location::new(problem);
-    location.has_limit = given.is_some();
-    let Colouring { palette, density, shift, relief, .. } = &mut location.colouring;
-    *palette = query.choice("palette")?.unwrap_or_default();
-    for (name, number, most) in [("density", density, 1e3), ("shift", shift, 1.0), ("relief", relief, 1.0)] {
-        *number = query.number(name, 0.0..=most)?.unwrap_or(*number);
-    }
-    location.samples = query.number("samples", 1..=MAX_SAMPLES)?.unwrap_or(1);
+    problem.iterations = parameters.iterations.unwrap_or(problem.usual_iterations().min(MAX_ITERATIONS));
     Ok(location)
-}
-
-fn command(Location { problem, colouring, samples, .. }: &Location) -> Command {
-    let Problem { center: [re, im], radius, size: [width, height], iterations, .. } = problem;
-    let command = match problem.c() {
-        Some([re, im]) => Command::new("julia").option("--c", format_args!("{re},{im}")),
-        None => Command::new("mandelbrot"),
-    };
-    let (usual, unless) = (Colouring::default(), |value: f32, usual| (value != usual).then_some(value));
-    let [rotate, stretch, stretch_angle] = unusual(problem.transform);
-    command
-        .option("--center", format_args!("{re},{im}"))
-        .option("--radius", radius)
-        .maybe("--rotate", rotate)
-        .maybe("--stretch", stretch)
-        .maybe("--stretch-angle", stretch_angle)
-        .option("--size", format_args!("{width}x{height}"))
-        .option("--iterations", iterations)
-        .option("--palette", colouring.palette.name())
-        .maybe("--density", unless(colouring.density, usual.density))
-        .maybe("--shift", unless(colouring.shift, usual.shift))
-        .maybe("--relief", unless(colouring.relief, usual.relief))
-        .maybe("--samples", Some(samples).filter(|&&samples| samples > 1))
-}
-
-fn kernels(variant: Variant, precision: Precision) -> Vec<String> {
-    let counting = match (variant, precision) {
-        (_, Precision::Deep) => vec![format!("fractal_deep_{}", u8::from(variant == Variant::Tuned))],
-        (Variant::Tuned, _) => vec![format!("fractal_tuned_{precision}"), format!("fractal_resume_{precision}")],
-        _ => vec![format!("fractal_textbook_{precision}")],
-    };
-    [counting, vec!["fractal_colour".into()]].concat()
 }

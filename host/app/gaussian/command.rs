@@ -2,38 +2,17 @@
 
 use std::time::Duration;
 
-use warplab_exercises::gaussian::{self, Blur, MAX_SIGMA};
+use warplab_exercises::gaussian::{self, Blur};
 use warplab_exercises::{Check, Progress, Raster, Result};
 
-use super::bench;
-use crate::cli::Exercise;
+use super::Parameters;
+use crate::cli::exercise::Exercise;
 use crate::cli::failure::Outcome;
-use crate::cli::filter::{self, Files, Filter, Run};
+use crate::cli::filter::{self, Filter, Run};
 use crate::cli::options::Options;
 
-pub const EXERCISE: Exercise =
-    Exercise { name: Gaussian::NAME, gallery: &[("gaussian.png", "--example")], bench: bench::run };
-
-const EXAMPLE_SIGMA: f64 = 3.0;
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    files: Files,
-    /// The standard deviation, in pixels
-    #[arg(long, value_name = "S", required_unless_present = "example", allow_hyphen_values = true, value_parser = sigma)]
-    sigma: Option<f64>,
-    #[command(flatten)]
-    options: Options,
-}
-
-fn sigma(text: &str) -> Result<f64, String> {
-    let sigma = text.trim().parse().ok().filter(|sigma| (0.0..=MAX_SIGMA).contains(sigma));
-    sigma.ok_or_else(|| format!("expected a number of pixels from 0 to {MAX_SIGMA}, such as 2.5"))
-}
-
-pub fn run(Arguments { files, sigma, options }: Arguments) -> Outcome {
-    filter::run(Gaussian { sigma: sigma.unwrap_or(EXAMPLE_SIGMA) }, &files, options)
+pub fn run(parameters: Parameters, options: Options) -> Outcome {
+    filter::run(Gaussian { sigma: parameters.sigma() }, &parameters.files, options)
 }
 
 struct Gaussian {
@@ -49,7 +28,7 @@ impl Gaussian {
 }
 
 impl Filter for Gaussian {
-    const NAME: &str = "gaussian";
+    const NAME: &str = Parameters::NAME;
     const QUICKER: &str = "--device cpu is far quicker, and --example checks the same kernels";
 
     fn work(&self, input: &Raster<f32>, frames: u32) -> u64 {

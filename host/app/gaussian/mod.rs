@@ -1,4 +1,7 @@
 //! The Gaussian blur, as people meet it.
 
 mod bench;
-pub(crate) mod command;
+mod command;
+mod parameters;
+
+pub use parameters::Parameters;

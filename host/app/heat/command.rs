@@ -1,7 +1,7 @@
 //! `warplab heat`.
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use warplab_device as device;
@@ -9,63 +9,28 @@ use warplab_exercises::engine::memory;
 use warplab_exercises::heat::{self, Initial, Simulation};
 use warplab_exercises::{Engine, Error, Progress, Real, Result, Variant};
 
-use super::bench;
 use super::init;
+use super::parameters::{Parameters, Precision};
+use crate::cli::console;
+use crate::cli::exercise::Exercise;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::files::{Sink, steps_between_frames};
 use crate::cli::guard::Guard;
 use crate::cli::number::decimal;
-use crate::cli::options::{Options, steps};
+use crate::cli::options::Options;
 use crate::cli::session::Session;
-use crate::cli::{Exercise, console};
 use crate::files::npy;
 use crate::picture::HeatMap;
 
-pub const EXERCISE: Exercise = Exercise { name: "heat", gallery: &[("heat.png", "--example")], bench: bench::run };
-
-const EXAMPLE_STEPS: u64 = 64;
-const EXAMPLE_CONSTANT: f64 = 0.8;
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// `width height`, then lines of `x y value`; or a 2-D .npy [default: init]
-    #[arg(conflicts_with = "example")]
-    file: Option<PathBuf>,
-    /// How many steps to take
-    #[arg(short = 'n', long, required_unless_present = "example", allow_negative_numbers = true, value_parser = steps)]
-    steps: Option<u64>,
-    /// The diffusion constant, as a number or a fraction such as 1/30; 0 to 1 is stable
-    #[arg(short = 'd', long, required_unless_present = "example", allow_hyphen_values = true, value_parser = fraction)]
-    constant: Option<f64>,
-    /// The type of each cell; f32 is faster and takes half the memory, but drifts over many steps
-    #[arg(long, value_enum, ignore_case = true, default_value = "f64")]
-    precision: Precision,
-    #[command(flatten)]
-    options: Options,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Precision {
-    F32,
-    F64,
-}
-
-fn fraction(text: &str) -> Result<f64, &'static str> {
-    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    let value = number(above).zip(number(below)).map(|(above, below)| above / below);
-    value.filter(|value| value.is_finite()).ok_or("expected a finite number such as 0.02, or a fraction such as 1/30")
-}
-
-pub fn run(arguments: Arguments) -> Outcome {
-    match arguments.precision {
-        Precision::F32 => run_in::<f32>(arguments),
-        Precision::F64 => run_in::<f64>(arguments),
+pub fn run(parameters: Parameters, options: Options) -> Outcome {
+    match parameters.precision {
+        Precision::F32 => run_in::<f32>(parameters, options),
+        Precision::F64 => run_in::<f64>(parameters, options),
     }
 }
 
-fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, .. }: Arguments) -> Outcome {
-    let (steps, c) = (steps.unwrap_or(EXAMPLE_STEPS), constant.unwrap_or(EXAMPLE_CONSTANT));
+fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> Outcome {
+    let (steps, c, file) = (parameters.steps(), parameters.constant(), parameters.file);
     let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("init")));
     let in_place = Guard::new(input, options.report.as_deref())?.admit_named(options.output.as_deref())?;
     if let Some(in_place) = &in_place {
@@ -130,7 +95,7 @@ fn run_in<T: Real + npy::Element>(Arguments { file, steps, constant, options, ..
     }
     check(&mut session)?;
     drop(grid);
-    session.finish(EXERCISE.name, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
+    session.finish(Parameters::NAME, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
 }
 
 /// Adds the smaller precision to the ways out of a lack of memory.

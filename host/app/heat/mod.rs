@@ -2,6 +2,11 @@
 
 mod bench;
 mod brush;
-pub(crate) mod command;
+mod command;
 pub mod init;
-pub(crate) mod panel;
+mod panel;
+mod parameters;
+mod start;
+
+pub(crate) use panel::PANEL;
+pub(crate) use parameters::Parameters;

@@ -19,7 +19,7 @@ export const panel = {
   title: "Heat",
   hint: "Paint on the grid, or drop an init file.",
   keys: "Arrows move the brush, and paint with Shift; Enter dabs; Backspace undoes; Space plays.",
-  defaults: { file: "", blank: "", strokes: "", constant: "0.8", steps: "64", brush: "4", temperature: "200" },
+  defaults: { file: "", blank: "", strokes: "", brush: "4", temperature: "200" },
   onSimulator: { steps: "64" },
   mount(view) {
     const input = fileInput(view, "Open an init file…", { blank: "", strokes: "" });

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use warplab_exercises::Progress;
 use warplab_exercises::raytrace::{self, Mesh, Scene, Settings, Tracer, Triangle, Vec3};
 
-use super::command::Kernel;
+use super::parameters::Kernel;
 use super::scene;
 use crate::cli::bench::{Bench, Work};
 use crate::cli::failure::Outcome;

@@ -3,93 +3,29 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::ValueEnum;
 use warplab_exercises::engine::memory;
 use warplab_exercises::raytrace::{self, Scene, Settings, Tracer};
 use warplab_exercises::{Engine, Progress, Result, Variant};
 
+use super::parameters::{Kernel, Parameters};
 use super::scene;
-use super::shots::{Shot, View};
-use super::{bench, shots};
-use crate::cli::choice::choices;
+use super::shots::{self, Shot};
+use crate::cli::console;
+use crate::cli::exercise::Exercise;
 use crate::cli::failure::{Outcome, despite_closed_pipe, usage};
 use crate::cli::files::Sink;
 use crate::cli::guard::Guard;
 use crate::cli::options::Options;
 use crate::cli::session::Session;
-use crate::cli::{Exercise, console, values};
 use crate::files::Format;
 use crate::picture::from_rgb;
 use crate::picture::{side_by_side, side_by_side_size, terminal};
 
-pub const EXERCISE: Exercise = Exercise {
-    name: "raytrace",
-    gallery: &[
-        ("raytrace.png", "--example --size 720x405 --samples 3"),
-        (
-            "raytrace-scatter.png",
-            "--example --size 156x156 --samples 2 --look-at -2,0.4,0 --fov 22 --scatter 0,0.1,0.3,1",
-        ),
-    ],
-    bench: bench::run,
-};
-
 const DEFAULT_OUTPUT: &str = "raytrace.png";
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// A TOML scene, or an OBJ model, which gets a camera, lights and a floor [default: a built-in scene]
-    #[arg(value_name = "SCENE", conflicts_with = "example")]
-    file: Option<PathBuf>,
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", allow_hyphen_values = true, value_parser = values::size)]
-    size: [u32; 2],
-    /// Rays through each pixel; more give smoother edges
-    #[arg(long, value_name = "N", default_value_t = Settings::default().samples, allow_negative_numbers = true)]
-    samples: u32,
-    /// The most reflections in a row; only the first scatters
-    #[arg(long, value_name = "N", default_value_t = Settings::default().depth, allow_negative_numbers = true)]
-    depth: u32,
-    /// Every material's scatter, from 0 (a mirror) to 1. Several values, between commas, give pictures side by side
-    #[arg(long, value_name = "S", value_delimiter = ',', action = clap::ArgAction::Set)]
-    #[arg(allow_hyphen_values = true, value_parser = share)]
-    scatter: Vec<f32>,
-    /// A first reflection is traced only if its reflectivity is above this
-    #[arg(long, value_name = "T", default_value_t = Settings::default().threshold, allow_negative_numbers = true)]
-    threshold: f32,
-    #[command(flatten)]
-    view: View,
-    #[command(flatten)]
-    options: Options<Kernel>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub(super) enum Kernel {
-    /// The fastest that we have
-    #[default]
-    Tuned,
-    /// With dynamic parallelism, as a course teaches it; also called `dynamic`
-    #[value(alias = "dynamic")]
-    Textbook,
-}
-
-choices!(Kernel);
-
-impl Kernel {
-    pub(super) fn variant(self) -> Variant {
-        match self {
-            Self::Tuned => Variant::Tuned,
-            Self::Textbook => Variant::Textbook,
-        }
-    }
-}
-
-fn share(text: &str) -> Result<f32, &'static str> {
-    text.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number in [0, 1]")
-}
-
-pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut options }: Arguments) -> Outcome {
-    let settings = with!(Settings::default(), size, samples, depth, threshold, scatter = None);
+pub fn run(parameters: Parameters, mut options: Options<Kernel>) -> Outcome {
+    let (settings, Parameters { file, scatter, view, .. }) = (parameters.settings(), parameters);
+    let size = settings.size;
     settings.validate()?;
     let is_default = options.output.is_none() && !options.show && options.frames.is_none();
     if is_default {
@@ -151,7 +87,7 @@ pub fn run(Arguments { file, size, samples, depth, scatter, threshold, view, mut
     let Shot { camera, settings } = shots[shots.len() - 1];
     scene.set_pose(camera);
     session.check(settings.work(), |progress| raytrace::check(&image, &scene, &settings, progress))?;
-    session.finish(EXERCISE.name, |engine, kernel| timed(engine, kernel.variant(), &scene, &settings))
+    session.finish(Parameters::NAME, |engine, kernel| timed(engine, kernel.variant(), &scene, &settings))
 }
 
 /// Refuses now what could not be written after the run.

@@ -1,9 +1,13 @@
 //! The ray tracer, as people meet it.
 
 mod bench;
-pub(crate) mod command;
+mod command;
 mod named;
 mod obj;
-pub(crate) mod panel;
+mod panel;
+mod parameters;
 pub mod scene;
 mod shots;
+
+pub(crate) use panel::PANEL;
+pub(crate) use parameters::Parameters;

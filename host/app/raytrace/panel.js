@@ -17,7 +17,7 @@ export const panel = {
   title: "Ray tracer",
   hint: "Drag to orbit, and scroll or pinch to come closer.",
   keys: "Arrows orbit; + and − come closer and back away; Home goes back.",
-  defaults: { ...HOME, scatter: "", threshold: "0.01", size: "" },
+  defaults: { ...HOME, scatter: "", size: "" },
   mount(view) {
     /** The camera stays above the floor.
      * @param {number} around @param {number} up */

@@ -8,20 +8,20 @@ use warplab_exercises::raytrace::{Pose, Settings, Wide};
 use crate::cli::values;
 
 /// Changes to the scene's camera.
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub struct View {
     /// Where the camera is [default: the scene's]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
-    camera: Option<Wide>,
+    pub camera: Option<Wide>,
     /// The point in the middle of the picture [default: the scene's]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
-    look_at: Option<Wide>,
+    pub look_at: Option<Wide>,
     /// The direction that is up in the picture [default: the scene's]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
-    up: Option<Wide>,
+    pub up: Option<Wide>,
     /// The vertical field of view [default: the scene's]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
-    fov: Option<f32>,
+    pub fov: Option<f32>,
 }
 
 fn point(text: &str) -> Result<Wide, String> {

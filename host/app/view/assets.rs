@@ -2,7 +2,7 @@
 //! the same to the browser as to an editor or a type checker.
 
 use super::http::Response;
-use crate::{cat_map, diffuse, fractal, heat, raytrace};
+use super::panel::PANELS;
 
 /// URLs, each with its file's text.
 pub type Assets = &'static [(&'static str, &'static str)];
@@ -23,18 +23,9 @@ const PAGE: Assets = assets![
     "frames.js", "gestures.js", "inputs.js", "main.js", "stage.js", "status.js", "view.js",
 ];
 
-const ALL: &[Assets] = &[
-    PAGE,
-    cat_map::panel::SCRIPTS,
-    diffuse::panel::SCRIPTS,
-    fractal::panel::SCRIPTS,
-    heat::panel::SCRIPTS,
-    raytrace::panel::SCRIPTS,
-];
-
 pub fn find(path: &str) -> Option<Response> {
     let path = if path == "/" { "/view/page/index.html" } else { path };
-    let (name, text) = ALL.iter().copied().flatten().find(|(name, _)| *name == path)?;
+    let (name, text) = PANELS.iter().flat_map(|kind| kind.scripts).chain(PAGE).find(|(name, _)| *name == path)?;
     let media_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",

@@ -1,6 +1,6 @@
 //! A panel's answer, and its form on the wire.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{io, panic, thread};
 
 use image::ImageEncoder;
@@ -8,11 +8,13 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use serde_json::{Value, json};
 use warplab_exercises::{Error, Result};
 
-use super::command::Command;
-use crate::fractal::location::Location;
+use super::work::Work;
+use crate::cli::command_line::CommandLine;
 use crate::picture::Picture;
 
 const DRAFT_QUALITY: u8 = 82;
+
+type Encoder = Box<dyn Fn(&Picture) -> Result<Vec<u8>> + Send + Sync>;
 
 pub struct Frame {
     pub picture: Picture,
@@ -20,13 +22,11 @@ pub struct Frame {
     pub other: Option<Picture>,
     /// The ICC profile of both, without which a photograph's colours would shift.
     pub profile: Option<Vec<u8>>,
-    /// The place in a fractal, for the PNG to carry.
-    pub location: Option<Location>,
-    pub command: Command,
-    /// The engine's time for all the work in the picture, in this frame or earlier ones.
-    pub time: Duration,
-    /// The start of the name of each kernel that does the work on a device.
-    pub kernels: Vec<String>,
+    /// For a PNG that carries more than the picture.
+    pub own_png: Option<Encoder>,
+    pub command: CommandLine,
+    /// All that went into the picture, in this frame or earlier ones.
+    pub work: Work,
     /// Whatever else the panel's page shows.
     pub facts: Value,
     /// `gpu`, `sim` or `cpu`.
@@ -34,17 +34,17 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(picture: Picture, command: Command, time: Duration, kernels: Vec<String>, facts: Value) -> Self {
-        Self { picture, other: None, profile: None, location: None, command, time, kernels, facts, device: "" }
+    pub fn new(picture: Picture, command: CommandLine, work: Work, facts: Value) -> Self {
+        Self { picture, other: None, profile: None, own_png: None, command, work, facts, device: "" }
     }
 
     /// The length of a JSON object as a little-endian `u32`, the object, and the pictures. A draft's picture is a JPEG.
     /// The request came at `start`.
     pub fn encode(self, is_draft: bool, start: Instant) -> Result<Vec<u8>> {
         let profile = self.profile.as_deref();
-        let encode = |picture: &Picture| match (is_draft, &self.location) {
+        let encode = |picture: &Picture| match (is_draft, &self.own_png) {
             (true, _) => jpeg(picture, profile),
-            (false, Some(location)) => location.encode(picture, true),
+            (false, Some(encode)) => encode(picture),
             (false, None) => png(picture, profile),
         };
         // Not on rayon's threads, which the next frame may keep busy for a minute.
@@ -55,12 +55,12 @@ impl Frame {
         let pictures = [Some(picture), other].into_iter().flatten().collect::<Result<Vec<_>>>()?;
         let header = json!({
             "lengths": pictures.iter().map(Vec::len).collect::<Vec<_>>(),
-            "command": self.command.line(),
+            "command": self.command.with_output(),
             "input": self.command.input,
             "output": self.command.output(),
             "device": self.device,
-            "kernels": self.kernels,
-            "kernelMs": self.time.as_secs_f64() * 1e3,
+            "kernels": self.work.kernels,
+            "kernelMs": self.work.time.as_secs_f64() * 1e3,
             "serverMs": start.elapsed().as_secs_f64() * 1e3,
             "facts": self.facts,
         })

@@ -6,10 +6,21 @@ use serde_json::{Value, json};
 use warplab_device::inspect::Catalog;
 use warplab_exercises::PTX;
 
-/// The kernels whose names have these starts.
-pub fn names(starts: &[String]) -> Vec<String> {
-    let all = || PTX.iter().flat_map(|module| module.kernels);
-    starts.iter().flat_map(|start| all().filter(move |name| name.starts_with(start))).map(|&name| name.into()).collect()
+/// `kernel`, then those that it launches from the device.
+pub fn with_children(kernel: &'static str) -> Vec<&'static str> {
+    let Some((module, ptx)) = PTX.iter().find_map(|module| Some((module, module.kernel_ptx(kernel)?))) else {
+        return Vec::new();
+    };
+    let is_child = |&name: &&str| name != kernel && ptx.contains(&format!(".entry {name}("));
+    [kernel].into_iter().chain(module.kernels.iter().copied().filter(is_child)).collect()
+}
+
+/// Every kernel of a panel's exercise, the tuned ones first.
+pub fn of_panel(name: &str) -> Vec<&'static str> {
+    let module = PTX.iter().find(|module| module.name == name.replace('-', "_"));
+    let mut kernels = module.map_or_else(Vec::new, |module| module.kernels.to_vec());
+    kernels.sort_by_key(|kernel| !kernel.contains("tuned"));
+    kernels
 }
 
 pub struct Listings(OnceLock<Catalog>);

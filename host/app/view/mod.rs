@@ -10,7 +10,6 @@
 //! ```
 
 pub(crate) mod assets;
-pub(crate) mod command;
 pub(crate) mod frame;
 mod http;
 mod listing;
@@ -19,6 +18,7 @@ pub(crate) mod query;
 mod queue;
 mod routes;
 pub(crate) mod uploads;
+pub(crate) mod work;
 mod worker;
 
 use std::convert::Infallible;
@@ -28,10 +28,10 @@ use std::sync::Arc;
 
 use warplab_exercises::Engine;
 
-/// Answers on `listener` until the program ends. `device` is the `--device` that opens `engine` again.
-pub fn serve(listener: TcpListener, engine: &Engine, device: &str) -> io::Result<Infallible> {
+/// Answers on `listener` until the program ends.
+pub fn serve(listener: TcpListener, engine: &Engine) -> io::Result<Infallible> {
     let site = Arc::new(routes::Site::new(engine));
     let shared = Arc::clone(&site);
     http::listen(listener, async move |request| Arc::clone(&shared).answer(request).await)?;
-    worker::Worker::new(engine, device).run(&site.queue)
+    worker::Worker::new(engine).run(&site.queue)
 }

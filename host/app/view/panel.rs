@@ -1,42 +1,69 @@
-//! One file for each exercise: a query in, library calls, a frame out.
+//! What the server knows of a panel, and the list of them. A panel takes a query, calls the library, and gives a frame.
 
-pub use crate::fractal::panel::parameters as fractal_parameters;
-pub use crate::heat::panel::painted_file;
-
+use clap::builder::PossibleValue;
+use serde_json::Value;
 use warplab_exercises::{Engine, Error, Progress, Result, Variant};
 
+use super::assets::Assets;
 use super::frame::Frame;
 use super::query::Query;
-use super::uploads::Upload;
-use crate::cli::choice::choices;
+use super::uploads::{self, Dropped, Received, Upload};
+use crate::cli::choice::Choice;
+
+pub const PANELS: &[Kind] =
+    &[crate::fractal::PANEL, crate::diffuse::PANEL, crate::heat::PANEL, crate::cat_map::PANEL, crate::raytrace::PANEL];
 
 /// The most pixels in a picture, which allows 3840×2160.
 pub const MAX_PIXELS: u32 = 1 << 23;
 const MAX_SIDE: u32 = 8192;
-/// The most cells in a heat grid.
-pub const MAX_CELLS: u64 = 1 << 24;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Name {
-    Fractal,
-    Diffuse,
-    Heat,
-    CatMap,
-    Raytrace,
+pub struct Kind {
+    /// In a request. With `_` for `-`, it is also the name of the kernels' module.
+    pub name: &'static str,
+    pub scripts: Assets,
+    pub open: fn() -> Box<dyn Panel>,
+    /// The parameters that the page starts with, as text.
+    pub defaults: fn() -> Value,
+    /// Reads a file that was dropped on the panel.
+    pub receive: fn(Dropped) -> Result<Received>,
+    /// The file that a frame's command reads, unless that is the upload.
+    pub input: MakeInput,
 }
 
-choices!(Name);
+type MakeInput = fn(&Query, Option<&Upload>) -> Result<Option<Vec<u8>>>;
 
-impl Name {
-    pub fn open(self) -> Box<dyn Panel> {
-        match self {
-            Self::Fractal => Box::<crate::fractal::panel::Fractal>::default(),
-            Self::Diffuse => Box::<crate::diffuse::panel::Diffuse>::default(),
-            Self::Heat => Box::<crate::heat::panel::Heat>::default(),
-            Self::CatMap => Box::<crate::cat_map::panel::CatMap>::default(),
-            Self::Raytrace => Box::<crate::raytrace::panel::Raytrace>::default(),
-        }
+impl Kind {
+    /// A panel that takes pictures, if it takes any file.
+    pub const fn new<P: Panel + Default + 'static>(
+        name: &'static str,
+        scripts: Assets,
+        defaults: fn() -> Value,
+    ) -> Self {
+        Self { name, scripts, open: || Box::<P>::default(), defaults, receive: uploads::image, input: |_, _| Ok(None) }
     }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Choice for &'static Kind {
+    fn all() -> Vec<(Self, PossibleValue)> {
+        PANELS.iter().map(|kind| (kind, PossibleValue::new(kind.name))).collect()
+    }
+}
+
+/// Each panel's defaults, under its name.
+pub fn defaults() -> Value {
+    PANELS.iter().map(|kind| (kind.name, (kind.defaults)())).collect()
+}
+
+/// The file that the command of the query's frame reads.
+pub fn input(query: &Query, upload: Option<&Upload>) -> Result<Option<Vec<u8>>> {
+    let made = query.choice::<&Kind>("panel")?.map_or(Ok(None), |kind| (kind.input)(query, upload))?;
+    Ok(made.or_else(|| Some(upload?.bytes.clone())))
 }
 
 /// What one lane keeps on one engine, for one variant.

@@ -12,7 +12,7 @@ use warplab_exercises::Result;
 
 use super::frame::Frame;
 use super::http::Response;
-use super::panel::Name;
+use super::panel::Kind;
 use super::query::Query;
 use super::uploads::Upload;
 
@@ -21,7 +21,7 @@ const FIRST_TURN: Duration = Duration::from_millis(500);
 
 pub struct Job {
     pub lane: Option<String>,
-    pub panel: Name,
+    pub panel: &'static Kind,
     pub query: Query,
     pub upload: Option<Arc<Upload>>,
     pub turn: Duration,

@@ -32,6 +32,7 @@ impl Site {
             "name": engine.name(),
             "maxUpload": uploads::MAX_BYTES,
             "maxPixels": panel::MAX_PIXELS,
+            "defaults": panel::defaults(),
         });
         Self { queue: Queue::default(), uploads: Arc::default(), listings: Listings::new(), about }
     }
@@ -77,8 +78,7 @@ impl Site {
     /// The file that a frame's command line reads.
     fn input(&self, query: &Query) -> Result<Response, Response> {
         let upload = self.uploads.named_by(query)?;
-        let painted = panel::painted_file(query, upload.as_deref())?;
-        Ok(Response::ok(BYTES, painted.or_else(|| Some(upload?.bytes.clone())).ok_or_else(missing)?))
+        Ok(Response::ok(BYTES, panel::input(query, upload.as_deref())?.ok_or_else(missing)?))
     }
 }
 

@@ -1,22 +1,20 @@
 //! The files that were dropped on the page. They stay in memory, under a hash of their name and content.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use serde_json::json;
-use warplab_exercises::heat::{self, Initial};
+use serde_json::{Value, json};
 use warplab_exercises::{Error, Result};
 
 use super::frame::png;
 use super::http::{self, Request, Response};
-use super::panel::{MAX_CELLS, Name, fractal_parameters};
+use super::panel::Kind;
 use super::query::Query;
 use crate::files::Source;
 use crate::files::image::{Image, promised_samples_in};
 use crate::files::npy::Samples;
-use crate::fractal::location::Location;
-use crate::heat::init;
 
 pub const MAX_BYTES: usize = 32 << 20;
 /// The most samples that an image may unpack to: 50 megapixels of RGB.
@@ -28,45 +26,63 @@ const KEPT_FILES: usize = 16;
 const KEPT_BYTES: usize = 256 << 20;
 const MAX_NAME: usize = 200;
 
+/// A file as it came.
+#[derive(Hash)]
+pub struct Dropped {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// What a panel made of a file.
+pub struct Received {
+    /// What the page's later requests are to say.
+    pub parameters: Value,
+    /// What the user should know.
+    pub notes: Vec<String>,
+    /// None if the parameters say all.
+    pub upload: Option<Upload>,
+}
+
+impl Dropped {
+    pub fn source(&self) -> Result<Source> {
+        Source::from_bytes(&self.name, self.bytes.clone())
+    }
+
+    pub fn refuse(&self, cause: impl Into<String>) -> Error {
+        Error::Input { place: self.name.clone(), cause: cause.into() }
+    }
+
+    /// Keeps the file, with the `content` that was read from it, which takes `weight` bytes.
+    pub fn keep(self, content: impl Any + Send + Sync, weight: usize, notes: Vec<String>) -> Received {
+        let mut hasher = DefaultHasher::new();
+        (&self, content.type_id()).hash(&mut hasher);
+        let (id, Self { name, bytes }) = (format!("{:016x}", hasher.finish()), self);
+        let parameters = json!({ "file": id });
+        let upload = Upload { id, name, weight: bytes.len() + weight, bytes, content: Box::new(content) };
+        Received { parameters, notes, upload: Some(upload) }
+    }
+}
+
 pub struct Upload {
     pub id: String,
     /// The file that the command line needs: the one that came, or a copy that was made fit.
     pub name: String,
     pub bytes: Vec<u8>,
-    content: Content,
-}
-
-enum Content {
-    /// Grey or RGB, in 8 bits.
-    Image(Image),
-    Grid(Initial),
+    content: Box<dyn Any + Send + Sync>,
+    /// The memory that it takes.
+    weight: usize,
 }
 
 impl Upload {
+    /// What was read from it, unless that is not the kind of file that is `needed`.
+    pub fn content<T: Any>(&self, needed: &str) -> Result<&T> {
+        let refusal = || Error::Input { place: self.name.clone(), cause: format!("this panel needs {needed}") };
+        self.content.downcast_ref().ok_or_else(refusal)
+    }
+
+    /// Grey or RGB, in 8 bits.
     pub fn image(&self) -> Result<&Image> {
-        match &self.content {
-            Content::Image(image) => Ok(image),
-            Content::Grid(_) => Err(refuse(&self.name, "this panel needs a picture")),
-        }
-    }
-
-    pub fn grid(&self) -> Result<&Initial> {
-        match &self.content {
-            Content::Grid(grid) => Ok(grid),
-            Content::Image(_) => Err(refuse(&self.name, "this panel needs an init file")),
-        }
-    }
-
-    fn weight(&self) -> usize {
-        self.bytes.len()
-            + match &self.content {
-                Content::Image(image) => {
-                    image.width() * image.height() * image.channels() + image.picture_profile().map_or(0, <[u8]>::len)
-                }
-                Content::Grid(Initial::Sparse { spots, .. }) => size_of_val(&spots[..]),
-                Content::Grid(Initial::Dense(grid)) => size_of_val(grid.samples()),
-                Content::Grid(_) => 0,
-            }
+        self.content("a picture")
     }
 }
 
@@ -87,29 +103,23 @@ impl Uploads {
         let bytes = http::body(request, MAX_BYTES, too_long).await?;
         http::blocking(move || {
             let _alone = alone;
-            self.keep(name, panel, bytes)
+            self.keep(Dropped { name, bytes }, panel)
         })
         .await
     }
 
-    fn keep(&self, name: String, panel: Option<Name>, bytes: Vec<u8>) -> Result<Response, Response> {
-        if panel == Some(Name::Fractal) {
-            // A location fits in a request, so it need not be kept.
-            let mut location = Location::read_from(Source::from_bytes(&name, bytes)?)?;
-            let parameters = fractal_parameters(&mut location);
-            return Ok(Response::json(&json!({ "parameters": parameters, "notes": location.warnings })));
-        }
-        let (mut hasher, is_grid) = (DefaultHasher::new(), panel == Some(Name::Heat));
-        (&name, &bytes, is_grid).hash(&mut hasher);
-        let id = format!("{:016x}", hasher.finish());
-        let (upload, notes) = if is_grid { (grid(id, name, bytes)?, Vec::new()) } else { image(id, name, bytes)? };
+    fn keep(&self, file: Dropped, panel: Option<&Kind>) -> Result<Response, Response> {
+        let Received { parameters, notes, upload } = match panel {
+            Some(kind) => (kind.receive)(file)?,
+            None => image(file)?,
+        };
+        let answer = Response::json(&json!({ "parameters": parameters, "notes": notes }));
+        let Some(upload) = upload else { return Ok(answer) };
 
-        let answer = Response::json(&json!({ "parameters": { "file": upload.id }, "notes": notes }));
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain(|other| other.id != upload.id);
         kept.push_back(Arc::new(upload));
-        while kept.len() > KEPT_FILES
-            || (kept.len() > 1 && kept.iter().map(|it| it.weight()).sum::<usize>() > KEPT_BYTES)
+        while kept.len() > KEPT_FILES || (kept.len() > 1 && kept.iter().map(|it| it.weight).sum::<usize>() > KEPT_BYTES)
         {
             kept.pop_front();
         }
@@ -135,26 +145,20 @@ fn plain_name(name: &str) -> String {
     if last.trim_matches('.').is_empty() { "upload".into() } else { last.into() }
 }
 
-fn grid(id: String, name: String, bytes: Vec<u8>) -> Result<Upload> {
-    let grid = init::read_from(Source::from_bytes(&name, bytes.clone())?, &heat::admit::<f64>)?;
-    if grid.cells() > MAX_CELLS {
-        let (width, height) = grid.size();
-        let cause = format!("the page takes up to {MAX_CELLS} cells, not {width}×{height}; use warplab heat");
-        return Err(refuse(&name, cause));
+/// Reads a picture, and makes it fit for the panels.
+pub fn image(mut file: Dropped) -> Result<Received> {
+    if promised_samples_in(&file.bytes).is_some_and(|samples| samples > MAX_SAMPLES) {
+        return Err(file.refuse("the page takes up to 50 megapixels; reduce the image, or use the command line"));
     }
-    Ok(Upload { id, name, bytes, content: Content::Grid(grid) })
-}
-
-/// Gives what the reader should know, too.
-fn image(id: String, name: String, bytes: Vec<u8>) -> Result<(Upload, Vec<String>)> {
-    if promised_samples_in(&bytes).is_some_and(|samples| samples > MAX_SAMPLES) {
-        return Err(refuse(&name, "the page takes up to 50 megapixels; reduce the image, or use the command line"));
-    }
-    let image = Image::read_from(Source::from_bytes(&name, bytes.clone())?)?;
+    let keep = |file: Dropped, image: Image, notes| {
+        let weight = image.width() * image.height() * image.channels() + image.picture_profile().map_or(0, <[u8]>::len);
+        file.keep(image, weight, notes)
+    };
+    let image = Image::read_from(file.source()?)?;
     let (mut notes, longer) = (image.notes().to_vec(), image.width().max(image.height()));
     let is_plain = matches!(image.samples, Samples::U8(_)) && image.maxval() == Some(255) && !image.has_alpha();
     if is_plain && matches!(image.channels(), 1 | 3) && longer <= MAX_SIDE as usize {
-        return Ok((Upload { id, name, bytes, content: Content::Image(image) }, notes));
+        return Ok(keep(file, image, notes));
     }
 
     let (mut picture, profile) = (image.picture(), image.picture_profile().map(Vec::from));
@@ -163,14 +167,10 @@ fn image(id: String, name: String, bytes: Vec<u8>) -> Result<(Upload, Vec<String
         let reduce = |side: u32| (side as usize * MAX_SIDE as usize / longer).max(1) as u32;
         picture = image::imageops::thumbnail(&picture, reduce(picture.width()), reduce(picture.height()));
     }
-    let (width, height) = picture.dimensions();
+    let ((width, height), name) = (picture.dimensions(), &file.name);
     notes.push(format!("the page works on a copy of {name} in 8-bit RGB, at {width}×{height}"));
-    let name = format!("{}-{width}x{height}.png", name.rsplit_once('.').map_or(&*name, |(stem, _)| stem));
-    let bytes = png(&picture, profile.as_deref())?;
-    let content = Content::Image(Image::read_from(Source::from_bytes(&name, bytes.clone())?)?);
-    Ok((Upload { id, name, bytes, content }, notes))
-}
-
-fn refuse(name: &str, cause: impl Into<String>) -> Error {
-    Error::Input { place: name.into(), cause: cause.into() }
+    file.name = format!("{}-{width}x{height}.png", name.rsplit_once('.').map_or(&**name, |(stem, _)| stem));
+    file.bytes = png(&picture, profile.as_deref())?;
+    let image = Image::read_from(file.source()?)?;
+    Ok(keep(file, image, notes))
 }

@@ -1,6 +1,6 @@
 //! The thread that owns the engine, and what the panels keep on it.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
@@ -9,9 +9,11 @@ use warplab_exercises::{Engine, Error, Progress, Result, Variant};
 
 use super::frame::Frame;
 use super::http::Response;
-use super::panel::{Name, Order, Panel};
+use super::listing;
+use super::panel::{Kind, Order, Panel};
 use super::queue::{Job, Queue};
 use crate::cli::choice::Choice;
+use crate::cli::options::Target;
 
 /// The longest that a frame may take.
 const MAX_TIME: Duration = Duration::from_secs(60);
@@ -22,22 +24,21 @@ const IDLE: Duration = Duration::from_secs(300);
 /// A frame that took less is worth repeating, to time it without the driver's compiler.
 const QUICK: Duration = Duration::from_secs(3);
 
-type Key = (Option<String>, Name, Option<Variant>);
+type Key = (Option<String>, &'static Kind, Option<Variant>);
 
 pub struct Worker<'a> {
     engine: &'a Engine,
-    device: &'a str,
     /// Where the kernels run if the engine is the CPU.
     simulator: Engine,
     /// The least recently used comes first.
     kept: VecDeque<(Key, Box<dyn Panel>)>,
-    /// Each list of kernels that a GPU has run.
-    compiled: HashSet<Vec<String>>,
+    /// Each kernel that has run, and what the page lists for it.
+    seen: HashMap<&'static str, Vec<&'static str>>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(engine: &'a Engine, device: &'a str) -> Self {
-        Self { engine, device, simulator: Engine::simulator(), kept: VecDeque::new(), compiled: HashSet::new() }
+    pub fn new(engine: &'a Engine) -> Self {
+        Self { engine, simulator: Engine::simulator(), kept: VecDeque::new(), seen: HashMap::new() }
     }
 
     pub fn run(mut self, queue: &Queue) -> ! {
@@ -73,33 +74,38 @@ impl<'a> Worker<'a> {
 
     fn frame(&mut self, job: &Job, progress: Progress) -> Result<Frame> {
         let kernel: Option<Variant> = job.query.choice("kernel")?;
-        let (engine, device) = match (self.engine, kernel) {
-            (Engine::Cpu, Some(_)) => (&self.simulator, "sim"),
-            _ => (self.engine, self.device),
+        let engine = match (self.engine, kernel) {
+            (Engine::Cpu, Some(_)) => &self.simulator,
+            _ => self.engine,
         };
         let (variant, upload) = (kernel.unwrap_or_default(), job.upload.as_deref());
         let order = Order { engine, variant, query: &job.query, upload, progress };
 
         let key = (job.lane.clone(), job.panel, engine.device().map(|_| variant));
         let found = self.kept.iter().position(|(known, _)| *known == key).and_then(|at| self.kept.remove(at));
-        let mut panel = found.map_or_else(|| job.panel.open(), |(_, panel)| panel);
+        let mut panel = found.map_or_else(job.panel.open, |(_, panel)| panel);
         self.kept.drain(..self.kept.len().saturating_sub(MAX_KEPT - 1));
 
         let start = Instant::now();
         let mut outcome = panel.frame(&order);
         // The driver compiles a kernel at its first launch, which would count as the kernel's time.
-        let is_first = |frame: &Frame| engine.kind() == "gpu" && self.compiled.insert(frame.kernels.clone());
-        if outcome.as_ref().is_ok_and(is_first) && start.elapsed() < QUICK {
-            panel = job.panel.open();
+        let is_first = |frame: &Frame| frame.work.kernels.iter().any(|kernel| !self.seen.contains_key(kernel));
+        if engine.kind() == "gpu" && outcome.as_ref().is_ok_and(is_first) && start.elapsed() < QUICK {
+            panel = (job.panel.open)();
             outcome = panel.frame(&order);
         }
         self.kept.push_back((key, panel));
 
         let mut frame = outcome?;
         let kernel = engine.device().map(|_| variant.name());
-        frame.command = frame.command.option("--device", device).maybe("--kernel", kernel);
+        frame.command = frame.command.option("--device", Target::of(engine)).maybe("--kernel", kernel);
         frame.device = engine.kind();
-        frame.kernels = super::listing::names(&frame.kernels);
+        let listed = |kernel| self.seen.entry(kernel).or_insert_with(|| listing::with_children(kernel)).clone();
+        frame.work.kernels = match &frame.work.kernels[..] {
+            // The CPU launches nothing, but its users read kernels too.
+            [] => listing::of_panel(job.panel.name),
+            launched => launched.iter().copied().flat_map(listed).collect(),
+        };
         Ok(frame)
     }
 }

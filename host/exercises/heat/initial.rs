@@ -47,6 +47,30 @@ impl Initial {
         u64::from(self.size().0) * u64::from(self.size().1)
     }
 
+    /// The spots of a sparse start. A dense one has none.
+    #[doc(hidden)]
+    pub fn spots(&self) -> &[Spot] {
+        if let Self::Sparse { spots, .. } = self { spots } else { &[] }
+    }
+
+    /// The grid of a dense start.
+    #[doc(hidden)]
+    pub fn dense(&self) -> Option<&Raster<f64>> {
+        if let Self::Dense(grid) = self { Some(grid) } else { None }
+    }
+
+    /// Sets more cells, which lie inside the grid.
+    #[doc(hidden)]
+    pub fn paint(&mut self, painted: &[Spot]) {
+        let width = self.size().0 as usize;
+        match self {
+            Self::Sparse { spots, .. } => spots.extend(painted),
+            Self::Dense(grid) => painted
+                .iter()
+                .for_each(|spot| grid.samples_mut()[spot.y as usize * width + spot.x as usize] = spot.value),
+        }
+    }
+
     /// How messages name the grid.
     pub(super) fn subject(&self) -> String {
         format!("a {}×{} grid", self.size().0, self.size().1)

@@ -12,7 +12,7 @@ use crate::cli::options::Options;
 use crate::files::Format;
 
 /// The inputs of a filter.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Files {
     /// Images or .npy arrays, or folders of them; with several, -o names a folder
     #[arg(value_name = "IN", required_unless_present = "example", conflicts_with = "example")]

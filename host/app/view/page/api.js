@@ -18,7 +18,14 @@
  * @property {Record<string, any>} facts What only its panel knows.
  */
 
-/** @typedef {{ kind: Frame["device"], name: string, maxUpload: number, maxPixels: number }} About */
+/**
+ * @typedef {object} About
+ * @property {Frame["device"]} kind
+ * @property {string} name
+ * @property {number} maxUpload
+ * @property {number} maxPixels
+ * @property {Record<string, Parameters>} defaults Each panel's, from its exercise's parameters.
+ */
 
 /** The server dropped a request for another of the same lane. */
 export class Superseded extends Error {}

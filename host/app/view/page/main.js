@@ -41,7 +41,8 @@ let view = open();
 function open() {
   const [name, query] = location.hash.slice(1).split("?");
   const panel = PANELS.find((it) => it.name === name) ?? PANELS[0];
-  const defaults = { ...panel.defaults, kernel: "", ...(about.kind === "sim" && panel.onSimulator) };
+  const usual = { ...panel.defaults, ...about.defaults[panel.name] };
+  const defaults = { ...usual, kernel: "", ...(about.kind === "sim" && panel.onSimulator) };
   const given = new URLSearchParams(query);
   const state = Object.entries(defaults).map(([key, value]) => [key, given.get(key) || value]);
   const opened = new View(panel, Object.fromEntries(state), about);

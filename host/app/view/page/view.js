@@ -13,7 +13,7 @@ import { draw, sheet, stage } from "./stage.js";
  * @property {string} title
  * @property {string} hint What the pointer does.
  * @property {string} keys What the keys do.
- * @property {Parameters} defaults The whole state, which the URL holds.
+ * @property {Parameters} defaults With those that the server gives, the whole state, which the URL holds.
  * @property {Parameters} [onSimulator] The largest values that the simulator starts with.
  * @property {number} [tickMs] The shortest time for a frame that is played.
  * @property {(view: View) => Parts} mount

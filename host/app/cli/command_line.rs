@@ -1,16 +1,17 @@
-//! The command line that makes a frame's picture.
+//! The command line that makes a picture of the gallery or of the playground.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::path::Path;
 
 /// Words for a POSIX shell.
-pub struct Command {
+pub struct CommandLine {
     exercise: &'static str,
     words: Vec<String>,
     /// The file that it reads.
     pub input: Option<String>,
 }
 
-impl Command {
+impl CommandLine {
     pub fn new(exercise: &'static str) -> Self {
         Self { exercise, words: vec!["warplab".into(), exercise.into()], input: None }
     }
@@ -26,6 +27,21 @@ impl Command {
 
     pub fn maybe(self, flag: &str, value: Option<impl Display>) -> Self {
         value.into_iter().fold(self, |command, value| command.option(flag, value))
+    }
+
+    /// The option, unless its value is the `usual` one.
+    pub fn unless<T: Display + PartialEq>(self, flag: &str, value: T, usual: T) -> Self {
+        self.maybe(flag, (value != usual).then_some(value))
+    }
+
+    pub fn flag(self, flag: &str, is_set: bool) -> Self {
+        if is_set { self.word(flag) } else { self }
+    }
+
+    /// `--flag=path`, which holds even a path that starts with a dash.
+    pub fn path(mut self, flag: &str, path: Option<&Path>) -> Self {
+        self.words.extend(path.map(|path| format!("{flag}={}", quote(&path.to_string_lossy()))));
+        self
     }
 
     /// Reads the file called `name` in the current folder, or else the example.
@@ -44,8 +60,14 @@ impl Command {
         if is_taken { format!("{}-result.png", self.exercise) } else { usual }
     }
 
-    pub fn line(&self) -> String {
-        format!("{} -o {}", self.words.join(" "), self.output())
+    pub fn with_output(&self) -> String {
+        format!("{self} -o {}", self.output())
+    }
+}
+
+impl Display for CommandLine {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.words.join(" "))
     }
 }
 
@@ -65,7 +87,7 @@ mod tests {
 
     #[test]
     fn a_file_name_stays_one_word_and_is_never_an_option_or_the_output() {
-        let line = |name| Command::new("heat").reading(Some(name)).line();
+        let line = |name| CommandLine::new("heat").reading(Some(name)).with_output();
         assert_eq!(line("it's $HOME"), r"warplab heat 'it'\''s $HOME' -o heat.png");
         assert_eq!(line("--check"), "warplab heat ./--check -o heat.png");
         assert_eq!(line("Heat.PNG"), "warplab heat Heat.PNG -o heat-result.png");

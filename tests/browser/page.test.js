@@ -101,12 +101,12 @@ testOn("a refused file's message stays while the picture plays on", "#cat-map?si
     buffer: Buffer.from("words"),
   });
   await tab.page.locator("#message", { hasText: "notes.txt" }).waitFor();
-  for (let frame = 0; frame < 2; frame++) await tab.page.waitForResponse("**/frame?*");
+  for (let frame = 0; frame < 2; frame++) await tab.page.waitForResponse("**/frame");
   assert.match(await tab.text("#message"), /^notes\.txt: this is not/);
 });
 
 testOn("the old picture moves at once, before the server answers", "", async (tab) => {
-  await tab.page.route("**/frame?*", () => {});
+  await tab.page.route("**/frame", () => {});
   await tab.page.press("#sheet", "+");
   assert.match(await tab.page.$eval("#picture", (canvas) => canvas.style.transform), /scale\(1\.5\d*\)/);
 });

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gpu_kernels::fractal::{Orbit, is_in_main_body};
+use gpu_kernels::fractal::Orbit;
+use gpu_kernels::fractal::tuned::is_in_main_body;
 use warplab::fractal::{self, Complex, MAX_SIDE, Method, Precision, Problem, Render, Set};
 use warplab::{Engine, Error, Progress, Real};
 

@@ -39,7 +39,7 @@ const TUNED: &[Tuned] = &[
     },
     // One barrier follows the starts of the runs, and one the tile.
     Tuned { prefix: "cat_map_tuned", global_bytes: None, shuffles: |_| 0, barriers: 2 },
-    // A warp's place in the list is handed round once.
+    // The warp-aggregated append has one shuffle.
     Tuned { prefix: "fractal_tuned", global_bytes: None, shuffles: |_| 1, barriers: 0 },
     Tuned { prefix: "fractal_resume", global_bytes: None, shuffles: |_| 1, barriers: 0 },
     // A direction crosses the tile, and one lane hands out the warp's places in the queue.

@@ -10,8 +10,8 @@ use super::escape::log2;
 
 /// Colours in a ramp, which is a loop.
 pub const RAMP: usize = 1024;
-/// The steps into which a [`level`] divides one iteration.
-const STEPS: f32 = 65536.0;
+/// [`level`]s in one iteration.
+const LEVELS: f32 = 65536.0;
 
 /// How counts become colours.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -19,7 +19,7 @@ const STEPS: f32 = 65536.0;
 pub struct Paint {
     /// The count of the pixels that did not escape.
     pub limit: u32,
-    /// 1 for the grey `1 − n/N`, which takes no notice of the rest.
+    /// 1 for the grey `1 − n/N`, which ignores the fields below.
     pub gray: u32,
     /// Times round the ramp for each doubling of the count.
     pub density: f32,
@@ -32,12 +32,12 @@ pub struct Paint {
 /// The smooth count in fixed point, which keeps small differences between counts of any size.
 #[inline(always)]
 pub fn level(escape: Escape) -> u64 {
-    // No fraction is below −4.
-    (u64::from(escape.count) * STEPS as u64) + u64::from(((escape.fraction + 4.0) * STEPS) as u32)
+    // No fraction is below −4, so adding 4 makes it positive.
+    (u64::from(escape.count) * LEVELS as u64) + u64::from(((escape.fraction + 4.0) * LEVELS) as u32)
 }
 
 impl Paint {
-    /// One sample's colour, in the form in which samples are summed. `escape(dx, dy)` gives the pixel or its neighbour.
+    /// One sample's colour, in linear light but for grey. `escape(dx, dy)` gives the pixel or its neighbour.
     #[inline(always)]
     pub fn sample(
         &self,
@@ -49,21 +49,22 @@ impl Paint {
         if self.gray == 1 || here.count >= self.limit {
             return [(self.limit - here.count) as f32 / self.limit as f32; 4];
         }
-        let above = |from: u64, to: Escape| level(to).wrapping_sub(from) as i64 as f32 / STEPS;
-        let scale = 3.0 + 0.5 * Real::sqrt(lowest as f32 / STEPS);
-        let turns = self.density.fma(log2(1.0 + above(lowest, here).max(0.0) / scale), self.shift);
-        let colour = ramp((turns * RAMP as f32) as u32 as usize % RAMP);
+        let above = |from: u64, to: Escape| level(to).wrapping_sub(from) as i64 as f32 / LEVELS;
+        let scale = 3.0 + 0.5 * Real::sqrt(lowest as f32 / LEVELS);
+        let laps = self.density.fma(log2(1.0 + above(lowest, here).max(0.0) / scale), self.shift);
+        let colour = ramp((laps * RAMP as f32) as u32 as usize % RAMP);
 
-        // The counts as a landscape, lit from the upper left. Its steepest parts, the filaments, are darkened.
+        // Slope shading: the counts are a landscape, lit from the upper left. Its steepest parts, the filaments, are
+        // darkened.
         let rise =
             |dx, dy| Some(escape(dx, dy)).filter(|it| it.count < self.limit).map_or(0.0, |it| above(level(here), it));
         let (across, down) = (rise(1, 0) - rise(-1, 0), rise(0, 1) - rise(0, -1));
         let steepness = Real::sqrt(across.fma(across, down * down));
         let facing = (across + down) / (steepness + 0.25);
         let light = self.relief * (0.35 * facing - 0.5 * steepness / scale.fma(2.0, steepness));
-        // Light fills only a part of what a channel lacks, so that pale colours keep their hue.
+        // Light raises a channel by less as it nears 1, so that pale colours do not clip and keep their hue.
         let lit = colour.map(|channel| channel.fma(if light > 0.0 { light * (1.0 - channel) } else { light }, channel));
-        // Squares are close to light's intensity, which is what averages.
+        // Samples must be averaged in linear light. Squaring undoes sRGB's gamma closely enough.
         lit.map(|channel| channel * channel)
     }
 
@@ -81,7 +82,7 @@ impl Paint {
     }
 }
 
-/// Lowers `lowest[0]` to the least [`level`]. A thread goes down `rows` rows.
+/// A reduction: lowers `lowest[0]` to the least [`level`]. A thread searches `rows` rows, and a warp does one atomic.
 #[kernel]
 pub fn fractal_lowest(escapes: Grid<Escape>, lowest: SliceMut<u64>, rows: u32) {
     let (Xy { x, y }, mut least) = (thread::index_2d(), u64::MAX);

@@ -1,4 +1,4 @@
-//! What is kept of a pixel's orbit.
+//! What is kept of a pixel's orbit: its smooth (normalised) iteration count.
 
 use bytemuck::{Pod, Zeroable};
 use gpu_std::Real;
@@ -28,6 +28,7 @@ impl Escape {
     /// two counts the pixel lies.
     #[inline(always)]
     pub fn at<T: Real>(count: u32, z: Complex<T>, c: Complex<T>) -> Self {
+        /// The `|z|²` that counts as far, and the most iterations to get there.
         const FAR: f32 = 4096.0;
         const MOST: f32 = 24.0;
         let (mut z, c, mut more) = (z.cast::<f32>(), c.cast(), 0.0);

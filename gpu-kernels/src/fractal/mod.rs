@@ -1,4 +1,5 @@
-//! The Mandelbrot and Julia sets: how many times `z ← z² + c` runs before `z` leaves a disc.
+//! The Mandelbrot and Julia sets, by the escape-time algorithm: how many times `z ← z² + c` runs before `z` leaves a
+//! disc.
 
 pub mod colour;
 pub mod deep;
@@ -79,18 +80,4 @@ impl<T: Real> Orbit<T> {
     pub fn escape(&self, limit: u32) -> Escape {
         if self.count < limit { Escape::at(self.count, self.z, self.c) } else { Escape::never(limit) }
     }
-}
-
-/// Whether `c` lies so far inside the Mandelbrot set's cardioid or main bulb that rounding cannot drive its orbit out.
-///
-/// At a distance δ from their edges an orbit withstands noise of about δ^1.5, so the margins are well over the
-/// precision's ε^(2/3).
-#[inline(always)]
-pub fn is_in_main_body<T: Real>(c: Complex<T>) -> bool {
-    let number = T::from_f64;
-    let margin = if size_of::<T>() == 4 { 5e-4 } else { 1e-8 };
-    let (from_cusp, from_bulb) = (Complex::new(c.re - number(0.25), c.im), Complex::new(c.re + number(1.0), c.im));
-    let q = from_cusp.magnitude_squared();
-    (q * (q + from_cusp.re) < (c.im * c.im).fma(number(0.25), number(-margin)))
-        | (from_bulb.magnitude_squared() < number(0.0625 - margin))
 }

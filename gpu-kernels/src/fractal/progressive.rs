@@ -1,4 +1,5 @@
-//! A few iterations a launch, so that the picture can be drawn as it emerges. Two buffers of states swap roles.
+//! Progressive rendering. A launch is a *pass* of a few iterations, so the picture can be drawn as it emerges. The
+//! states are double-buffered (ping-pong): a pass reads one buffer and writes the other.
 
 use bytemuck::{Pod, Zeroable};
 use gpu_std::{Grid, GridMut, Real, SliceMut, kernel, thread, warp};

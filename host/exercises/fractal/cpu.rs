@@ -1,9 +1,11 @@
-//! f32 and f64 on the CPU. A thread takes a run of pixels, and packs those that still run into full vectors.
+//! f32 and f64 on the CPU. A thread takes a run of pixels, and keeps its SIMD vectors full by stream compaction:
+//! after each round it packs the orbits that have not ended.
 
 use std::array::from_fn;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gpu_kernels::fractal::{Escape, Orbit, View, is_in_main_body};
+use gpu_kernels::fractal::tuned::is_in_main_body;
+use gpu_kernels::fractal::{Escape, Orbit, View};
 use gpu_std::Xy;
 use rayon::prelude::*;
 
@@ -14,11 +16,11 @@ use crate::{Real, Result};
 
 /// Pixels in a run. Their orbits stay in the nearest caches.
 const RUN: usize = 1024;
-/// Orbits that are followed together: several vectors, since each iteration waits for the last.
+/// Orbits that are followed together: several vectors, to hide the latency of each one's multiply-adds.
 const GROUP: usize = 2 * simd::LANES;
-/// Iterations between two looks for a cycle.
-const LEAP: u32 = 8;
-/// The most iterations between two packings. No longer cycle is found, and a stop waits for this many.
+/// Iterations between two periodicity checks.
+const BATCH: u32 = 8;
+/// The most iterations in a round. It bounds the period of the cycles that are found, and the wait for a cancellation.
 const LONGEST_ROUND: u32 = 1 << 13;
 
 /// The orbits of a run that have not ended, each with its place in the run.
@@ -78,10 +80,10 @@ impl<T: Real> Solver for Runs<T> {
                         }
                         let (mut done, mut reported) = (from, from);
                         while done < to && !running.is_empty() {
-                            let steps = done.clamp(LEAP, LONGEST_ROUND).min(to - done);
-                            round(running, steps, view.limit, escapes);
-                            done += steps;
-                            if steps == LONGEST_ROUND {
+                            let iterations = done.clamp(BATCH, LONGEST_ROUND).min(to - done);
+                            round(running, iterations, view.limit, escapes);
+                            done += iterations;
+                            if iterations == LONGEST_ROUND {
                                 report(done - std::mem::replace(&mut reported, done))?;
                             }
                         }
@@ -118,18 +120,18 @@ fn start<T: Real>(view: &View, first: usize, width: usize, escapes: &mut [Escape
     running
 }
 
-/// Does up to `steps` iterations, and keeps the orbits that have neither escaped nor come back to where they began.
+/// Does up to `iterations` iterations, and keeps the orbits that have neither escaped nor come back to where they began.
 #[inline(always)]
-fn round<T: Real>(running: &mut Running<T>, steps: u32, limit: u32, escapes: &mut [Escape]) {
+fn round<T: Real>(running: &mut Running<T>, iterations: u32, limit: u32, escapes: &mut [Escape]) {
     let mut kept = 0;
     for first in (0..running.len()).step_by(GROUP) {
         let members = GROUP.min(running.len() - first);
         let mut group = Group::of(&running[first..][..members]);
-        group.run(steps);
+        group.run(iterations);
         for lane in 0..members {
             let (place, mut orbit) = running[first + lane];
             (orbit.z, orbit.count) =
-                (Complex::new(group.re[lane], group.im[lane]), orbit.count + group.steps[lane].into() as u32);
+                (Complex::new(group.re[lane], group.im[lane]), orbit.count + group.iterations[lane].into() as u32);
             if !orbit.is_inside() {
                 escapes[place as usize] = orbit.escape(limit);
             } else if group.bound[lane] > T::ZERO {
@@ -147,15 +149,15 @@ struct Group<T> {
     im: [T; GROUP],
     c: [[T; GROUP]; 2],
     bound: [T; GROUP],
-    /// Counted in `T`, so that one mask fits every array.
-    steps: [T; GROUP],
+    /// Counted in `T`, so that its lanes are as wide as the others and one SIMD mask serves all.
+    iterations: [T; GROUP],
 }
 
 impl<T: Real> Group<T> {
     #[inline(always)]
     fn of(orbits: &[(u32, Orbit<T>)]) -> Self {
         let zeros = [T::ZERO; GROUP];
-        let mut group = Self { re: zeros, im: zeros, c: [zeros; 2], bound: zeros, steps: zeros };
+        let mut group = Self { re: zeros, im: zeros, c: [zeros; 2], bound: zeros, iterations: zeros };
         for (lane, (_, Orbit { z, c, bound, .. })) in orbits.iter().enumerate().take(GROUP) {
             (group.re[lane], group.im[lane], group.bound[lane]) = (z.re, z.im, *bound);
             (group.c[0][lane], group.c[1][lane]) = (c.re, c.im);
@@ -164,23 +166,23 @@ impl<T: Real> Group<T> {
     }
 
     #[inline(always)]
-    fn run(&mut self, steps: u32) {
+    fn run(&mut self, iterations: u32) {
         let (seen_re, seen_im) = (self.re, self.im);
-        for done in (0..steps).step_by(LEAP as usize) {
-            let before = self.steps;
-            for _ in 0..LEAP.min(steps - done) {
-                self.step();
+        for done in (0..iterations).step_by(BATCH as usize) {
+            let before = self.iterations;
+            for _ in 0..BATCH.min(iterations - done) {
+                self.iterate();
             }
             let cycles = |lane: usize| (self.re[lane] == seen_re[lane]) & (self.im[lane] == seen_im[lane]);
             self.bound = from_fn(|lane| if cycles(lane) { T::ZERO } else { self.bound[lane] });
-            if (0..GROUP).fold(true, |idle, lane| idle & (self.steps[lane] == before[lane])) {
+            if (0..GROUP).fold(true, |idle, lane| idle & (self.iterations[lane] == before[lane])) {
                 break;
             }
         }
     }
 
     #[inline(always)]
-    fn step(&mut self) {
+    fn iterate(&mut self) {
         for lane in 0..GROUP {
             let z = Complex::new(self.re[lane], self.im[lane]);
             let (inside, next) = (
@@ -189,7 +191,7 @@ impl<T: Real> Group<T> {
             );
             self.re[lane] = if inside { next.re } else { z.re };
             self.im[lane] = if inside { next.im } else { z.im };
-            self.steps[lane] = self.steps[lane] + if inside { T::from_f64(1.0) } else { T::ZERO };
+            self.iterations[lane] = self.iterations[lane] + if inside { T::from_f64(1.0) } else { T::ZERO };
         }
     }
 }

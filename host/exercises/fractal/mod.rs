@@ -26,6 +26,7 @@ mod cpu;
 mod decimal;
 mod deep;
 mod limit;
+mod method;
 mod painter;
 mod palette;
 mod plan;
@@ -39,10 +40,11 @@ pub use decimal::Decimal;
 pub use gpu_kernels::math::Complex;
 #[doc(hidden)]
 pub use limit::{Doubt, Limit, Probe};
+pub use method::Method;
 pub use palette::{Colouring, Palette};
 pub use problem::{MAX_ITERATIONS, MAX_SIDE, Precision, Problem, Set};
 pub use reference::{check, check_accuracy};
-pub use render::{MAX_SAMPLES, Method, Render};
+pub use render::{MAX_SAMPLES, Render};
 pub use transform::Transform;
 
 use crate::{Engine, Progress, Raster, Result};

@@ -14,6 +14,12 @@ use crate::{Engine, Raster, Result};
 
 /// Rows that a thread searches for the lowest count. Each warp ends with one atomic operation.
 const ROWS: u32 = 32;
+/// The blocks of that search.
+const SEARCH_BLOCK: [u32; 2] = [128, 1];
+/// Pixels that a CPU thread searches at once.
+const SEARCH_CHUNK: usize = 1 << 14;
+/// Cells that are downloaded at once.
+const DOWNLOAD_CELLS: usize = 1 << 20;
 
 /// Averages `samples` sets of counts into a picture. The first of them sets where the ramp starts.
 pub struct Painter {
@@ -98,7 +104,7 @@ impl Painter {
 /// Fills `to` with a part of each cell of `grid`, a few megabytes at a time.
 pub fn download<T: bytemuck::Pod, U>(grid: &GridBuffer<T>, to: &mut [U], part: impl Fn(T) -> U) -> Result<()> {
     let width = grid.width() as usize;
-    let rows = ((1 << 20) / width).clamp(1, grid.height() as usize);
+    let rows = (DOWNLOAD_CELLS / width).clamp(1, grid.height() as usize);
     let mut cells = vec![T::zeroed(); rows * width];
     for (band, to) in to.chunks_mut(rows * width).enumerate() {
         grid.download((band * rows) as u32, &mut cells[..to.len()])?;
@@ -113,7 +119,7 @@ impl OnDevice {
         let [width, height] = [escapes.width(), escapes.height()].map(|side| side as usize);
         if index == 0 {
             lowest.upload(&[u64::MAX])?;
-            let shape = Shape::cover([width, height.div_ceil(ROWS as usize)], [128, 1]);
+            let shape = Shape::cover([width, height.div_ceil(ROWS as usize)], SEARCH_BLOCK);
             device.launch(shape, fractal_lowest(escapes, &mut *lowest, ROWS))?;
         }
         let call = match sums {
@@ -128,7 +134,7 @@ impl OnCpu {
     fn add(&mut self, escapes: &[Escape], width: usize, paint: Paint, index: u32) {
         if index == 0 {
             let lowest = |part: &[Escape]| part.iter().copied().map(level).min();
-            self.lowest = escapes.par_chunks(1 << 14).filter_map(lowest).min().unwrap_or(0);
+            self.lowest = escapes.par_chunks(SEARCH_CHUNK).filter_map(lowest).min().unwrap_or(0);
         }
         let (ramp, lowest, outside) = (&self.ramp[..RAMP], self.lowest, Escape::never(paint.limit));
         let row = |y: usize| escapes.chunks_exact(width).nth(y).unwrap_or_default();

@@ -85,9 +85,9 @@ impl Colouring {
 
     pub(super) fn paint(&self, limit: u32) -> Result<Paint> {
         /// Times round the ramp for each doubling of the count, at a density of 1.
-        const TURNS: f32 = 0.19;
+        const LAPS: f32 = 0.19;
         self.validate()?;
         let Self { palette, density, shift, relief } = *self;
-        Ok(Paint { limit, gray: (palette == Palette::Gray).into(), density: TURNS * density, shift, relief })
+        Ok(Paint { limit, gray: (palette == Palette::Gray).into(), density: LAPS * density, shift, relief })
     }
 }

@@ -7,8 +7,8 @@ use crate::engine::check::Detail;
 use crate::engine::{memory, simd};
 use crate::{Check, Error, Progress, Raster, Real, Result};
 
-/// Iterations between two chances to stop.
-const STRETCH: u32 = 1 << 22;
+/// Iterations between two polls for cancellation.
+const POLL_INTERVAL: u32 = 1 << 22;
 
 /// Compares `counts` with the definition in the same precision. They must be equal.
 ///
@@ -77,7 +77,7 @@ fn iterations<T: Real>([mut x, mut y]: [T; 2], [a, b]: [T; 2], problem: &Problem
     while x.fma(x, y * y) < bound && n < problem.iterations {
         (x, y) = (x.fma(x, (-y).fma(y, a)), (x + x).fma(y, b));
         n += 1;
-        if n % STRETCH == 0 {
+        if n % POLL_INTERVAL == 0 {
             progress.add(0)?;
         }
     }

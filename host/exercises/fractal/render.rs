@@ -1,50 +1,21 @@
 //! A picture in the making, whose counts stay on their engine.
 
+use std::any::Any;
 use std::sync::atomic::AtomicU64;
 
 use gpu_kernels::fractal::Escape;
 use gpu_kernels::math::sample_offset;
 use warplab_device::GridBuffer;
 
-use super::deep::{self, Deep};
+use super::deep::{self, Deep, ReferenceOrbits};
 use super::painter::{Painter, download};
-use super::solver::{Escapes, Meter, Solver};
-use super::{Colouring, Precision, Problem, cpu, plan};
+use super::solver::{Escapes, Meter, Solver, WORK};
+use super::{Colouring, Method, Precision, Problem, cpu, plan};
 use crate::engine::memory;
-use crate::{Engine, Error, Progress, Raster, Real, Result, Variant};
+use crate::{Engine, Error, Progress, Raster, Real, Result};
 
 /// The most samples in a pixel.
 pub const MAX_SAMPLES: u32 = 4096;
-
-/// Which kernels count: a [`Variant`], or one more. In f32 and f64, all give the same counts.
-/// The CPU has one implementation, which can stop early.
-///
-/// In a deep zoom, on any engine, `Textbook` and `Exhaustive` are plain perturbation, and the others also leap.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// The fastest that we have.
-    #[default]
-    Tuned,
-    /// The tuned kernels without their shortcuts, which shows their raw speed.
-    Exhaustive,
-    /// One thread a pixel, as a course teaches it.
-    Textbook,
-    /// In passes, between which the picture can be drawn.
-    Progressive {
-        /// The iterations of a pass.
-        pass: u32,
-    },
-}
-
-impl From<Variant> for Method {
-    fn from(variant: Variant) -> Self {
-        match variant {
-            Variant::Tuned => Self::Tuned,
-            Variant::Textbook => Self::Textbook,
-        }
-    }
-}
 
 /// Counts a [`Problem`] and draws it.
 pub struct Render {
@@ -66,8 +37,8 @@ enum Stage {
 }
 
 impl Render {
-    /// The units of progress in counting a picture once.
-    pub const WORK: u64 = 1_000_000;
+    /// The units of progress in counting a picture once: a million.
+    pub const WORK: u64 = WORK;
 
     /// Makes room for `problem` on `engine`. Nothing is counted yet.
     pub fn new(engine: &Engine, method: impl Into<Method>, problem: &Problem, precision: Precision) -> Result<Self> {
@@ -89,13 +60,19 @@ impl Render {
         let method = feasible(&self.engine, problem, precision, method.into())?;
         if (problem.size, precision, method) != (self.problem.size, self.precision, self.method) {
             let mut fresh = Self::new(&self.engine, method, problem, precision)?;
-            if let (Some(old), Some(new)) = (self.solver.guide(), fresh.solver.guide()) {
+            if let (Some(old), Some(new)) = (self.reference_orbits(), fresh.reference_orbits()) {
                 std::mem::swap(old, new);
             }
             *self = fresh;
         }
         self.problem = problem.clone();
         self.rewind([0.0; 2])
+    }
+
+    /// Those of a deep zoom, which a render of another size can take over.
+    fn reference_orbits(&mut self) -> Option<&mut ReferenceOrbits> {
+        let solver: &mut dyn Any = self.solver.as_mut();
+        solver.downcast_mut().map(|deep: &mut Deep| &mut deep.orbits)
     }
 
     fn rewind(&mut self, offset: [f32; 2]) -> Result<()> {

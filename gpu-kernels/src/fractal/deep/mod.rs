@@ -1,7 +1,9 @@
-//! Deep zoom: the host follows one orbit `Z` in arbitrary precision, and each pixel only its difference `δ` from it.
+//! Deep zoom by perturbation: the host follows one *reference orbit* `Z` in arbitrary precision, and each pixel only
+//! its difference `δ` from it.
 //!
-//! With `z = Z + δ` and `c = C + δc`, the iteration `z ← z² + c` becomes `δ ← (2Z + δ)·δ + δc`. The large parts have
-//! cancelled on paper, so 53 bits serve at any depth. `Z` starts at 0, one iteration before a count does.
+//! With `z = Z + δ` and `c = C + δc`, the iteration `z ← z² + c` becomes `δ ← (2Z + δ)·δ + δc`. The large terms
+//! cancel in the algebra and are never computed, so 53 bits serve at any depth. The reference's point 0 is 0, and
+//! pixels start at point 1, which is `C`.
 //!
 //! In a Julia set `δc` is 0, and the pixels differ in where they start. They begin on the orbit of the picture's centre,
 //! and rebase onto the critical orbit, which is that of 0. The tables hold the critical orbit, and then the centre's.
@@ -12,20 +14,20 @@ mod wide;
 
 use bytemuck::{Pod, Zeroable};
 use gpu_std::Xy;
-pub use pixel::{BURST, Pixel};
+pub use pixel::{F64_ITERATIONS, Pixel};
 pub use wide::Wide;
 
 use crate::math::Complex;
 
-/// The iterations of the shortest leap. Leaps start at points 1, 1 + `STRIDE`, 1 + 2·`STRIDE` and so on.
-pub const STRIDE: u32 = 8;
+/// The iterations of the shortest BLA step. Such steps start at points 1, 1 + `BLA_STRIDE`, 1 + 2·`BLA_STRIDE`, …
+pub const BLA_STRIDE: u32 = 8;
 
 /// A point of the reference orbit in `f64`, aligned so that one instruction loads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Point(pub Complex<f64>);
 
-/// What `f64` may be unable to say about a point of the reference orbit.
+/// A point of the reference orbit, for where `f64` would underflow or cancel.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Detail {
@@ -35,38 +37,39 @@ pub struct Detail {
     pub excess: Wide,
 }
 
-/// Many iterations as one: while `δ²` is negligible, they come to `δ ← a·δ + b·δc`.
+/// A bilinear approximation (BLA) step. While `δ²` is negligible, many iterations come to `δ ← a·δ + b·δc`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(16))]
-pub struct Leap {
+pub struct Bla {
     /// The factor of `δ`.
     pub a: Wide,
     /// The factor of `δc`.
     pub b: Wide,
 }
 
-/// When a [`Leap`] holds, and how far it goes.
+/// When a [`Bla`] step is valid, and how far it goes.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(8))]
-pub struct Span {
-    /// The exponent of `δ` must be below this.
-    pub reach: i32,
+pub struct Validity {
+    /// Its validity radius: the exponent of `δ` must be below this.
+    pub log_radius: i32,
     /// The iterations that it stands for.
-    pub steps: u32,
+    pub iterations: u32,
 }
 
-/// The reference orbit and its leaps, wherever they are kept.
+/// The reference orbit and its BLA table, in the host's memory or the device's.
 ///
-/// The leaps lie level after level. Each of a level joins two of the level before, or copies one that is left over.
+/// The BLA table is a binary tree, stored level after level from the leaves up. Each step merges two of the level
+/// before, or copies one that is left over.
 pub trait Tables {
     /// Point `index` of the orbit.
     fn point(&self, index: u32) -> Complex<f64>;
     /// More about that point.
     fn detail(&self, index: u32) -> Detail;
-    /// Leap number `index`.
-    fn leap(&self, index: u32) -> Leap;
-    /// The span of that leap.
-    fn span(&self, index: u32) -> Span;
+    /// BLA step number `index`.
+    fn bla(&self, index: u32) -> Bla;
+    /// When that step is valid.
+    fn validity(&self, index: u32) -> Validity;
 }
 
 /// How a reference orbit ends.
@@ -76,8 +79,8 @@ pub struct End {
     /// The index of its last point.
     pub last: u32,
     /// The index of an earlier point that equals the last, or 0 if there is none.
-    pub again: u32,
-    /// From `again` on, a `δ` with an exponent below this is drawn into the cycle, and never escapes.
+    pub cycle_start: u32,
+    /// From `cycle_start` on, a `δ` with an exponent below this is drawn into the cycle, and never escapes.
     pub trap: i32,
 }
 
@@ -105,12 +108,12 @@ pub struct Frame {
     pub critical: End,
     /// The end of the orbit that pixels start on. In the Mandelbrot set it is the same one.
     pub central: End,
-    /// The leaps in the first level.
-    pub leaps: u32,
-    /// The highest reach of any leap.
-    pub reach: i32,
+    /// The BLA steps in the table's first level.
+    pub bla_leaves: u32,
+    /// The highest [`Validity::log_radius`] in the table.
+    pub max_log_radius: i32,
     /// A `δ` with an exponent below this needs [`Wide`] arithmetic.
-    pub floor: i32,
+    pub wide_below: i32,
 }
 
 impl Frame {

@@ -1,14 +1,20 @@
-//! One pixel's way along the reference orbit, on every device.
+//! Perturbation with rebasing, for one pixel on any engine.
+//!
+//! A *step* tests for the orbit's end, rebases if need be, and then takes the first of these that applies:
+//!
+//! 1. a BLA step, which stands for many iterations;
+//! 2. one iteration in [`Wide`] arithmetic, if `δ` is too small for `f64`;
+//! 3. up to [`F64_ITERATIONS`] iterations in `f64`.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::wide::{exponent_of, size};
-use super::{Frame, Leap, STRIDE, Tables, Wide};
+use super::{BLA_STRIDE, Bla, Frame, Tables, Wide};
 use crate::fractal::Escape;
 use crate::math::Complex;
 
-/// The most `f64` iterations in a turn. More spread the turn's own cost; fewer keep lanes that leap from waiting.
-pub const BURST: u32 = 32;
+/// The most `f64` iterations in a step. More amortise the step's tests; fewer keep lanes that use BLA from waiting.
+pub const F64_ITERATIONS: u32 = 32;
 /// Where `|z|²` is within this share of the bound, `f64` cannot be trusted to say on which side.
 const DOUBT: f64 = 2.5e-10;
 /// The index of a pixel that has its result.
@@ -22,17 +28,17 @@ pub struct Pixel {
     index: u32,
     /// The iterations done.
     pub count: u32,
-    /// An earlier `delta` and `index`. An orbit that comes back to them goes round for ever.
-    seen: Wide,
-    seen_index: u32,
-    turns: u32,
+    /// An earlier `delta` and `index`, for periodicity checking.
+    checkpoint: Wide,
+    checkpoint_index: u32,
+    steps: u32,
 }
 
 impl Pixel {
     /// At `delta` from the point `index`.
     #[inline(always)]
     pub fn new(delta: Wide, index: u32) -> Self {
-        Self { delta, index, count: 0, seen: Wide::ZERO, seen_index: ENDED, turns: 0 }
+        Self { delta, index, count: 0, checkpoint: Wide::ZERO, checkpoint_index: ENDED, steps: 0 }
     }
 
     /// Whether it has yet to give its result.
@@ -41,14 +47,14 @@ impl Pixel {
         self.index != ENDED
     }
 
-    /// Gives the result if the orbit has ended, and otherwise does at least one iteration. Without `SHORTCUTS` this is
-    /// plain perturbation.
+    /// Gives the result if the orbit has ended, and otherwise does at least one iteration. Without `SHORTCUTS` there is
+    /// no BLA and no periodicity checking.
     #[inline(always)]
-    pub fn turn<const SHORTCUTS: bool>(&mut self, dc: Wide, frame: &Frame, tables: &impl Tables) -> Option<Escape> {
+    pub fn step<const SHORTCUTS: bool>(&mut self, dc: Wide, frame: &Frame, tables: &impl Tables) -> Option<Escape> {
         let detail = tables.detail(self.index);
         let (mut reference, z) = (detail.z, detail.z + self.delta);
         let end = frame.end(self.index);
-        let is_trapped = (self.index >= end.again) & (self.delta.exponent < end.trap);
+        let is_trapped = (self.index >= end.cycle_start) & (self.delta.exponent < end.trap);
         if self.count == frame.limit || (SHORTCUTS && (is_trapped || self.has_returned())) {
             self.index = ENDED;
             return Some(Escape::never(frame.limit));
@@ -63,45 +69,46 @@ impl Pixel {
             return Some(Escape::at(self.count, z.narrow(), tables.point(1) + dc.narrow()));
         }
 
-        if z.is_smaller_than(self.delta) || (self.index == end.last && end.again == 0) {
+        // Rebasing, where z is nearer to 0 than to the reference, or the reference has run out.
+        if z.is_smaller_than(self.delta) || (self.index == end.last && end.cycle_start == 0) {
             (self.delta, self.index, reference) = (z, 0, Wide::ZERO);
         } else if self.index == end.last {
-            self.index = end.again;
+            self.index = end.cycle_start;
         }
 
-        if SHORTCUTS && let Some((Leap { a, b }, steps)) = self.longest_leap(frame, tables) {
+        if SHORTCUTS && let Some((Bla { a, b }, iterations)) = self.longest_bla(frame, tables) {
             self.delta = a * self.delta + b * dc;
-            (self.index, self.count) = (self.index + steps, self.count + steps);
-        } else if self.delta.exponent < frame.floor {
+            (self.index, self.count) = (self.index + iterations, self.count + iterations);
+        } else if self.delta.exponent < frame.wide_below {
             self.delta = (reference.doubled() + self.delta) * self.delta + dc;
             (self.index, self.count) = (self.index + 1, self.count + 1);
         } else {
-            self.burst::<SHORTCUTS>(reference.narrow(), dc.narrow(), frame, tables);
+            self.iterate_in_f64::<SHORTCUTS>(reference.narrow(), dc.narrow(), frame, tables);
         }
         None
     }
 
-    /// Perturbation in `f64`, until something needs a closer look.
+    /// Iterates in `f64` until the orbit may have ended, a BLA step may be valid, or `δ` gets too small.
     #[inline(always)]
-    fn burst<const SHORTCUTS: bool>(
+    fn iterate_in_f64<const SHORTCUTS: bool>(
         &mut self,
         reference: Complex<f64>,
         dc: Complex<f64>,
         frame: &Frame,
         tables: &impl Tables,
     ) {
-        let (mut delta, stop) = (self.delta.narrow(), self.count + BURST.min(frame.limit - self.count));
+        let (mut delta, stop) = (self.delta.narrow(), self.count + F64_ITERATIONS.min(frame.limit - self.count));
         let (mut factor, surely_inside) = (reference * 2.0 + delta, frame.bound * (1.0 - DOUBT));
         loop {
             delta = factor.mul_add(delta, dc);
             (self.index, self.count) = (self.index + 1, self.count + 1);
             let (reference, exponent) = (tables.point(self.index), exponent_of(size(delta)));
             let z = reference + delta;
-            let looks = SHORTCUTS && self.is_near_leap(exponent, frame);
-            let may_leap = looks && exponent < tables.span(self.index / STRIDE).reach;
+            let is_candidate = SHORTCUTS && self.is_bla_candidate(exponent, frame);
+            let may_use_bla = is_candidate && exponent < tables.validity(self.index / BLA_STRIDE).log_radius;
             let is_last = (self.index == frame.critical.last) | (self.index == frame.central.last);
             let may_end = (z.magnitude_squared() > surely_inside) | (self.count == stop) | is_last;
-            if may_end | may_leap | (exponent < frame.floor) {
+            if may_end | may_use_bla | (exponent < frame.wide_below) {
                 break;
             }
             factor = reference + z;
@@ -113,41 +120,41 @@ impl Pixel {
         self.delta = Wide::new(delta, 0);
     }
 
-    /// Whether leaps start here, and a `δ` with this exponent is small enough to make them worth a look.
+    /// Whether BLA iterations start here, and a `δ` with this exponent is small enough for any in the table.
     #[inline(always)]
-    fn is_near_leap(&self, exponent: i32, frame: &Frame) -> bool {
-        (self.index % STRIDE == 1) & (exponent < frame.reach)
+    fn is_bla_candidate(&self, exponent: i32, frame: &Frame) -> bool {
+        (self.index % BLA_STRIDE == 1) & (exponent < frame.max_log_radius)
     }
 
-    /// Climbs the levels for as long as their leaps start here, hold, and stay within the limit.
+    /// Climbs the table for as long as its iterations start here, are valid, and stay within the limit.
     #[inline(always)]
-    fn longest_leap(&self, frame: &Frame, tables: &impl Tables) -> Option<(Leap, u32)> {
-        if !self.is_near_leap(self.delta.exponent, frame) {
+    fn longest_bla(&self, frame: &Frame, tables: &impl Tables) -> Option<(Bla, u32)> {
+        if !self.is_bla_candidate(self.delta.exponent, frame) {
             return None;
         }
-        let (mut level, mut width, mut place) = (0, frame.leaps, self.index / STRIDE);
-        let (mut best, mut steps) = (0, 0);
+        let (mut level, mut width, mut place) = (0, frame.bla_leaves, self.index / BLA_STRIDE);
+        let (mut best, mut iterations) = (0, 0);
         loop {
-            let span = tables.span(level + place);
-            if (self.delta.exponent >= span.reach) | (span.steps > frame.limit - self.count) {
+            let validity = tables.validity(level + place);
+            if (self.delta.exponent >= validity.log_radius) | (validity.iterations > frame.limit - self.count) {
                 break;
             }
-            (best, steps) = (level + place, span.steps);
+            (best, iterations) = (level + place, validity.iterations);
             if (place % 2 == 1) | (width == 1) {
                 break;
             }
             (level, width, place) = (level + width, width.div_ceil(2), place / 2);
         }
-        if steps == 0 { None } else { Some((tables.leap(best), steps)) }
+        if iterations == 0 { None } else { Some((tables.bla(best), iterations)) }
     }
 
-    /// Brent's method: the state to compare with is renewed at ever longer intervals, to fit a cycle of any length.
+    /// Periodicity checking by Brent's algorithm, as in `tuned/periodicity.rs`. Here the state is `δ` and its index.
     #[inline(always)]
     fn has_returned(&mut self) -> bool {
-        let returned = self.index == self.seen_index && self.delta == self.seen;
-        self.turns += 1;
-        if self.turns & (self.turns - 1) == 0 {
-            (self.seen, self.seen_index) = (self.delta, self.index);
+        let returned = self.index == self.checkpoint_index && self.delta == self.checkpoint;
+        self.steps += 1;
+        if self.steps & (self.steps - 1) == 0 {
+            (self.checkpoint, self.checkpoint_index) = (self.delta, self.index);
         }
         returned
     }

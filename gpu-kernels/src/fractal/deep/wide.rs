@@ -1,4 +1,4 @@
-//! Complex numbers far outside the range of `f64`.
+//! Floating point with an extended exponent ("floatexp"), for complex numbers far outside the range of `f64`.
 
 use core::ops::{Add, Mul};
 

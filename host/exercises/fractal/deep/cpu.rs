@@ -1,4 +1,4 @@
-//! Deep zoom on the CPU: the kernel's turns, on all threads.
+//! Deep zoom on the CPU: the kernel's steps, on all threads.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
@@ -7,8 +7,8 @@ use gpu_kernels::fractal::deep::Pixel;
 use gpu_std::Xy;
 use rayon::prelude::*;
 
-use super::Pass;
-use super::guide::{Slices, reach};
+use super::Task;
+use super::reference_orbits::{Slices, report_pixels};
 use crate::Result;
 use crate::engine::{memory, simd};
 use crate::fractal::Problem;
@@ -16,12 +16,12 @@ use crate::fractal::solver::Meter;
 
 /// Pixels that a thread takes at once.
 const RUN: usize = 64;
-/// Turns between two chances to stop: a few milliseconds.
-const STRETCH: u32 = 1 << 15;
+/// Steps between two polls for cancellation: a few milliseconds.
+const POLL_INTERVAL: u32 = 1 << 15;
 
 pub struct Runs {
     pub escapes: Vec<Escape>,
-    /// The pixels of each run between passes. With only one pass, none are kept.
+    /// The pixels of each run between passes. With only one, none are kept.
     kept: Vec<Vec<Pixel>>,
     width: usize,
 }
@@ -33,29 +33,29 @@ impl Runs {
         Ok(Self { kept: vec![run; escapes.len().div_ceil(RUN)], escapes, width: problem.size[0] as usize })
     }
 
-    /// Does `pass`, and gives the lowest count among the pixels that still run.
-    pub fn run(&mut self, tables: &Slices, pass: Pass, meter: &Meter) -> Result<Option<u32>> {
-        let (width, frame) = (self.width, &pass.frame);
+    /// Does `task`, and gives the lowest count among the pixels that still run.
+    pub fn run(&mut self, tables: &Slices, task: Task, meter: &Meter) -> Result<Option<u32>> {
+        let (width, frame) = (self.width, &task.frame);
         let (finished, lowest) = (AtomicU64::new(0), AtomicU32::new(u32::MAX));
-        let per_run = f64::from(pass.stop) / f64::from(frame.limit) / self.kept.len() as f64;
-        let report = |more| reach(meter, (finished.fetch_add(more, Ordering::Relaxed) + more) as f64 * per_run);
+        let per_run = f64::from(task.stop) / f64::from(frame.limit) / self.kept.len() as f64;
+        let report = |more| report_pixels(meter, (finished.fetch_add(more, Ordering::Relaxed) + more) as f64 * per_run);
         self.escapes.par_chunks_mut(RUN).zip(&mut self.kept).enumerate().try_for_each(|(run, (escapes, kept))| {
             simd::dispatch(
                 #[inline(always)]
                 || {
-                    let (mut turns, mut least) = (0u32, u32::MAX);
+                    let (mut steps, mut least) = (0u32, u32::MAX);
                     for (place, escape) in escapes.iter_mut().enumerate() {
                         let number = run * RUN + place;
                         let (fresh, dc) = frame.begin(Xy::new((number % width) as u32, (number / width) as u32));
-                        let mut pixel = if pass.first { fresh } else { kept[place] };
-                        while pixel.is_running() && pixel.count <= pass.stop {
-                            let end = match pass.shortcuts {
-                                true => pixel.turn::<true>(dc, frame, tables),
-                                false => pixel.turn::<false>(dc, frame, tables),
+                        let mut pixel = if task.first { fresh } else { kept[place] };
+                        while pixel.is_running() && pixel.count <= task.stop {
+                            let end = match task.shortcuts {
+                                true => pixel.step::<true>(dc, frame, tables),
+                                false => pixel.step::<false>(dc, frame, tables),
                             };
                             *escape = end.unwrap_or(Escape::never(frame.limit));
-                            turns = (turns + 1) % STRETCH;
-                            if turns == 0 {
+                            steps = (steps + 1) % POLL_INTERVAL;
+                            if steps == 0 {
                                 report(0)?;
                             }
                         }

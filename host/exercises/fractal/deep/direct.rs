@@ -10,12 +10,13 @@ use dashu_int::IBig;
 use rayon::prelude::*;
 
 use crate::engine::check::{Detail, Sampled, VISIBLE};
-use crate::fractal::{Precision, Problem, Render};
+use crate::fractal::solver;
+use crate::fractal::{Precision, Problem};
 use crate::{Check, Progress, Raster, Result};
 
 /// In a deep zoom, a nudge is the picture's longer side over `2^NUDGE`: a 35,000th of a pixel at 1920×1080.
 const NUDGE: usize = 26;
-/// In f32 and f64, it is a pixel over this.
+/// In f32 and f64, a nudge is a pixel divided by this.
 const PIXEL_PARTS: i64 = 16;
 /// In f32 and f64, one sample in this many may be off where four nudges find nothing: a filament can pass between them.
 const STRAYS: usize = 100;
@@ -25,10 +26,10 @@ const AXIS_BITS: usize = 96;
 const SPARE_BITS: f64 = 128.0;
 /// The fewest and the most pixels that are sampled.
 const SAMPLES: [f64; 2] = [16.0, 256.0];
-/// Between those, as many as take this many products of 64-bit words: about half a minute of one thread.
-const WORK: f64 = 3e10;
-/// Iterations between two chances to stop.
-const STRETCH: u32 = 256;
+/// Within that range, the samples get this many products of 64-bit words in all: about half a minute of one thread.
+const BUDGET: f64 = 3e10;
+/// Iterations between two polls for cancellation.
+const POLL_INTERVAL: u32 = 256;
 
 struct Direct<'a> {
     problem: &'a Problem,
@@ -38,7 +39,7 @@ struct Direct<'a> {
     radius: IBig,
     /// A Julia set's.
     c: Option<[IBig; 2]>,
-    /// In pixels over `2^(NUDGE + 1)`.
+    /// A nudge, in units of `2^−(NUDGE + 1)` pixels.
     nudge: i64,
 }
 
@@ -58,7 +59,7 @@ impl Sample {
 }
 
 /// Compares `counts`, which were made in `precision`, with the definition at sampled pixels. For a deep zoom it makes
-/// [`Render::WORK`] units of `progress`, and otherwise none.
+/// [`solver::WORK`] units of `progress`, and otherwise none.
 pub fn check(problem: &Problem, counts: &Raster<u32>, precision: Precision, progress: Progress) -> Result<Check> {
     super::validate(problem)?;
     let (c, is_deep) = (problem.c(), precision == Precision::Deep);
@@ -76,12 +77,12 @@ pub fn check(problem: &Problem, counts: &Raster<u32>, precision: Precision, prog
     let (counts, width) = (counts.samples(), problem.size[0] as usize);
     let mean = counts.iter().map(|&count| f64::from(count)).sum::<f64>() / counts.len() as f64;
     let cost = (mean + 1.0) * (3.0 * (bits as f64 / 64.0).powi(2) + 400.0);
-    let samples = ((WORK / cost).clamp(SAMPLES[0], SAMPLES[1]) as usize).min(counts.len());
-    let (finished, all_work) = (AtomicU64::new(0), if is_deep { Render::WORK } else { 0 });
+    let samples = ((BUDGET / cost).clamp(SAMPLES[0], SAMPLES[1]) as usize).min(counts.len());
+    let (finished, all_work) = (AtomicU64::new(0), if is_deep { solver::WORK } else { 0 });
     let compare = |sample: usize| {
-        // One pixel from each of equal stretches of the picture.
-        let stretch = sample * counts.len() / samples..(sample + 1) * counts.len() / samples;
-        let number = fastrand::Rng::with_seed(sample as u64).usize(stretch);
+        // Stratified sampling: one pixel from each of equal parts of the picture.
+        let stratum = sample * counts.len() / samples..(sample + 1) * counts.len() / samples;
+        let number = fastrand::Rng::with_seed(sample as u64).usize(stratum);
         let at = [number % width, number / width];
         let (count, exact) = (counts[number], direct.count(at, [0, 0])?);
         let is_wrong = count != exact && !direct.is_unstable(at, exact)?;
@@ -102,7 +103,7 @@ fn judge(mut found: Vec<Sample>, limit: u32, is_deep: bool) -> Check {
     let (differing, difference) = (found.len(), |rank: usize| found.get(rank).map_or(0, Sample::difference));
     let (median, largest) = (difference(differing / 2), difference(differing.max(1) - 1));
 
-    // Rounding moves an unstable count up as often as down, so a lead of four standard deviations is an error.
+    // Rounding moves an unstable count up as often as down, so a sign test finds bias at four standard deviations.
     let lead = (2 * found.iter().filter(|sample| sample.count > sample.exact).count()).abs_diff(differing);
     let is_biased = lead * lead > 16 * differing && f64::from(median) > visible;
     let (strays, bound) = if is_deep { (0, 0.0) } else { (samples / STRAYS, visible) };
@@ -143,7 +144,7 @@ impl Direct<'_> {
                 return Ok(n);
             }
             (x, y) = (((xx - yy) >> bits) + a, ((x * y) >> (bits - 1)) + b);
-            if n % STRETCH == 0 {
+            if n % POLL_INTERVAL == 0 {
                 self.progress.add(0)?;
             }
         }

@@ -1,16 +1,16 @@
-//! Deep zoom: a reference orbit on the host, and every pixel's difference from it on the engine.
+//! Deep zoom by perturbation: a reference orbit on the host, and every pixel's difference from it on the engine.
 
+mod bla;
 mod cpu;
 mod direct;
 mod fixed;
-mod guide;
-mod leaps;
 mod orbit;
 mod plan;
+mod reference_orbits;
 
 pub use direct::check;
 use gpu_kernels::fractal::deep::{Frame, Pixel};
-pub use guide::Guide;
+pub use reference_orbits::ReferenceOrbits;
 
 use super::solver::{Escapes, Meter, Solver};
 use super::{Decimal, Method, Problem};
@@ -31,7 +31,7 @@ pub fn validate(problem: &Problem) -> Result<()> {
 
 /// What the pixels are to do next.
 #[derive(Clone, Copy)]
-struct Pass {
+struct Task {
     frame: Frame,
     /// Whether they start now.
     first: bool,
@@ -49,7 +49,7 @@ pub struct Deep {
     problem: Problem,
     offset: [f32; 2],
     method: Method,
-    guide: Guide,
+    pub orbits: ReferenceOrbits,
     pixels: Pixels,
     /// Once the pixels have started: their frame, and the lowest count among those that run.
     started: Option<(Frame, u32)>,
@@ -67,7 +67,14 @@ impl Deep {
             Engine::Device(device) => Pixels::Device(plan::Rounds::new(device, problem.size)?),
             Engine::Cpu => Pixels::Cpu(cpu::Runs::new(problem, stops_early(method))?),
         };
-        Ok(Self { problem: problem.clone(), offset: [0.0; 2], method, guide: Guide::default(), pixels, started: None })
+        Ok(Self {
+            problem: problem.clone(),
+            offset: [0.0; 2],
+            method,
+            orbits: ReferenceOrbits::default(),
+            pixels,
+            started: None,
+        })
     }
 }
 
@@ -84,17 +91,17 @@ impl Solver for Deep {
     fn advance(&mut self, iterations: u32, meter: &Meter) -> Result<bool> {
         let (frame, done) = match self.started {
             Some(started) => started,
-            None => (self.guide.prepare(&self.problem, self.offset, meter)?, 0),
+            None => (self.orbits.prepare(&self.problem, self.offset, meter)?, 0),
         };
-        let pass = Pass {
+        let task = Task {
             frame,
             first: self.started.is_none(),
             stop: if stops_early(self.method) { done.saturating_add(iterations).min(frame.limit) } else { frame.limit },
             shortcuts: !matches!(self.method, Method::Textbook | Method::Exhaustive),
         };
         let lowest = match &mut self.pixels {
-            Pixels::Device(rounds) => rounds.run(&mut self.guide, pass, meter)?,
-            Pixels::Cpu(runs) => runs.run(&self.guide.slices(), pass, meter)?,
+            Pixels::Device(rounds) => rounds.run(&mut self.orbits, task, meter)?,
+            Pixels::Cpu(runs) => runs.run(&self.orbits.slices(), task, meter)?,
         };
         self.started = Some((frame, lowest.unwrap_or(frame.limit)));
         Ok(lowest.is_some())
@@ -105,9 +112,5 @@ impl Solver for Deep {
             Pixels::Device(rounds) => Escapes::Device(&rounds.escapes),
             Pixels::Cpu(runs) => Escapes::Cpu(&runs.escapes),
         }
-    }
-
-    fn guide(&mut self) -> Option<&mut Guide> {
-        Some(&mut self.guide)
     }
 }

@@ -9,14 +9,14 @@ use crate::{Error, Result};
 
 /// The most iterations of the reference orbit. It takes about 100 bytes for each.
 const MAX_ORBIT: u32 = 1 << 25;
-/// Bits below the radius: up to 23 down to a pixel, and the rest for the rounding errors to grow into.
+/// Guard bits below the radius: up to 23 to resolve a pixel, and the rest to absorb rounding errors.
 const SPARE_BITS: f64 = 80.0;
 /// A Julia set's pixels need these twice: passing near 0 squares the picture, and so doubles its depth.
 const JULIA_SPARE_BITS: f64 = 64.0;
-/// A cycle is written out to this many iterations, so that leaps along it can be long.
+/// A cycle is written out to this many iterations, so that BLA steps along it can be long.
 const SHORTEST_CYCLE: usize = 1 << 14;
-/// Products of limbs between two chances to stop: a few milliseconds.
-const STRETCH: usize = 1 << 21;
+/// Products of limbs between two polls for cancellation: a few milliseconds.
+const POLL_INTERVAL: usize = 1 << 21;
 const SUBJECT: &str = "the reference orbit";
 
 /// Which orbit it is.
@@ -40,17 +40,17 @@ pub struct Orbit {
     /// The square of the disc's radius.
     pub bound: f64,
     /// The index of an earlier point that equals the last, or 0.
-    again: usize,
+    cycle_start: usize,
     /// See [`End::trap`].
     trap: i32,
     limbs: usize,
     fixed_bound: Fixed,
     fixed_c: [Fixed; 2],
     z: [Fixed; 2],
-    /// The derivative of the last point by the picture's centre.
-    slope: Wide,
-    /// The last point whose index is a power of two.
-    seen: [Fixed; 2],
+    /// The derivative of the last point with respect to the picture's centre.
+    derivative: Wide,
+    /// For periodicity checking: the last point whose index is a power of two.
+    checkpoint: [Fixed; 2],
     scratch: [Fixed; 4],
 }
 
@@ -69,14 +69,14 @@ impl Orbit {
             points: Vec::new(),
             details: Vec::new(),
             bound: fixed_bound.wide().narrow().re,
-            again: 0,
+            cycle_start: 0,
             trap: i32::MIN,
             limbs,
             fixed_bound,
             fixed_c,
             z: start.each_ref().map(fixed),
-            slope: if role == Role::Central { Wide::real(1.0, 0) } else { Wide::ZERO },
-            seen: std::array::from_fn(|_| zero.clone()),
+            derivative: if role == Role::Central { Wide::real(1.0, 0) } else { Wide::ZERO },
+            checkpoint: std::array::from_fn(|_| zero.clone()),
             scratch: std::array::from_fn(|_| zero.clone()),
         };
         orbit.record();
@@ -85,8 +85,8 @@ impl Orbit {
 
     /// Its end, in tables where its first point has the index `first`.
     pub fn end(&self, first: usize) -> End {
-        let again = if self.again > 0 { first + self.again } else { 0 };
-        End { last: (first + self.last()) as u32, again: again as u32, trap: self.trap }
+        let cycle_start = if self.cycle_start > 0 { first + self.cycle_start } else { 0 };
+        End { last: (first + self.last()) as u32, cycle_start: cycle_start as u32, trap: self.trap }
     }
 
     pub fn last(&self) -> usize {
@@ -100,7 +100,7 @@ impl Orbit {
 
     /// Goes on until it serves a picture of `radius` to `limit` iterations, and tells `report` how far it is.
     pub fn extend(&mut self, radius: Wide, limit: u32, report: impl Fn(f64) -> Result<()>) -> Result<()> {
-        let stretch = (STRETCH / (self.limbs * self.limbs + 200)).max(1);
+        let interval = (POLL_INTERVAL / (self.limbs * self.limbs + 200)).max(1);
         while self.last() <= limit as usize && !self.is_complete(radius) {
             if self.last() > MAX_ORBIT as usize {
                 let (whose, other) = if self.role == Role::Critical { ("0", "c") } else { ("the centre", "centre") };
@@ -109,31 +109,31 @@ impl Orbit {
                      deep zoom keeps; use at most that many, or another {other}"
                 )));
             }
-            if self.last().is_multiple_of(stretch) {
+            if self.last().is_multiple_of(interval) {
                 report(self.last() as f64 / f64::from(limit.min(MAX_ORBIT)))?;
             }
-            // Room comes first, so that a refusal leaves the orbit whole.
+            // Reserving first leaves the orbit intact if memory runs out.
             self.reserve(1)?;
-            self.step();
+            self.iterate();
             self.close_cycle()?;
         }
         Ok(())
     }
 
-    /// Whether pixels can go on from its last point for ever.
+    /// Whether it is long enough for any limit: it cycles, or pixels can rebase at its last point.
     ///
     /// Rebasing costs a pixel one rounding of `Z + δ`. That is harmless if `Z` is no larger than a
     /// typical `δ`, as at the period of a minibrot in view, or if `Z` is so far out that only a large `δ` is left inside.
     fn is_complete(&self, radius: Wide) -> bool {
         let z = self.details[self.last()].z;
         let escaped = z.narrow().magnitude_squared() > 2.0 * self.bound;
-        self.again > 0 || escaped || z.is_smaller_than(self.slope * radius)
+        self.cycle_start > 0 || escaped || z.is_smaller_than(self.derivative * radius)
     }
 
-    fn step(&mut self) {
-        self.slope = self.details[self.last()].z.doubled() * self.slope;
+    fn iterate(&mut self) {
+        self.derivative = self.details[self.last()].z.doubled() * self.derivative;
         if self.role == Role::Mandelbrot {
-            self.slope = self.slope + Wide::real(1.0, 0);
+            self.derivative = self.derivative + Wide::real(1.0, 0);
         }
         let Self { z: [x, y], fixed_c: [a, b], scratch: [sum, difference, real, half], .. } = self;
         sum.set_sum(x, y);
@@ -160,10 +160,10 @@ impl Orbit {
         self.details.push(Detail { z, excess });
     }
 
-    /// Notices a return to the very same bits, by Brent's method.
+    /// Notices a return to the very same bits, by Brent's algorithm.
     fn close_cycle(&mut self) -> Result<()> {
         let last = self.last();
-        if last > 1 && self.z == self.seen {
+        if last > 1 && self.z == self.checkpoint {
             let start = 1 << (last - 1).ilog2();
             let repeats = SHORTEST_CYCLE / (last - start);
             self.reserve(repeats * (last - start))?;
@@ -171,12 +171,12 @@ impl Orbit {
                 self.points.extend_from_within(start + 1..=last);
                 self.details.extend_from_within(start + 1..=last);
             }
-            self.again = start;
+            self.cycle_start = start;
             if self.role != Role::Mandelbrot {
                 self.trap = trap(&self.details[start..last], 64 * (self.limbs as i32 - 1)).unwrap_or(i32::MIN);
             }
         } else if last.is_power_of_two() {
-            self.seen.clone_from(&self.z);
+            self.checkpoint.clone_from(&self.z);
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Passes of a few iterations, between two buffers of states.
+//! Passes of a few iterations, between two ping-pong buffers of states.
 
 use std::mem::swap;
 

@@ -1,9 +1,9 @@
-//! All that pixels follow: the reference orbits and their leaps, kept from picture to picture for as long as they fit.
+//! A picture's reference orbits and their BLA table, which are reused for the next picture if they fit it.
 
-use gpu_kernels::fractal::deep::{Detail, Frame, Leap, Point, Span, Tables, Wide};
+use gpu_kernels::fractal::deep::{Bla, Detail, Frame, Point, Tables, Validity, Wide};
 use warplab_device::{Buffer, Device};
 
-use super::leaps::Leaps;
+use super::bla::BlaTable;
 use super::orbit::{Orbit, Role, complex};
 use crate::engine::memory;
 use crate::fractal::solver::Meter;
@@ -12,23 +12,24 @@ use crate::{Engine, Result};
 
 /// The share of a picture's progress that stands for its orbit.
 const ORBIT_SHARE: f64 = 0.2;
-/// An orbit serves centres up to `2^NEARBY` radii from its own. Each doubling costs `δc` a bit.
+/// An orbit serves centres up to `2^NEARBY` radii from its own. Each doubling costs `δc` one bit of precision.
 const NEARBY: f64 = 3.0;
-/// With pixels of at least `2^NARROW`, whatever underflows in `f64` is negligible beside `δc`.
-const NARROW: i32 = -900;
-/// With smaller pixels or no `δc`, `f64` serves while `δ²` cannot underflow, and then `δc` is negligible if it does.
-const FLOOR: i32 = -400;
+/// With pixels of at least `2^F64_PIXEL`, whatever underflows in `f64` is negligible beside `δc`.
+const F64_PIXEL: i32 = -900;
+/// With smaller pixels or no `δc`, `f64` serves while `δ` is at least `2^F64_DELTA`. Then `δ²` cannot underflow, and
+/// a `δc` that does is negligible beside it.
+const F64_DELTA: i32 = -400;
 
 #[derive(Default)]
-pub struct Guide {
+pub struct ReferenceOrbits {
     /// The orbit of 0.
     critical: Option<Orbit>,
     /// In a Julia set, the orbit of the centre.
     central: Option<Orbit>,
     /// Both of those, one after the other.
     joined: (Vec<Point>, Vec<Detail>),
-    leaps: Leaps,
-    /// The orbits' last indices and the largest `δc`, when the leaps were made.
+    table: BlaTable,
+    /// The orbits' last indices and the largest `δc`, when the table was made.
     made_for: Option<([u32; 2], Wide)>,
     uploaded: Option<Uploaded>,
 }
@@ -37,20 +38,20 @@ pub struct Guide {
 pub struct Slices<'a> {
     points: &'a [Point],
     details: &'a [Detail],
-    leaps: &'a [Leap],
-    spans: &'a [Span],
+    blas: &'a [Bla],
+    validities: &'a [Validity],
 }
 
 /// The tables on a device.
 pub struct Uploaded {
     pub points: Buffer<Point>,
     pub details: Buffer<Detail>,
-    pub leaps: Buffer<Leap>,
-    pub spans: Buffer<Span>,
+    pub blas: Buffer<Bla>,
+    pub validities: Buffer<Validity>,
 }
 
-impl Guide {
-    /// Makes what is missing for the points of `problem` at `offset` from the pixels' centres.
+impl ReferenceOrbits {
+    /// Extends or remakes the orbits and the table for the points of `problem` at `offset` from the pixels' centres.
     pub fn prepare(&mut self, problem: &Problem, offset: [f32; 2], meter: &Meter) -> Result<Frame> {
         let Problem { center, radius, size, iterations: limit, .. } = problem;
         let (zero, c) = ([0.into(), 0.into()], problem.c());
@@ -81,7 +82,7 @@ impl Guide {
             self.drop_tables();
             self.join()?;
             let seam = c.is_some().then_some(end.last as usize);
-            self.leaps = Leaps::new(self.slices().details, seam, bound, extent, || meter.reach(0.0))?;
+            self.table = BlaTable::new(self.slices().details, seam, bound, extent, || meter.reach(0.0))?;
             self.made_for = made_for;
         }
         Ok(Frame {
@@ -95,9 +96,9 @@ impl Guide {
             start: start as u32,
             critical: end,
             central,
-            leaps: self.leaps.width as u32,
-            reach: self.leaps.reach,
-            floor: if c.is_some() || pixel.exponent < NARROW { FLOOR } else { Wide::ZERO.exponent },
+            bla_leaves: self.table.leaves as u32,
+            max_log_radius: self.table.max_log_radius,
+            wide_below: if c.is_some() || pixel.exponent < F64_PIXEL { F64_DELTA } else { Wide::ZERO.exponent },
         })
     }
 
@@ -120,7 +121,7 @@ impl Guide {
     }
 
     fn drop_tables(&mut self) {
-        (self.made_for, self.uploaded, self.leaps, self.joined) = Default::default();
+        (self.made_for, self.uploaded, self.table, self.joined) = Default::default();
     }
 
     /// Lays a Julia set's two orbits end to end.
@@ -141,7 +142,7 @@ impl Guide {
             (Some(only), None) => (&only.points, &only.details),
             _ => (&self.joined.0, &self.joined.1),
         };
-        Slices { points, details, leaps: &self.leaps.leaps, spans: &self.leaps.spans }
+        Slices { points, details, blas: &self.table.blas, validities: &self.table.validities }
     }
 
     /// The prepared tables on `device`, which is always the same one.
@@ -153,20 +154,20 @@ impl Guide {
 }
 
 /// Reports that the orbit is there, and `share` of the pixels' work done.
-pub fn reach(meter: &Meter, share: f64) -> Result<()> {
+pub fn report_pixels(meter: &Meter, share: f64) -> Result<()> {
     meter.reach(ORBIT_SHARE + (1.0 - ORBIT_SHARE) * share)
 }
 
 impl Slices<'_> {
     fn upload(&self, device: &Device) -> Result<Uploaded> {
-        let Self { points, details, leaps, spans } = *self;
-        let bytes = size_of_val(points) + size_of_val(details) + size_of_val(leaps) + size_of_val(spans);
+        let Self { points, details, blas, validities } = *self;
+        let bytes = size_of_val(points) + size_of_val(details) + size_of_val(blas) + size_of_val(validities);
         Engine::Device(device.clone()).ensure_memory(bytes as u128, "the reference orbit")?;
         Ok(Uploaded {
             points: Buffer::from_slice(device, points)?,
             details: Buffer::from_slice(device, details)?,
-            leaps: Buffer::from_slice(device, leaps)?,
-            spans: Buffer::from_slice(device, spans)?,
+            blas: Buffer::from_slice(device, blas)?,
+            validities: Buffer::from_slice(device, validities)?,
         })
     }
 }
@@ -183,13 +184,13 @@ impl Tables for Slices<'_> {
     }
 
     #[inline(always)]
-    fn leap(&self, index: u32) -> Leap {
-        self.leaps[index as usize]
+    fn bla(&self, index: u32) -> Bla {
+        self.blas[index as usize]
     }
 
     #[inline(always)]
-    fn span(&self, index: u32) -> Span {
-        self.spans[index as usize]
+    fn validity(&self, index: u32) -> Validity {
+        self.validities[index as usize]
     }
 }
 

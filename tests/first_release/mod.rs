@@ -19,9 +19,8 @@ fn difference(old: &[u8], new: &[u8]) -> (u8, f64) {
 
 #[test]
 fn its_locations_give_the_pictures_that_carry_them() {
-    // That release counted this Julia set in f32, which a location does not record.
     let pictures: [(&str, &[u8]); 2] =
-        [("mandelbrot", include_bytes!("mandelbrot.png")), ("julia --precision f32", include_bytes!("julia.png"))];
+        [("mandelbrot", include_bytes!("mandelbrot.png")), ("julia", include_bytes!("julia.png"))];
     for (command, old) in pictures {
         let folder = Folder::with("old.png", old);
         folder.run(&format!("warplab {command} --location old.png -o new.png --device cpu")).succeeds();

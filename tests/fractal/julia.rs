@@ -129,6 +129,24 @@ fn a_device_draws_the_very_julia_set_of_the_cpu(engine: &Engine) {
 }
 
 #[test]
+fn a_julia_set_takes_f32_only_where_rounding_c_is_harmless() {
+    let cases = [
+        // 0 escapes early, though chaos makes that 377 iterations in f32 and 252 in f64.
+        (["-0.8", "0.156"], 4096, Precision::F32),
+        (["-0.4", "0.6"], 1 << 20, Precision::F32),
+        // 0 never escapes, but it is followed only so far.
+        (["-0.123", "0.745"], 1 << 16, Precision::F32),
+        (["-0.123", "0.745"], 1 << 17, Precision::F64),
+        // 0 crawls through a bottleneck, which rounding narrows or closes.
+        (["0.2500001", "0"], 20_000, Precision::F64),
+        (["0.25000001", "0"], 40_000, Precision::F64),
+    ];
+    for (c, limit, expected) in cases {
+        assert_eq!(julia(c, ["0", "0", "1.5"], [640, 480], limit).precision(), expected, "{c:?} to {limit}");
+    }
+}
+
+#[test]
 fn a_long_c_takes_deep_precision_and_is_kept_in_the_png() {
     let (folder, c) = (Folder::new(), ["-0.800000000000000000000000000001", "1.5600000000000000000007e-1"]);
     let line = format!("warplab julia --c {},{} --size 8x6 --device cpu", c[0], c[1]);
@@ -137,5 +155,5 @@ fn a_long_c_takes_deep_precision_and_is_kept_in_the_png() {
     assert_eq!(problem.c(), Some(c.map(|part| part.parse().unwrap())));
 
     problem.set = julia(I, ["0", "0", "1"], [1, 1], 1).set;
-    assert_eq!((problem.c(), problem.precision()), (Some([0.into(), 1.into()]), Precision::F64));
+    assert_eq!((problem.c(), problem.precision()), (Some([0.into(), 1.into()]), Precision::F32));
 }

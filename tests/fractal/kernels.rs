@@ -198,8 +198,8 @@ fn precision_and_iterations_grow_with_depth() {
         chosen,
         [Precision::F32, Precision::F32, Precision::F64, Precision::F64, Precision::Deep, Precision::Deep]
     );
-    let chosen = ["1.5", "8e-6", "7e-6", "1e-1000"].map(|radius| at(julia(0.3, 0.5), radius).precision());
-    assert_eq!(chosen, [Precision::F64, Precision::F64, Precision::Deep, Precision::Deep]);
+    let chosen = ["0.18", "0.17", "8e-6", "7e-6", "1e-1000"].map(|radius| at(julia(0.3, 0.5), radius).precision());
+    assert_eq!(chosen, [Precision::F32, Precision::F64, Precision::F64, Precision::Deep, Precision::Deep]);
     assert_eq!(
         ["9", "1.5", "1.5e-3", "1.5e-99"].map(|radius| at(Set::Mandelbrot, radius).usual_iterations()),
         [256, 256, 2048, 256_000]

@@ -3,7 +3,7 @@
 use std::f64::consts::LOG2_10;
 use std::fmt;
 
-use gpu_kernels::fractal::View;
+use gpu_kernels::fractal::{Orbit, View};
 
 use super::{Complex, Decimal, Transform};
 use crate::{Error, Real, Result};
@@ -18,6 +18,11 @@ const MAX_MAGNITUDE: f64 = 1e9;
 pub(super) const FULL_RADIUS: f64 = 1.5;
 /// The bits that a precision must have below a pixel to be chosen.
 const SPARE_BITS: f64 = 10.0;
+/// A critical orbit that escapes within this many iterations has met no bottleneck so narrow that rounding `c` matters.
+/// One that takes n iterations is about (π/n)² wide, which here is hundreds of times f32's rounding error.
+const SHORT_ORBIT: u32 = 512;
+/// How far the critical orbit is followed to choose a precision.
+const LONG_ORBIT: u32 = 1 << 16;
 
 /// A set of points whose orbits stay bounded.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,12 +120,13 @@ impl Problem {
     }
 
     /// The cheapest precision that [resolves](Self::is_resolved_by) the picture, and that holds a Julia set's `c`.
+    /// The latter depends on the iteration limit, so [`settle`](Self::settle) that first.
     pub fn precision(&self) -> Precision {
-        // Rounding c gives another Julia set, which can differ at any radius: in f32, 0.25000001 is 0.25.
         let cheaper: &[Precision] = match self.set {
             Set::Mandelbrot => &[Precision::F32, Precision::F64],
-            Set::Julia(_) if self.long_c().is_none() => &[Precision::F64],
-            Set::Julia(_) => &[],
+            Set::Julia(_) if self.long_c().is_some() => &[],
+            Set::Julia(c) if f32_holds(c, self.iterations) => &[Precision::F32, Precision::F64],
+            Set::Julia(_) => &[Precision::F64],
         };
         cheaper.iter().copied().find(|&it| self.is_resolved_by(it)).unwrap_or(Precision::Deep)
     }
@@ -216,4 +222,18 @@ impl Problem {
             limit: self.iterations,
         }
     }
+}
+
+/// Whether rounding `c` to f32 leaves its Julia set as it is, up to `limit` iterations. It need not: 0.25000001 becomes
+/// 0.25, and dust becomes solid.
+///
+/// The critical orbit, that of 0, decides a Julia set's shape. So it must be short in both precisions, or equally long.
+fn f32_holds(c: Complex<f64>, limit: u32) -> bool {
+    fn count<T: Real>(c: Complex<T>, limit: u32) -> u32 {
+        let mut orbit = Orbit { z: Complex::ZERO, c, bound: T::from_f64(4.0), count: 0 };
+        orbit.run_to(limit.min(LONG_ORBIT + 1));
+        orbit.count
+    }
+    let (single, double) = (count(c.cast::<f32>(), limit), count(c, limit));
+    single.max(double) <= SHORT_ORBIT || (single == double && double <= LONG_ORBIT)
 }

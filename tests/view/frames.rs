@@ -29,6 +29,12 @@ fn reproduced(server: &Server, query: &str) -> Frame {
     frame
 }
 
+/// A tiny picture would hide a rounding that changes one ray in thousands.
+#[test]
+fn an_orbiting_camera_rounds_as_the_command_does() {
+    reproduced(&Server::start("cpu"), "panel=raytrace&width=160&height=90&distance=11.5&yaw=30&pitch=17");
+}
+
 fn encoded(image: impl Into<DynamicImage>) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image.into().write_to(&mut bytes, ImageFormat::Png).unwrap();

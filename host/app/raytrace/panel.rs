@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use warplab_exercises::Result;
-use warplab_exercises::raytrace::{self, Camera, Tracer, Vec3, Wide};
+use warplab_exercises::raytrace::{self, Tracer, Vec3, Wide};
 
 use super::Parameters;
 use crate::cli::exercise::Exercise;
@@ -20,11 +20,9 @@ pub const PANEL: Kind = Kind::new::<Raytrace>(
     || json!({ "threshold": Parameters::default().threshold.to_string() }),
 );
 
+/// It keeps nothing: a tracer rounds its scene around the first camera, and the command line's is this frame's.
 #[derive(Default)]
-struct Raytrace {
-    /// The scene on the engine, and its own camera.
-    kept: Option<(Tracer, Camera)>,
-}
+struct Raytrace;
 
 impl Panel for Raytrace {
     fn frame(&mut self, order @ Order { query, .. }: &Order) -> Result<Frame> {
@@ -39,19 +37,14 @@ impl Panel for Raytrace {
         let pitch = query.number("pitch", -89.0..=89.0)?.unwrap_or(10.0_f64).to_radians();
         let distance = query.number("distance", 0.1..=1000.0)?.unwrap_or(10.0);
 
-        let (tracer, camera) = match &mut self.kept {
-            Some(kept) => kept,
-            none => {
-                let scene = raytrace::example();
-                none.insert((Tracer::new(order.engine, order.variant, &scene)?, scene.camera))
-            }
-        };
-        let Vec3 { x, y, z } = camera.look_at;
+        let mut scene = raytrace::example();
+        let Vec3 { x, y, z } = scene.camera.look_at;
         let position = [(x, yaw.sin() * pitch.cos()), (y, pitch.sin()), (z, yaw.cos() * pitch.cos())]
             .map(|(centre, share)| ((f64::from(centre) + distance * share) * 1e3).round() / 1e3);
         parameters.view.camera = Some(Wide(position));
-        let (camera, settings) = (Camera { position: Wide(position).narrow(), ..*camera }, parameters.settings());
-        let (rays, work) = Work::measure(order.engine, || tracer.render(&camera, &settings, order.progress))?;
+        scene.set_pose(parameters.view.applied_to(scene.pose())?);
+        let (mut tracer, settings) = (Tracer::new(order.engine, order.variant, &scene)?, parameters.settings());
+        let (rays, work) = Work::measure(order.engine, || tracer.render(&scene.camera, &settings, order.progress))?;
 
         let facts = json!({ "notable": rays.notable, "grids": rays.child_grids, "children": rays.child_rays });
         Ok(Frame::new(from_rgb(raytrace::srgb(&tracer.image()?)), parameters.command_line(), work, facts))

@@ -4,7 +4,6 @@ use super::*;
 
 #[test]
 fn every_spelling_of_a_pgm_gives_the_same_samples() {
-    let utf16: Vec<u8> = "\u{feff}P2\r\n2 1\r\n255\r\n10 35\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for file in [
         &b"P2 2 1 255 10 35"[..],
         b"\xef\xbb\xbfP2\r\n# made by hand\r\n2 1\r\n255\r\n10\t35\r\n",
@@ -18,7 +17,6 @@ fn every_spelling_of_a_pgm_gives_the_same_samples() {
         b"P5\n2 1\n255#a\n\n#",
         b"P5\n2 1\n255 # a\n\n#",
         b"P5\n2 1\n255\n# a\n\n#",
-        &utf16,
     ] {
         let image = read(file).unwrap();
         assert_eq!((numbers(&image), image.notes()), (vec![10.0, 35.0], &[][..]), "{}", file.escape_ascii());

@@ -1,4 +1,16 @@
-//! Samples narrower than a byte, first sample in the highest bits, with each row starting a new byte.
+//! Samples as a file's bytes. Of those narrower than a byte, the first has the highest bits, and a row starts a new byte.
+
+use std::borrow::Cow;
+
+use crate::files::npy::{Samples, with_raster};
+
+/// The bytes of the samples, with 16-bit ones big-endian.
+pub fn big_endian(samples: &Samples) -> Cow<'_, [u8]> {
+    match samples {
+        Samples::U16(raster) => raster.samples().iter().flat_map(|sample| sample.to_be_bytes()).collect(),
+        _ => with_raster!(samples, raster => bytemuck::cast_slice(raster.samples())).into(),
+    }
+}
 
 /// The width of a sample whose white is `maxval`, if that is 1, 2 or 4 bits.
 pub fn depth(maxval: u16) -> Option<usize> {

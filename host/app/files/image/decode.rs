@@ -1,8 +1,8 @@
 //! Telling formats apart, and reading those that a library decodes whole.
 
-use std::fmt::Display;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 
 use image::codecs::bmp::BmpDecoder;
 use image::codecs::gif::GifDecoder;
@@ -10,77 +10,27 @@ use image::codecs::jpeg::JpegDecoder;
 use image::codecs::webp::WebPDecoder;
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageResult};
-use warplab_exercises::engine::memory;
-use warplab_exercises::{Error, Raster, Result};
+use warplab_exercises::Result;
 
-use super::{About, Alpha, Image, orient, pnm, tiff, values};
+use super::file::{FROM_CMYK, File, blank, only_the_first};
+use super::stored::{About, Alpha, Image};
+use super::{orient, pnm, tiff, values};
 use crate::files::npy::{self, Samples};
 use crate::files::{Format, Source};
 
-/// A whole file in memory.
-pub struct File {
-    pub name: String,
-    pub bytes: Vec<u8>,
-}
-
-impl File {
-    pub fn load(mut source: Source) -> Result<Self> {
-        const STEP: u64 = 64 << 20;
-        let name = source.name().display().to_string();
-        let mut bytes = Vec::new();
-        let mut step = source.length().map_or(STEP, |length| length + 1);
-        loop {
-            memory::ensure(step.into(), &name)?;
-            bytes.try_reserve_exact(step as usize).map_err(|error| source.io_error(error.into()))?;
-            let read = source.by_ref().take(step).read_to_end(&mut bytes).map_err(|error| source.io_error(error))?;
-            if (read as u64) < step {
-                return Ok(Self { name, bytes });
-            }
-            step = STEP.max(bytes.len() as u64 / 2);
-        }
+impl Image {
+    /// Reads a file, or stdin for `-`. The content decides the format, whatever the extension.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_from(Source::open(path.as_ref())?)
     }
 
-    pub fn error(&self, cause: impl Display) -> Error {
-        Error::Input { place: self.name.clone(), cause: cause.to_string() }
-    }
-
-    pub fn damaged(&self, detail: impl Display) -> Error {
-        self.error(format!("the file is cut off or damaged ({})", detail.to_string().trim()))
-    }
-
-    /// Refuses a header that promises more than the file could hold, with `per_byte` pixels in each of its bytes.
-    pub fn check_promise(&self, width: usize, height: usize, per_byte: f64) -> Result<()> {
-        let held = self.bytes.len();
-        if width == 0 || height == 0 {
-            Err(self.error(format!("the header says {width}×{height} pixels, so the image is empty")))
-        } else if width as f64 * height as f64 > per_byte * held as f64 {
-            Err(self.damaged(format!("its header promises {width}×{height} pixels, which {held} bytes cannot hold")))
-        } else {
-            Ok(())
-        }
+    /// Reads the first frame or page of `source`.
+    pub fn read_from(source: Source) -> Result<Self> {
+        read(source)
     }
 }
 
-/// Zeros for an image of this width, height and number of channels.
-pub fn blank<T: bytemuck::Zeroable>([width, height, channels]: [usize; 3]) -> Result<Raster<T>> {
-    let count = width.saturating_mul(height).saturating_mul(channels);
-    Raster::new(width, height, channels, memory::zeroed(count, &format!("a {width}×{height} image"))?)
-}
-
-/// Where the sample with this index lies.
-pub fn place(index: usize, [width, _, channels]: [usize; 3]) -> String {
-    let (pixel, channel) = (index / channels, index % channels);
-    let channel = if channels > 1 { format!(", channel {channel}") } else { String::new() };
-    format!("x = {}, y = {}{channel}", pixel % width, pixel / width)
-}
-
-pub fn only_the_first(part: &str) -> String {
-    format!("the file has several {part}s, and only the first was read")
-}
-
-pub const FROM_CMYK: &str = "CMYK was converted to RGB, without colour management";
-
-pub fn read(mut source: Source) -> Result<Image> {
+fn read(mut source: Source) -> Result<Image> {
     let name = source.name().display().to_string();
     let decode: fn(&mut File) -> Result<Image> = match source.head() {
         head if head.starts_with(npy::MAGIC) => {
@@ -93,7 +43,6 @@ pub fn read(mut source: Source) -> Result<Image> {
         [b'B', b'M', ..] => |file| read_bmp(file),
         [b'G', b'I', b'F', b'8', ..] => |file| read_gif(file),
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => |file| read_webp(file),
-        head if pnm::is_text_in_utf16(head) => pnm::read_utf16,
         head if pnm::start(head).is_some() => |file| pnm::read(file),
         _ => return Err(source.error("this is not a PNG, JPEG, TIFF, BMP, WebP, GIF, PNM or .npy image; convert it")),
     };

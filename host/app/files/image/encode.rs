@@ -1,4 +1,4 @@
-//! Writing samples that already suit their format.
+//! Writing an image, and the formats that a library encodes whole.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -9,8 +9,9 @@ use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use warplab_exercises::{Raster, Result};
 
+use super::stored::{About, Alpha, Image};
 use super::target::Target;
-use super::{About, Alpha, bits, pnm, tiff};
+use super::{bits, pnm, tiff, values};
 use crate::files::npy::{self, Samples, with_raster};
 use crate::files::{Format, Output, csv};
 
@@ -20,7 +21,46 @@ const JPEG_QUALITY: u8 = 95;
 /// The quantiser looks at one pixel in this many.
 const GIF_SPEED: i32 = 10;
 
-/// Writes and commits. Returns what was lost.
+impl Image {
+    /// Fails if `format` cannot hold the image at all. Call it before the work.
+    pub fn can_write(&self, format: Format) -> Result<()> {
+        self.target(format).map(drop)
+    }
+
+    /// Writes the image and commits. Returns a sentence for each thing that `format` could not keep.
+    pub fn write(&self, output: Output, format: Format) -> Result<Vec<String>> {
+        let mut target = self.target(format)?;
+        let same_type = format != Format::Pfm || matches!(self.samples, Samples::F32(_));
+        let same_channels = target.colours + target.alpha.channels() == self.channels();
+        let same_alpha = (target.alpha == Alpha::Premultiplied) == (self.about.alpha == Alpha::Premultiplied);
+        let same_depth =
+            target.maxval == self.maxval() && matches!(self.samples, Samples::U16(_)) == (target.maxval > Some(255));
+        if !format.is_picture() {
+            if let Some(maxval) = self.about.maxval.filter(|maxval| !matches!(maxval, 255 | 65_535)) {
+                target.notes.push(format!("{format} keeps the samples, but not their maxval of {maxval}"));
+            }
+        } else if !(same_type && same_channels && same_alpha && same_depth) || matches!(self.samples, Samples::Bool(_))
+        {
+            let mut values = values::of(self)?;
+            if self.about.alpha == Alpha::Premultiplied && !same_alpha {
+                values::divide_by_alpha(&mut values, None);
+            }
+            let levels = values::levels(self, &values);
+            if format == Format::Pfm && !same_type {
+                target.notes.push(format!("{format} holds f32 alone, so the samples were converted"));
+            }
+            let samples = target.render(&values, levels)?;
+            return write(&samples, &self.about, target, output);
+        }
+        write(&self.samples, &self.about, target, output)
+    }
+
+    pub(super) fn target(&self, format: Format) -> Result<Target> {
+        Target::new(format, [self.width(), self.height(), self.channels()], self.maxval(), &self.about)
+    }
+}
+
+/// Writes samples that already suit their format, and commits. Returns what was lost.
 pub fn write(samples: &Samples, about: &About, mut target: Target, mut output: Output) -> Result<Vec<String>> {
     let format = target.format;
     let space: &[u8] = if target.colours == 1 { b"GRAY" } else { b"RGB " };
@@ -50,14 +90,6 @@ pub fn write(samples: &Samples, about: &About, mut target: Target, mut output: O
     Ok(target.notes)
 }
 
-/// The bytes of the samples, with 16-bit ones big-endian.
-pub fn big_endian(samples: &Samples) -> Cow<'_, [u8]> {
-    match samples {
-        Samples::U16(raster) => raster.samples().iter().flat_map(|sample| sample.to_be_bytes()).collect(),
-        _ => with_raster!(samples, raster => bytemuck::cast_slice(raster.samples())).into(),
-    }
-}
-
 fn write_png(out: &mut Output, samples: &Samples, target: &Target, profile: Option<&[u8]>) -> io::Result<()> {
     use png::{BitDepth, ColorType};
     let [height, width, _] = samples.shape();
@@ -74,7 +106,7 @@ fn write_png(out: &mut Output, samples: &Samples, target: &Target, profile: Opti
     let mut encoder = png::Encoder::with_info(out, info)?;
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
-    let bytes = big_endian(samples);
+    let bytes = bits::big_endian(samples);
     writer.write_image_data(&if depth < 8 { bits::pack(&bytes, width, depth.into()).into() } else { bytes })?;
     Ok(writer.finish()?)
 }

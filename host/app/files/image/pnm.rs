@@ -5,28 +5,18 @@ use std::str::FromStr;
 
 use warplab_exercises::{Error, Raster, Result};
 
-use super::decode::{File, blank, only_the_first, place};
+use super::bits;
+use super::file::{File, blank, only_the_first, place};
+use super::stored::{About, Alpha, Image};
 use super::target::Target;
-use super::{About, Alpha, Image, bits, encode};
+use crate::files::Format;
 use crate::files::npy::Samples;
-use crate::files::text::{self, quote};
-use crate::files::{Format, Source};
+use crate::files::text::quote;
 
 /// Where the magic number is, past any byte order mark, blank lines and comments.
 pub fn start(bytes: &[u8]) -> Option<usize> {
     let at = skip_blanks(bytes, if bytes.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 });
     matches!(bytes[at..], [b'P', b'1'..=b'7' | b'f' | b'F', ..]).then_some(at)
-}
-
-/// Whether this is a plain file as a Windows shell saves it.
-pub fn is_text_in_utf16(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xff, 0xfe, b'P', 0, b'1'..=b'3', 0, ..] | [0xfe, 0xff, 0, b'P', 0, b'1'..=b'3', ..])
-}
-
-pub fn read_utf16(file: &mut File) -> Result<Image> {
-    let source = Source::from_bytes(&file.name, std::mem::take(&mut file.bytes))?;
-    file.bytes = text::Reader::new(source)?.into_string()?.into_bytes();
-    read(file)
 }
 
 fn skip_blanks(bytes: &[u8], mut at: usize) -> usize {
@@ -289,5 +279,5 @@ pub fn write(out: &mut dyn Write, samples: &Samples, target: &Target) -> io::Res
         }
         _ => writeln!(out, "P{}\n{width} {height}\n{maxval}", if channels == 1 { 5 } else { 6 })?,
     }
-    out.write_all(&encode::big_endian(samples))
+    out.write_all(&bits::big_endian(samples))
 }

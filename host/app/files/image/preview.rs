@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use warplab_exercises::Raster;
 
-use super::{Alpha, Image, values};
+use super::stored::{Alpha, Image};
+use super::values;
 use crate::files::npy::{Element, with_raster};
 use crate::picture::{NOT_FINITE, Picture};
 
@@ -11,9 +12,18 @@ use crate::picture::{NOT_FINITE, Picture};
 const SQUARE: usize = 8;
 const GREYS: [f32; 2] = [0.8, 0.6];
 
-pub fn of_image(image: &Image) -> Picture {
-    let white = f32::from(image.maxval().unwrap_or(1));
-    with_raster!(&image.samples, raster => draw(raster, white, image.about.alpha, values::levels(image, raster)))
+impl Image {
+    /// The ICC profile, if it fits the colours of [`picture`](Self::picture).
+    pub(crate) fn picture_profile(&self) -> Option<&[u8]> {
+        let is_rgb = self.channels() - self.about.alpha.channels() == 3;
+        self.about.profile.as_deref().filter(|profile| is_rgb && profile.get(16..20) == Some(b"RGB "))
+    }
+
+    /// The image for the eye: alpha over a checkerboard, the first three of many bands, and NaN in green.
+    pub fn picture(&self) -> Picture {
+        let white = f32::from(self.maxval().unwrap_or(1));
+        with_raster!(&self.samples, raster => draw(raster, white, self.about.alpha, values::levels(self, raster)))
+    }
 }
 
 /// Draws samples that, divided by `unit`, have black and white at `levels`.

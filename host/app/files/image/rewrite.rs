@@ -9,8 +9,9 @@ use tiff::decoder::Decoder;
 use tiff::decoder::ifd::Value;
 use warplab_exercises::Result;
 
-use super::decode::File;
-use super::{Image, pnm};
+use super::file::File;
+use super::pnm;
+use super::stored::Image;
 use crate::files::npy::{self, Samples};
 use crate::files::{Format, Source};
 

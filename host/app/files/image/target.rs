@@ -2,7 +2,8 @@
 
 use warplab_exercises::{Error, Raster, Result};
 
-use super::{About, Alpha, bits, values};
+use super::stored::{About, Alpha};
+use super::{bits, values};
 use crate::files::Format::{self, *};
 use crate::files::npy::Samples;
 use crate::picture::NOT_FINITE;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Raster, Result};
 
-use super::Image;
+use super::stored::Image;
 use crate::files::npy::{Element, Samples, with_raster};
 
 /// Pixels in one parallel task.

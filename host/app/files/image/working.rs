@@ -6,8 +6,10 @@ use half::f16;
 use rayon::prelude::*;
 use warplab_exercises::{Error, Raster, Result};
 
+use super::file::place;
+use super::stored::{About, Alpha, Image};
 use super::target::Target;
-use super::{About, Alpha, Image, encode, preview, values};
+use super::{encode, preview, values};
 use crate::files::npy::{Element, Samples, with_raster};
 use crate::files::{Format, Output};
 use crate::picture::Picture;
@@ -26,8 +28,15 @@ pub struct Working {
     exact: Option<Samples>,
 }
 
+impl Image {
+    /// The samples as floats, made grey with Rec. 709 weights if `gray`. A sample that is not finite is an error.
+    pub fn to_working(&self, gray: bool) -> Result<Working> {
+        Working::new(self, gray)
+    }
+}
+
 impl Working {
-    pub(super) fn new(image: &Image, gray: bool) -> Result<Self> {
+    fn new(image: &Image, gray: bool) -> Result<Self> {
         let (about, maxval) = (image.about.clone(), image.maxval());
         let mut pixels = values::of(image)?;
         if maxval.is_none() {
@@ -134,7 +143,7 @@ fn refuse_not_finite(image: &Image, pixels: &Raster<f32>) -> Result<()> {
         true => format!("{value:e}, which is too large for f32; scale the image down"),
         false => format!("{value}, which would spread over the image; replace it with a number"),
     };
-    let cause = format!("the sample at {} is {fault}", super::decode::place(index, pixels.shape()));
+    let cause = format!("the sample at {} is {fault}", place(index, pixels.shape()));
     Err(Error::Input { place: image.about.name.clone(), cause })
 }
 

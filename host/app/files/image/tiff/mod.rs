@@ -1,5 +1,6 @@
 //! TIFF, with any number of bands of any type.
 
+mod codes;
 mod write;
 
 use std::io::Cursor;
@@ -9,24 +10,14 @@ use tiff::TiffError;
 use tiff::decoder::{ChunkType, Decoder, Limits};
 use tiff::tags::Tag;
 
+use self::codes::{CMYK, FLOAT, GREY, PALETTE, RGB, SIGNED, UNSIGNED, YCBCR};
 pub use self::write::write;
-use super::decode::{FROM_CMYK, File, blank, only_the_first};
-use super::{About, Alpha, Image, bits, orient, values};
+use super::file::{FROM_CMYK, File, blank, only_the_first};
+use super::stored::{About, Alpha, Image};
+use super::{bits, orient, values};
 use crate::files::Format;
 use crate::files::npy::Samples;
 use warplab_exercises::{Error, Raster, Result};
-
-/// Photometric interpretations.
-const GREY: u16 = 1;
-const RGB: u16 = 2;
-const PALETTE: u16 = 3;
-const CMYK: u16 = 5;
-const YCBCR: u16 = 6;
-
-/// Sample formats.
-const UNSIGNED: u16 = 1;
-const SIGNED: u16 = 2;
-const FLOAT: u16 = 3;
 
 struct Page<'a> {
     file: &'a File,

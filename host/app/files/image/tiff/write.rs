@@ -6,10 +6,11 @@ use tiff::TiffResult;
 use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 
-use super::{FLOAT, GREY, RGB, SIGNED, UNSIGNED};
+use super::codes::{FLOAT, GREY, RGB, SIGNED, UNSIGNED};
 use crate::files::Output;
+use crate::files::image::bits;
+use crate::files::image::stored::Alpha;
 use crate::files::image::target::Target;
-use crate::files::image::{Alpha, bits};
 use crate::files::npy::{Samples, with_raster};
 
 /// Writes uncompressed strips, as a BigTIFF if they near 4 GiB.

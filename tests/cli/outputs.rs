@@ -74,11 +74,12 @@ fn show_draws_on_stdout_after_the_numbers_and_writes_no_file() {
     let folder = small();
     let show = |no_color| {
         let mut command = folder.command(&format!("{HEAT} --device cpu -q --show"));
-        let ran = Ran::from(command.env("NO_COLOR", no_color).env("TERM", "xterm"), b"").succeeds();
+        let ran = Ran::from(command.env("NO_COLOR", no_color).env("TERM", "xterm-kitty"), b"").succeeds();
         assert_eq!(ran.stderr, "");
         ran.text().strip_prefix(AVERAGES).unwrap().to_owned()
     };
-    assert!(show("").contains("\x1b["));
+    // A pipe gets characters, whatever the terminal.
+    assert!(show("").contains("\x1b[") && !show("").contains("\x1b_G"));
     let plain = show("1");
     assert!(plain.contains("@@@") && !plain.contains('\x1b'), "{plain}");
     assert_eq!(folder.names(), ["init"]);

@@ -17,7 +17,6 @@ use crate::cli::guard::{Guard, InPlace};
 use crate::cli::options::{Options, Target};
 use crate::cli::session::Session;
 use crate::files::image::Image;
-use crate::picture::terminal;
 
 /// What a run computes.
 pub(super) struct Job {
@@ -94,7 +93,7 @@ fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
     }
     despite_closed_pipe(destination.finish(&shuffled))?;
     if session.options.show {
-        session.show(&terminal::render(&shuffled.picture()))?;
+        session.show(&shuffled.picture())?;
     }
     drop((shuffled, image));
     check(&mut session)?;

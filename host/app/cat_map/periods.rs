@@ -11,7 +11,7 @@ use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome, usage};
 use crate::cli::files::Sink;
 use crate::cli::options::Options;
-use crate::picture::{scatter, terminal};
+use crate::picture::scatter;
 
 /// The most steps that `--check` takes: some minutes' worth.
 const MOST_STEPS: u64 = 20_000_000_000;
@@ -35,7 +35,7 @@ pub fn plot(largest: u64, matrix: Matrix, options: &Options<Method>) -> Outcome 
         _ => {}
     }
     if options.show {
-        console::show(terminal::render(&picture).trim_end())?;
+        console::draw(&picture)?;
     } else if options.output.is_none() {
         options.console.note("wrote cat-map-periods.png");
     }

@@ -9,6 +9,8 @@ use std::io::{self, Write};
 pub use warplab_device::columns::table;
 use warplab_exercises::{Error, Result};
 
+use crate::picture::{Picture, terminal};
+
 /// `text` with whatever would steer a terminal, or end or reorder a line, written out as `\n` or `\u{1b}`.
 pub fn escape(text: impl Display) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -40,6 +42,11 @@ pub fn show(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     let written = writeln!(stdout, "{text}").and_then(|()| stdout.flush());
     written.map_err(|source| Error::Io { action: "write", path: "stdout".into(), source })
+}
+
+/// Draws a picture, in pixels or in characters.
+pub fn draw(picture: &Picture) -> Result<()> {
+    terminal::show(picture).map(drop).map_err(|source| Error::Io { action: "write", path: "stdout".into(), source })
 }
 
 /// Says something on stderr that was asked for, or that must not be missed.

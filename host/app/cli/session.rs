@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::thread;
 use std::time::Duration;
 
-use warplab_exercises::{Check, Engine, Progress, Result};
+use warplab_exercises::{Check, Engine, Progress, Raster, Result};
 
 use super::console::{self, Console};
 use super::failure::{Failure, Outcome, despite_closed_pipe, usage};
@@ -12,6 +12,7 @@ use super::options::{KernelChoice, Options, Target};
 use super::report::Timing;
 use super::resources;
 use crate::files::Output;
+use crate::picture::{HeatMap, Picture, terminal};
 
 pub struct Session<K: KernelChoice> {
     pub options: Options<K>,
@@ -63,9 +64,18 @@ impl<K: KernelChoice> Session<K> {
         despite_closed_pipe(console::print(result))
     }
 
-    /// Draws a picture that has been rendered for the terminal.
-    pub fn show(&self, drawing: &str) -> Outcome {
-        despite_closed_pipe(console::show(drawing.trim_end()))
+    /// Draws a picture in the terminal.
+    pub fn show(&self, picture: &Picture) -> Outcome {
+        despite_closed_pipe(console::draw(picture))
+    }
+
+    /// Draws a heat map of `grid`, with its legend.
+    pub fn show_map<T: Copy + Into<f64> + Sync>(&self, grid: &Raster<T>) -> Outcome {
+        let map = HeatMap::fit(grid);
+        match terminal::has_pixels() {
+            true => self.show(&map.draw(grid)),
+            false => despite_closed_pipe(console::show(map.show(grid).trim_end())),
+        }
     }
 
     /// With `--check`, runs `compare`, which is `work` units long. A mismatch decides the exit code at the end.

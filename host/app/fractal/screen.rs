@@ -35,20 +35,24 @@ impl Screen {
 
     /// Draws `picture`, and leaves the cursor after `caption` on the line below.
     pub fn show(&mut self, picture: &Picture, caption: &str) -> Result<()> {
-        let drawing = terminal::render(picture);
-        let (mut back_up, mut clear_below) = (String::new(), "");
-        if let Some((time, lines)) = self.shown {
-            thread::sleep(SHORTEST.saturating_sub(time.elapsed()));
-            (back_up, clear_below) = (format!("\r\x1B[{lines}A"), "\x1B[J");
-        }
-        self.shown = Some((Instant::now(), drawing.lines().count()));
-        let (mut stdout, text) = (io::stdout().lock(), [&back_up, &drawing, clear_below, caption].concat());
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        match self.replace(picture, caption) {
             // A closed pipe does not end the run, since the check and the report may still be wanted.
             Err(source) if source.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::Io { action: "write", path: "stdout".into(), source })
             }
             _ => Ok(()),
         }
+    }
+
+    fn replace(&mut self, picture: &Picture, caption: &str) -> io::Result<()> {
+        let (mut stdout, mut clear_below) = (io::stdout(), "");
+        if let Some((time, lines)) = self.shown {
+            thread::sleep(SHORTEST.saturating_sub(time.elapsed()));
+            write!(stdout, "\r\x1B[{lines}A")?;
+            clear_below = "\x1B[J";
+        }
+        self.shown = Some((Instant::now(), terminal::show(picture)?));
+        write!(stdout, "{clear_below}{caption}")?;
+        stdout.flush()
     }
 }

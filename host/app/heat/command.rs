@@ -91,7 +91,7 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
     session.print(format_args!("average: {average}"))?;
     session.print(format_args!("average absolute difference: {difference}"))?;
     if let Some(grid) = grid.as_ref().filter(|_| session.options.show) {
-        session.show(&HeatMap::fit(grid).show(grid))?;
+        session.show_map(grid)?;
     }
     check(&mut session)?;
     drop(grid);

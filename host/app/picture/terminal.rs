@@ -1,8 +1,12 @@
-//! Pictures drawn with characters. A character cell is two pixels, one above the other.
+//! Pictures in the terminal: real pixels where it has them, and else two pixels to a character cell.
+//!
+//! The crate viuer does this too, but would link LGPL code into the programs, and hangs if a terminal does not answer it.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
+use std::io::{self, IsTerminal, Write as _};
 
-use image::{Pixel, Rgb};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::{ImageFormat, Pixel, Rgb};
 
 use super::Picture;
 use super::scale::NOT_FINITE;
@@ -13,9 +17,81 @@ const SHADES: &[u8] = b" .:-=+*#%@";
 /// Lines left free for a legend, a few results and the prompt.
 const SPARE_ROWS: u32 = 4;
 
-/// Draws `picture` as large as the terminal allows, in the colours that it has. Every line ends with a newline.
-pub fn render(picture: &Picture) -> String {
-    Terminal::detect().render(picture)
+/// About how many real pixels a character is wide.
+const CELL_WIDTH: u32 = 8;
+
+/// In base64 this is 4096 bytes, the most that kitty takes at once.
+const KITTY_CHUNK: usize = 3072;
+
+/// Draws `picture` on stdout, as large as the terminal allows, and ends the line. Returns how many lines it took.
+pub fn show(picture: &Picture) -> io::Result<usize> {
+    let terminal = Terminal::detect();
+    let [width, height] = terminal.fit(picture.width() as usize, picture.height() as usize);
+    let text = match Protocol::detect() {
+        Some(protocol) if !picture.is_empty() => protocol.encode(picture, [width, height])?,
+        _ => terminal.render(picture),
+    };
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(height.div_ceil(2) as usize)
+}
+
+/// Whether [`show`] draws real pixels.
+pub fn has_pixels() -> bool {
+    Protocol::detect().is_some()
+}
+
+fn variable(name: &str) -> String {
+    std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A way to send real pixels to a terminal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Protocol {
+    Kitty,
+    Iterm,
+}
+
+impl Protocol {
+    /// The terminal is never asked, so only one that names itself gets pixels.
+    fn detect() -> Option<Self> {
+        Self::from_environment(variable).filter(|_| io::stdout().is_terminal())
+    }
+
+    fn from_environment(variable: impl Fn(&str) -> String) -> Option<Self> {
+        // ssh passes on `LC_TERMINAL`, but not `TERM_PROGRAM`.
+        let program = Some(variable("TERM_PROGRAM")).filter(|name| !name.is_empty());
+        match (variable("TERM").as_str(), program.unwrap_or_else(|| variable("LC_TERMINAL")).as_str()) {
+            _ if Colours::from_environment(&variable) == Colours::None => None,
+            (term, _) if term.starts_with("screen") || term.starts_with("tmux") => None,
+            ("xterm-kitty" | "xterm-ghostty", _) => Some(Self::Kitty),
+            (_, "iTerm.app" | "iTerm2" | "WezTerm") => Some(Self::Iterm),
+            _ => None,
+        }
+    }
+
+    /// `picture` as a PNG that covers the cells which `width` by `height` pixels would take in characters.
+    fn encode(self, picture: &Picture, [width, height]: [u32; 2]) -> io::Result<String> {
+        let mut png = io::Cursor::new(Vec::new());
+        // The terminal would blur a small picture, and a huge one is slow to send.
+        match picture.width() / width {
+            3..16 => picture.write_to(&mut png, ImageFormat::Png),
+            _ => resample(picture, CELL_WIDTH * width, CELL_WIDTH * height).write_to(&mut png, ImageFormat::Png),
+        }
+        .map_err(io::Error::other)?;
+        let (png, rows) = (png.into_inner(), height.div_ceil(2));
+        if self == Self::Iterm {
+            let (size, data) = (png.len(), BASE64_STANDARD.encode(&png));
+            return Ok(format!("\x1B]1337;File=inline=1;size={size};width={width};height={rows}:{data}\x07\n"));
+        }
+        // Transmit and show (a=T) a PNG (f=100), with no answer (q=2). `m` says whether more chunks follow.
+        let (mut keys, mut text) = (format!("a=T,f=100,c={width},r={rows},"), String::new());
+        let mut chunks = png.chunks(KITTY_CHUNK).peekable();
+        while let Some(chunk) = chunks.next() {
+            let (keys, more) = (std::mem::take(&mut keys), u8::from(chunks.peek().is_some()));
+            text += &format!("\x1B_G{keys}q=2,m={more};{}\x1B\\", BASE64_STANDARD.encode(chunk));
+        }
+        Ok(text + "\n")
+    }
 }
 
 /// The colours that a terminal can show.
@@ -57,7 +133,6 @@ impl Terminal {
     pub fn detect() -> Self {
         let (columns, rows) = terminal_size::terminal_size()
             .map_or((80, 40), |(width, height)| (width.0.into(), u32::from(height.0).saturating_sub(SPARE_ROWS)));
-        let variable = |name: &str| std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
         Self { columns, rows, colours: Colours::from_environment(variable) }
     }
 
@@ -69,7 +144,7 @@ impl Terminal {
         [width, height].map(|side| ((side as f64 * zoom).round() as u32).max(1))
     }
 
-    /// Like [`render`], for this terminal.
+    /// `picture` in characters, as large as fits. Every line ends with a newline.
     pub fn render(self, picture: &Picture) -> String {
         if picture.is_empty() {
             return String::new();
@@ -177,6 +252,36 @@ mod tests {
     fn shrinking_averages() {
         let checks = Picture::from_fn(4, 4, |x, y| Rgb([200 * ((x + y) % 2) as u8; 3]));
         assert_eq!(resample(&checks, 2, 2), Picture::from_pixel(2, 2, Rgb([100; 3])));
+    }
+
+    #[test]
+    fn both_protocols_carry_the_picture_whole() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let noise = Picture::from_fn(80, 40, |_, _| Rgb([random.u8(..), random.u8(..), random.u8(..)]));
+        let decode = |data: &str| image::load_from_memory(&BASE64_STANDARD.decode(data).unwrap()).unwrap().into_rgb8();
+
+        let iterm = Protocol::Iterm.encode(&noise, [10, 5]).unwrap();
+        assert_eq!(decode(iterm.split_once(";width=10;height=3:").unwrap().1.strip_suffix("\x07\n").unwrap()), noise);
+
+        let kitty = Protocol::Kitty.encode(&noise, [10, 5]).unwrap();
+        let chunks = kitty.trim_end().split_terminator("\x1B\\").map(|chunk| chunk.split_once(';').unwrap());
+        let (keys, data): (Vec<_>, Vec<_>) = chunks.unzip();
+        assert_eq!([keys[0], keys[keys.len() - 1]], ["\x1B_Ga=T,f=100,c=10,r=3,q=2,m=1", "\x1B_Gq=2,m=0"]);
+        assert!(data.iter().all(|chunk| chunk.len() <= 4096));
+        assert_eq!(decode(&data.concat()), noise);
+    }
+
+    #[test]
+    fn only_a_terminal_that_names_itself_gets_pixels() {
+        let with = |set: &[(&str, &str)]| {
+            Protocol::from_environment(|name| set.iter().find(|pair| pair.0 == name).map_or("", |pair| pair.1).into())
+        };
+        assert_eq!(with(&[("TERM", "xterm-256color")]), None);
+        assert_eq!(with(&[("TERM", "xterm-kitty")]), Some(Protocol::Kitty));
+        assert_eq!(with(&[("TERM", "xterm-kitty"), ("NO_COLOR", "1")]), None);
+        assert_eq!(with(&[("LC_TERMINAL", "iTerm2")]), Some(Protocol::Iterm));
+        assert_eq!(with(&[("LC_TERMINAL", "iTerm2"), ("TERM", "tmux-256color")]), None);
+        assert_eq!(with(&[("LC_TERMINAL", "iTerm2"), ("TERM_PROGRAM", "vscode")]), None);
     }
 
     #[test]

@@ -19,7 +19,7 @@ use crate::cli::options::Options;
 use crate::cli::session::Session;
 use crate::files::Format;
 use crate::picture::from_rgb;
-use crate::picture::{side_by_side, side_by_side_size, terminal};
+use crate::picture::{side_by_side, side_by_side_size};
 
 const DEFAULT_OUTPUT: &str = "raytrace.png";
 
@@ -82,7 +82,7 @@ pub fn run(parameters: Parameters, mut options: Options<Kernel>) -> Outcome {
         session.print(format_args!("{name}: {count}"))?;
     }
     if session.options.show {
-        session.show(&terminal::render(&picture()))?;
+        session.show(&picture())?;
     }
     let Shot { camera, settings } = shots[shots.len() - 1];
     scene.set_pose(camera);

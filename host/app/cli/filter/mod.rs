@@ -20,7 +20,6 @@ use super::options::Options;
 use super::session::Session;
 use crate::files::image::{Image, Working};
 use crate::files::{Format, Output};
-use crate::picture::terminal;
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Check, Engine, Progress, Raster, Result, Variant, diffuse};
 
@@ -223,7 +222,7 @@ fn present<F: Filter>(filter: &mut F, session: &mut Session<Variant>, done: &Don
         if !prefix.is_empty() {
             session.print(prefix.trim_end())?;
         }
-        session.show(&terminal::render(&image.picture(result)))?;
+        session.show(&image.picture(result))?;
     }
     check(filter, session, done)
 }

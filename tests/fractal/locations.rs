@@ -68,17 +68,16 @@ fn png_with(keyword: &str, text: &str) -> Vec<u8> {
 }
 
 #[test]
-fn a_location_reads_alike_however_it_was_saved_or_pasted() {
+fn a_location_reads_alike_however_it_was_saved() {
     for text in [KFR, F3] {
         let utf16 = format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let texts =
-            [text.into(), text.replace('\n', "\r\n"), text.replace(' ', "\u{A0}"), format!("```\n# é\n{text}```")];
+        let texts = [text.into(), text.replace('\n', "\r\n"), format!("# é\n{text}")];
         for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, png_with("Comment", text)]) {
             assert_eq!(read(bytes).unwrap(), place());
         }
     }
     for text in
-        [KFR.replace("0000007", "\n0000 007"), KFR.replace('.', ","), format!("My find\n{}", KFR.to_lowercase())]
+        [KFR.replace("0000007", "\n0000\u{A0}007"), KFR.replace('.', ","), format!("My find\n{}", KFR.to_lowercase())]
     {
         assert_eq!(read(text).unwrap(), place());
     }

@@ -46,7 +46,7 @@ fn a_saved_grid_continues_the_run() {
     run("parts.npy -n4 -o parts.npy").prints(&run("-n7 -o whole.npy").text());
     assert_eq!(folder.read("parts.npy"), folder.read("whole.npy"));
     let header = String::from_utf8_lossy(&folder.read("whole.npy")).into_owned();
-    assert!(header.contains("'<f8'") && header.contains("(3, 5)"), "{header}");
+    assert!(header.contains("'<f8'") && header.contains("(3, 5, )"), "{header}");
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn a_bad_upload_is_refused_by_its_name() {
     upload("cat-map", b"P5 90000 90000 255 abc").refuses(400, "50 megapixels");
     upload("fractal", b"colour = 1").refuses(400, "<b>_: there is no location in it");
     upload("heat", b"3 3\n3 0 1").refuses(400, "<b>_:2: x = 3");
-    upload("heat", b"\xFF\xFE3\0 \x003").refuses(400, "<b>_: the text is cut off");
+    upload("heat", b"\xFF\xFE3\0 \x003").refuses(400, "<b>_:1: height");
     upload("heat", b"100000 100000").refuses(400, "up to 16777216 cells");
     server
         .send(server.head("POST", "/upload?name=huge", 1 << 40))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use warplab_exercises::{Error, Result};
 
-/// Enough bytes to tell formats and text encodings apart.
+/// Enough bytes to tell formats apart.
 const HEAD: u64 = 512;
 
 /// A named stream of bytes whose first few can be inspected before it is read.

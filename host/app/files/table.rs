@@ -16,46 +16,46 @@ impl<'a> Fields<'a> {
     ///
     /// Where another separator is in use, a comma before a digit stays in its number.
     pub fn split(text: &'a str) -> Self {
-        let bytes = text.as_bytes();
         let (mut semicolons, mut spaces, mut commas) = (false, false, false);
-        let (mut quoted, mut previous) = (false, b',');
-        for (at, &byte) in bytes.iter().enumerate() {
-            quoted ^= byte == b'"';
-            let opens_quote = quoted && byte == b'"';
-            if (!quoted || opens_quote) && !byte.is_ascii_whitespace() {
-                semicolons |= matches!(byte, b';' | b'|');
-                let after_gap = previous != b',' && byte != b',' && bytes[at - 1].is_ascii_whitespace();
+        let (mut quoted, mut previous) = (false, ',');
+        let follows_space = |at: usize| text[..at].ends_with(char::is_whitespace);
+        for (at, c) in text.char_indices() {
+            quoted ^= c == '"';
+            let opens_quote = quoted && c == '"';
+            if (!quoted || opens_quote) && !c.is_whitespace() {
+                semicolons |= matches!(c, ';' | '|');
+                let after_gap = previous != ',' && c != ',' && follows_space(at);
                 // In `1,2,about 3` the space is part of a cell.
-                spaces |= after_gap && !(commas && (previous.is_ascii_alphabetic() || byte.is_ascii_alphabetic()));
-                commas |= byte == b',';
-                previous = byte;
+                spaces |= after_gap && !(commas && (previous.is_ascii_alphabetic() || c.is_ascii_alphabetic()));
+                commas |= c == ',';
+                previous = c;
             }
         }
         quoted = false;
-        Self::split_where(text, |at, byte| {
-            quoted ^= byte == b'"';
-            let in_number = || at > 0 && bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
+        Self::split_where(text, |at, c| {
+            quoted ^= c == '"';
+            let in_number = || at > 0 && !follows_space(at) && text[at + 1..].starts_with(|c: char| c.is_ascii_digit());
             !quoted
-                && match byte {
-                    b';' | b'|' => true,
-                    b',' => !((semicolons || spaces) && in_number() && !bytes[at - 1].is_ascii_whitespace()),
-                    _ => !semicolons && spaces && byte.is_ascii_whitespace(),
+                && match c {
+                    ';' | '|' => true,
+                    ',' => !((semicolons || spaces) && in_number()),
+                    _ => !semicolons && spaces && c.is_whitespace(),
                 }
         })
     }
 
     /// Splits at every separator, for a line that mixes them or is one quoted cell.
     pub fn split_anywhere(text: &'a str) -> Self {
-        Self::split_where(text, |_, byte| matches!(byte, b',' | b';' | b'|') || byte.is_ascii_whitespace())
+        Self::split_where(text, |_, c| matches!(c, ',' | ';' | '|') || c.is_whitespace())
     }
 
-    fn split_where(text: &'a str, mut separates: impl FnMut(usize, u8) -> bool) -> Self {
+    fn split_where(text: &'a str, mut separates: impl FnMut(usize, char) -> bool) -> Self {
         let mut fields = Self::default();
         let mut start = 0;
-        for (at, byte) in text.bytes().enumerate() {
-            if separates(at, byte) {
+        for (at, c) in text.char_indices() {
+            if separates(at, c) {
                 fields.push(&text[start..at]);
-                start = at + 1;
+                start = at + c.len_utf8();
             }
         }
         fields.push(&text[start..]);
@@ -63,7 +63,7 @@ impl<'a> Fields<'a> {
     }
 
     fn push(&mut self, field: &'a str) {
-        let field = field.trim_matches(|c| matches!(c, ' ' | '\t' | '"' | '\'' | '“' | '”' | '‘' | '’'));
+        let field = field.trim_matches(|c: char| c.is_whitespace() || matches!(c, '"' | '\''));
         if !field.is_empty() {
             if let Some(slot) = self.first.get_mut(self.count) {
                 *slot = field;
@@ -177,7 +177,7 @@ fn with_decimal_mark(field: &str, mark: char) -> Option<f64> {
     let digits = field.strip_prefix(['+', '-']).unwrap_or(field);
     let sign = &field[..field.len() - digits.len()];
     let (whole, rest) = digits.split_at(digits.find([mark, 'e', 'E']).unwrap_or(digits.len()));
-    let whole = match whole.chars().find(|c| matches!(c, '.' | ',' | ' ' | '\'' | '’' | '_')) {
+    let whole = match whole.chars().find(|&c| c.is_whitespace() || matches!(c, '.' | ',' | '\'' | '’' | '_')) {
         Some(separator) if is_grouped(whole, separator) && !rest.starts_with(['e', 'E']) => {
             whole.replace(separator, "")
         }

@@ -4,6 +4,7 @@ use std::alloc::{self, Layout};
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
+use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use warplab_device::ByteCount;
 
 use crate::{Error, Result};
@@ -62,12 +63,17 @@ pub fn reserve<T>(list: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// The bytes that `ulimit -v` still leaves, if it is set.
+/// The bytes that `ulimit -v` still leaves, if it is set. sysinfo does not know this limit, so Linux is asked directly.
 pub fn address_space() -> Option<u64> {
-    #[cfg(target_os = "linux")]
-    return linux::address_space(&|path| std::fs::read_to_string(path).ok());
-    #[cfg(not(target_os = "linux"))]
-    None
+    let read = |name| std::fs::read_to_string(format!("/proc/self/{name}")).ok();
+    address_space_in(&read("limits")?, &read("status")?)
+}
+
+fn address_space_in(limits: &str, status: &str) -> Option<u64> {
+    let figure = |text: &str, key| -> Option<u64> {
+        text.lines().find_map(|line| line.strip_prefix(key))?.split_whitespace().next()?.parse().ok()
+    };
+    Some(figure(limits, "Max address space")?.saturating_sub(figure(status, "VmSize:")? << 10))
 }
 
 fn ensure_within(bytes: u128, free: Option<u64>, what: &str) -> Result<()> {
@@ -85,69 +91,25 @@ fn refused(bytes: u128, what: &str) -> Error {
     Error::Memory(format!("{what} needs {} of memory, which the system refused; use a smaller size", ByteCount(bytes)))
 }
 
-#[cfg(not(target_os = "linux"))]
 fn available() -> Option<u64> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    Some(system.available_memory()).filter(|&bytes| bytes > 0)
+    [physical(), address_space()].into_iter().flatten().min()
 }
 
-#[cfg(target_os = "linux")]
-fn available() -> Option<u64> {
-    linux::available(&|path| std::fs::read_to_string(path).ok())
-}
-
-#[cfg(any(target_os = "linux", test))]
-mod linux {
-    /// Gives the text of a file under `/proc` or `/sys`.
-    type Files<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-    /// The least of the machine's free memory and of what the address-space limit and the control groups leave.
-    pub fn available(read: Files) -> Option<u64> {
-        let machine = read("/proc/meminfo").and_then(|text| figure(&text, "MemAvailable:")).map(|kib| kib << 10);
-        [machine, address_space(read), control_groups(read)].into_iter().flatten().min()
-    }
-
-    pub fn address_space(read: Files) -> Option<u64> {
-        let limit = figure(&read("/proc/self/limits")?, "Max address space")?;
-        Some(limit.saturating_sub(figure(&read("/proc/self/status")?, "VmSize:")? << 10))
-    }
-
-    /// A group is bound by its ancestors' limits too. Its file cache counts as used, but gives way on demand.
-    fn control_groups(read: Files) -> Option<u64> {
-        let groups = read("/proc/self/cgroup")?;
-        let version_1 = groups.lines().find_map(|line| line.split_once(":memory:"));
-        let (root, group, [limit, usage], prefix) = match version_1 {
-            Some((_, group)) => ("/sys/fs/cgroup/memory", group, ["limit_in_bytes", "usage_in_bytes"], "total_"),
-            None => {
-                ("/sys/fs/cgroup", groups.lines().find_map(|line| line.strip_prefix("0::"))?, ["max", "current"], "")
-            }
-        };
-        let room = |group: &str| {
-            let file = |name: &str| read(&format!("{root}{group}/memory.{name}"));
-            let (limit, usage) = (figure(&file(limit)?, "")?, figure(&file(usage)?, "")?);
-            let stat = file("stat").unwrap_or_default();
-            let cached = |list| figure(&stat, &format!("{prefix}{list}_file ")).unwrap_or(0);
-            Some(limit.saturating_sub(usage.saturating_sub(cached("active") + cached("inactive"))))
-        };
-        let ancestors = std::iter::successors(Some(group.trim_end_matches('/')), |path| Some(path.rsplit_once('/')?.0));
-        ancestors.filter_map(room).min()
-    }
-
-    /// The number after `key` at the start of a line. Words such as `max` and `unlimited` give none.
-    fn figure(text: &str, key: &str) -> Option<u64> {
-        text.lines().find_map(|line| line.strip_prefix(key))?.split_whitespace().next()?.parse().ok()
-    }
+/// The machine's free memory, or what the control group leaves if that is less.
+fn physical() -> Option<u64> {
+    let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, nothing);
+    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
+    // Not the group's `free_memory`, which counts its file cache as used, though that gives way on demand.
+    let group = system.process(pid).and_then(Process::cgroup_limits).map(|it| it.total_memory.saturating_sub(it.rss));
+    machine.into_iter().chain(group).min()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn available_with(files: &[(&str, &str)]) -> Option<u64> {
-        let machine = [("/proc/meminfo", "MemTotal: 900 kB\nMemAvailable:   100 kB\n")];
-        linux::available(&|path| files.iter().chain(&machine).find(|file| file.0 == path).map(|file| file.1.into()))
-    }
 
     #[test]
     fn a_refusal_gives_both_figures() {
@@ -168,30 +130,12 @@ mod tests {
 
     #[test]
     fn the_address_space_limit_counts_what_is_already_mapped() {
-        let status = ("/proc/self/status", "VmSize:\t 2 kB\n");
-        assert_eq!(available_with(&[("/proc/self/limits", "Max address space  5000  9000 bytes"), status]), Some(2952));
-        assert_eq!(available_with(&[("/proc/self/limits", "Max address space  unlimited"), status]), Some(102_400));
+        assert_eq!(address_space_in("Max address space  5000  9000 bytes", "VmSize:\t 2 kB\n"), Some(2952));
+        assert_eq!(address_space_in("Max address space  unlimited", "VmSize:\t 2 kB\n"), None);
     }
 
     #[test]
-    fn a_parent_groups_limit_binds_and_its_file_cache_is_free() {
-        let files = [
-            ("/proc/self/cgroup", "0::/job/step\n"),
-            ("/sys/fs/cgroup/job/step/memory.max", "max\n"),
-            ("/sys/fs/cgroup/job/memory.max", "1000\n"),
-            ("/sys/fs/cgroup/job/memory.current", "900\n"),
-            ("/sys/fs/cgroup/job/memory.stat", "anon 400\ninactive_file 300\nactive_file 200\n"),
-        ];
-        assert_eq!(available_with(&files), Some(600));
-    }
-
-    #[test]
-    fn a_version_1_group_is_found_at_a_containers_root() {
-        let files = [
-            ("/proc/self/cgroup", "4:memory:/docker/1f\n0::/\n"),
-            ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "1000\n"),
-            ("/sys/fs/cgroup/memory/memory.usage_in_bytes", "250\n"),
-        ];
-        assert_eq!(available_with(&files), Some(750));
+    fn no_machine_has_an_exabyte_free() {
+        assert!(ensure(1 << 60, "a grid").is_err());
     }
 }

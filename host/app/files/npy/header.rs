@@ -2,17 +2,24 @@
 
 use std::io::{self, Read, Write};
 
+use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 use warplab_exercises::Result;
 
-use super::MAGIC;
 use crate::files::Source;
 use crate::files::text::quote;
 
-/// Far above the header of any plain array.
-const MAX_LENGTH: usize = 1 << 20;
+/// The first bytes of every `.npy` file.
+pub const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// The data starts at a multiple of this.
-const ALIGNMENT: usize = 64;
+/// The longest header that NumPy itself reads.
+const MAX_LENGTH: u32 = 10_000;
+/// A shape with more digits overflows the count of elements.
+const MAX_DIGITS: usize = 19;
+/// Those of the dictionary, the shape, and a date's unit.
+const MAX_BRACKETS: usize = 3;
+
+const CUT_OFF: &str = "the file is cut off inside its .npy header";
+const NAMED_FIELDS: &str = "the array has named fields; save one of them as a plain array";
 
 pub struct Header {
     /// The dtype without its byte order: `f4`.
@@ -25,59 +32,29 @@ pub struct Header {
 impl Header {
     /// Reads the header, and gives its length in bytes too.
     pub fn read(source: &mut Source) -> Result<(Self, u64)> {
-        if !source.head().starts_with(MAGIC) {
-            return Err(source.error("this is not a .npy file; write one with numpy.save"));
-        }
-        let mut start = [0; 8];
-        fill(source, &mut start)?;
-        let width = match start[6] {
-            1 => 2,
-            2 | 3 => 4,
-            other => return Err(source.error(format!(".npy version {other} is unknown; versions 1 to 3 work"))),
+        let bytes = plain_header(source)?;
+        let header = NpyHeader::from_reader(&bytes[..])
+            .map_err(|error| source.error(format!("the .npy header is damaged: {}", quote(&error.to_string()))))?;
+        let DType::Plain(dtype) = header.dtype() else { return Err(source.error(NAMED_FIELDS)) };
+        let header = Self {
+            code: dtype.to_string()[1..].into(),
+            big_endian: dtype.endianness() == Endianness::Big,
+            fortran_order: header.order() == Order::Fortran,
+            shape: header.shape().iter().map(|&side| side.try_into().unwrap_or(usize::MAX)).collect(),
         };
-        let mut length = [0; 4];
-        fill(source, &mut length[..width])?;
-        let length = u32::from_le_bytes(length) as usize;
-        if length > MAX_LENGTH {
-            return Err(source.error(format!("the .npy header is damaged: it claims to be {length} bytes long")));
-        }
-        let mut text = vec![0; length];
-        fill(source, &mut text)?;
-        let text = String::from_utf8_lossy(&text);
-        if entry(&text, "descr").is_some_and(|dtype| dtype.starts_with('[')) {
-            return Err(source.error("the array has named fields; save one of them as a plain array"));
-        }
-        let damaged = || source.error(format!("the .npy header is damaged: {}", quote(text.trim())));
-        Ok((Self::parse(&text).ok_or_else(damaged)?, (start.len() + width + length) as u64))
+        Ok((header, bytes.len() as u64))
     }
 
-    fn parse(text: &str) -> Option<Self> {
-        let (dtype, _) = entry(text, "descr")?.strip_prefix(['\'', '"'])?.split_once(['\'', '"'])?;
-        let big_endian = dtype.starts_with('>') || (cfg!(target_endian = "big") && !dtype.starts_with('<'));
-        let order = entry(text, "fortran_order")?;
-        let fortran_order = order.starts_with("True");
-        let (sides, _) = entry(text, "shape")?.strip_prefix('(')?.split_once(')')?;
-        // Python 2 wrote long integers as `3L`.
-        let sides = sides.split(',').map(str::trim).filter(|side| !side.is_empty());
-        let shape = sides.map(|side| side.trim_end_matches('L').parse().ok()).collect::<Option<_>>()?;
-        let code = dtype.trim_start_matches(['<', '>', '|', '=']).into();
-        (fortran_order || order.starts_with("False")).then_some(Self { code, big_endian, fortran_order, shape })
-    }
-
-    /// Writes version 1, which every reader knows.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let order = match (self.code.ends_with('1'), self.big_endian) {
+        let byte_order = match (self.code.ends_with('1'), self.big_endian) {
             (true, _) => '|',
             (false, true) => '>',
             (false, false) => '<',
         };
-        let fortran_order = if self.fortran_order { "True" } else { "False" };
-        let (code, shape) = (&self.code, self.shape_text());
-        let text = format!("{{'descr': '{order}{code}', 'fortran_order': {fortran_order}, 'shape': {shape}, }}");
-        let before = MAGIC.len() + 4;
-        let length = (before + text.len() + 1).next_multiple_of(ALIGNMENT) - before;
-        out.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
-        writeln!(out, "{text:<0$}", length - 1)
+        let dtype = DType::Plain(format!("{byte_order}{}", self.code).parse().map_err(io::Error::other)?);
+        let shape: Vec<_> = self.shape.iter().map(|&side| side as u64).collect();
+        let options = WriteOptions::new_header_only().order(if self.fortran_order { Order::Fortran } else { Order::C });
+        options.dtype(dtype).shape(&shape).writer(out).write_header_only().map(drop)
     }
 
     /// The shape as Python prints it.
@@ -87,13 +64,28 @@ impl Header {
     }
 }
 
-/// The dictionary's text from the value of `key` onwards.
-fn entry<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    Some(text.split_once(key)?.1.strip_prefix(['\'', '"'])?.trim_start().strip_prefix(':')?.trim_start())
-}
-
-fn fill(source: &mut Source, buffer: &mut [u8]) -> Result<()> {
-    source
-        .read_exact(buffer)
-        .map_err(|error| source.cut_off_or_io_error(error, "the file is cut off inside its .npy header"))
+/// The header's bytes, if npyz can be trusted with them: it allocates any length that a file claims, and its parser
+/// takes exponential time over nested brackets.
+fn plain_header(source: &mut Source) -> Result<Vec<u8>> {
+    let (start, length) = match source.head().strip_prefix(MAGIC) {
+        Some(&[1, _, a, b, ..]) => (10, u32::from_le_bytes([a, b, 0, 0])),
+        Some(&[_, _, a, b, c, d, ..]) => (12, u32::from_le_bytes([a, b, c, d])),
+        Some(_) => return Err(source.error(CUT_OFF)),
+        None => return Err(source.error("this is not a .npy file; write one with numpy.save")),
+    };
+    if length > MAX_LENGTH {
+        return Err(source.error(format!("the .npy header is damaged: it claims to be {length} bytes long")));
+    }
+    let mut bytes = vec![0; start + length as usize];
+    source.read_exact(&mut bytes).map_err(|error| source.cut_off_or_io_error(error, CUT_OFF))?;
+    let text = &mut bytes[start..];
+    if text.iter().filter(|byte| b"{[(".contains(byte)).count() > MAX_BRACKETS {
+        return Err(source.error(NAMED_FIELDS));
+    }
+    if text.iter().filter(|byte| byte.is_ascii_digit()).count() > MAX_DIGITS {
+        return Err(source.error("the header promises an array that is more than any file holds"));
+    }
+    // Python 2 wrote long integers as `3L`.
+    text.iter_mut().filter(|byte| **byte == b'L').for_each(|byte| *byte = b' ');
+    Ok(bytes)
 }

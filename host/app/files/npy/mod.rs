@@ -1,4 +1,7 @@
 //! NumPy's `.npy` files, for arrays shaped (height, width) or (height, width, channels).
+//!
+//! npyz reads and writes the header. The data moves here, in one piece: npyz would make a call for each element, and
+//! would not ask whether the array fits in memory.
 
 mod header;
 mod samples;
@@ -10,15 +13,13 @@ use bytemuck::Pod;
 use half::f16;
 
 use self::header::Header;
+pub use self::header::MAGIC;
 pub(crate) use self::samples::with_raster;
 pub use self::samples::{Element, Samples};
 use super::text::quote;
 use super::{Format, Source};
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Raster, Result};
-
-/// The first bytes of every `.npy` file.
-pub const MAGIC: &[u8] = b"\x93NUMPY";
 
 const NATIVE_BIG_ENDIAN: bool = cfg!(target_endian = "big");
 

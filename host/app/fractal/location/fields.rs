@@ -40,7 +40,7 @@ impl Fields {
         while let Some(line) = reader.next_line()? {
             let is_digits = line.text.starts_with(|it: char| it.is_ascii_digit() || "eE+-.".contains(it))
                 && line.text.contains(|it: char| it.is_ascii_digit())
-                && line.text.chars().all(|it| it.is_ascii_digit() || "eE+-. ".contains(it));
+                && line.text.chars().all(|it| it.is_ascii_digit() || it.is_whitespace() || "eE+-.".contains(it));
             if let Some((key, text)) = line.text.split_once(':') {
                 let text = text.trim().trim_matches(['"', '\'']).into();
                 entries.push(Entry { key: key.trim().into(), text, line: line.number });
@@ -55,7 +55,7 @@ impl Fields {
     /// Reads TOML. A key is the path to a value, such as `location.real` or `size.0`. The tables of a list share theirs.
     pub fn from_toml(source: Source) -> Result<Self> {
         let mut fields = Self { file: source.name().display().to_string(), entries: Vec::new() };
-        let text = Reader::new(source)?.into_toml()?;
+        let text = Reader::new(source)?.into_string()?;
         let ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let line = |offset: usize| 1 + ends.partition_point(|&end| end < offset.min(text.len() - 1)) as u64;
         let table = DeTable::parse(&text).map_err(|error| Error::Input {

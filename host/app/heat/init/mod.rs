@@ -85,13 +85,13 @@ fn find_size(reader: &mut Reader, notation: &mut Notation) -> Result<[u32; 2]> {
     Err(titles.into_iter().next().unwrap_or_else(nothing))
 }
 
-/// Whether the line is a spreadsheet's `sep=;` or a Markdown fence, or names the columns, which must be in order.
+/// Whether the line is a spreadsheet's `sep=;`, or names the columns, which must be in order.
 fn names_columns(line: &Line, fields: &Fields) -> Result<bool> {
     if !is_word(fields.first()[0]) {
         return Ok(false);
     }
     let words = Fields::split_anywhere(line.text);
-    if words.count() == 1 && (words.first()[0].eq_ignore_ascii_case("sep=") || words.first()[0].starts_with("```")) {
+    if words.count() == 1 && words.first()[0].eq_ignore_ascii_case("sep=") {
         return Ok(true);
     }
     let names = if fields.count() == 1 { words.first() } else { fields.first() };

@@ -33,10 +33,9 @@ fn files_as_people_save_them_read_like_clean_ones() {
         "4 3\n2 1 -1500.5\n",
         "4,3,\r\n,,\r\n2,1,-1500.5,\r\n",
         ",4,3\n,2,1,-1500.5",
-        "```csv\n4,3\n2,1,-1500.5\n```\n",
         "sep=;\n4;3;\n2;1;-1500,5",
         "4\t3\n2\t1\t-1.500,5",
-        "４\u{3000}３\n２，１，－１５００．５",
+        "4\u{3000}3\n2\u{A0}1\u{A0}-1500.5",
         "4, 3\n2,1 -1500.5",
         "\"4\",\"3\",\"\"\n\"2\",\"1\",\"-1,500.5\"",
         "\"# a, b\"\n\"4 3\"\n\"2 1 -1500.5\"",
@@ -46,6 +45,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
     ] {
         assert_eq!(parse(text).unwrap(), clean, "{text}");
     }
+    assert_eq!(parse(b"Temp\xE9rature\n4 3\n2 1 -1500.5 # \xB0C").unwrap(), clean);
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub fn read_from(mut source: Source, folder: Option<&Path>) -> Result<Loaded> {
     }
     let source = Source::new(&file, Cursor::new(start).chain(source), None)?;
     if is_toml {
-        let text = Reader::new(source)?.into_toml()?;
+        let text = Reader::new(source)?.into_string()?;
         memory::ensure(text.len() as u128 * PARSER_BYTES, "reading the scene")?;
         return describe::read(Document { file: &file, text: &text }, folder);
     }
@@ -77,8 +77,8 @@ pub fn read_from(mut source: Source, folder: Option<&Path>) -> Result<Loaded> {
     Ok(Loaded { scene, files: model.libraries(), warnings })
 }
 
-/// Whether the first line that says something starts a table or a code fence, or gives a key its value.
+/// Whether the first line that says something starts a table, or gives a key its value.
 fn looks_like_toml(source: Source) -> Result<bool> {
     let is_pair = |text: &str| text.split_once('=').is_some_and(|(key, _)| !key.trim().contains(' '));
-    Ok(Reader::new(source)?.next_line()?.is_some_and(|line| line.text.starts_with(['[', '`']) || is_pair(line.text)))
+    Ok(Reader::new(source)?.next_line()?.is_some_and(|line| line.text.starts_with('[') || is_pair(line.text)))
 }

@@ -34,9 +34,9 @@ COUNTERS = [
     ("global load sectors", "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"),
     ("global store requests", "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"),
     ("global store sectors", "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"),
-    ("shared load passes", "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"),
+    ("shared load wavefronts", "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"),
     ("shared load conflicts", "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum"),
-    ("shared store passes", "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum"),
+    ("shared store wavefronts", "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum"),
     ("shared store conflicts", "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum"),
 ]
 
@@ -188,7 +188,7 @@ def simulated_counts(output: str) -> dict[str, Counter[str]]:
         ):
             counts[f"{access} requests"] = int(requests)
             counts[f"{access} {unit}"] = int(cost)
-            # The lessons move 4-byte words, so each pass after a request's first is a conflict.
+            # The lessons move 4-byte words, so each wavefront after the first is a conflict.
             counts[f"{access} conflicts"] = int(cost) - int(requests)
     return kernels
 

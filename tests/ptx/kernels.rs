@@ -1,6 +1,7 @@
 //! What the compiler must make of the kernels. A new kernel is covered as it is; a row in `TUNED` asks for more.
 
 use gpu_kernels::heat::resident::BAND;
+use gpu_kernels::{diffuse, heat};
 use gpu_ptx::{Instruction, Item, Kind, Module};
 use warplab::PTX;
 use warplab::inspect::{Catalog, Kernel};
@@ -15,22 +16,15 @@ struct Tuned {
 }
 
 const TUNED: &[Tuned] = &[
-    Tuned { prefix: "diffuse_tuned_chain", global_bytes: Some(16), shuffles: diffuse_shuffles, barriers: 0 },
-    Tuned { prefix: "diffuse_tuned_step", global_bytes: Some(4), shuffles: |_| 0, barriers: 0 },
+    Tuned { prefix: "diffuse_tuned_temporal", global_bytes: Some(16), shuffles: diffuse_shuffles, barriers: 0 },
+    Tuned { prefix: "diffuse_tuned_fused", global_bytes: Some(4), shuffles: |_| 0, barriers: 0 },
     Tuned { prefix: "gaussian_tuned_columns", global_bytes: Some(16), shuffles: |_| 0, barriers: 0 },
     // The tile is filled, read, and filled with the sums. Mirrored samples are loaded one by one.
     Tuned { prefix: "gaussian_tuned_rows", global_bytes: None, shuffles: |_| 0, barriers: 3 },
     // The tile is filled, mirrored at the image's sides, and blurred.
     Tuned { prefix: "gaussian_tuned_fused", global_bytes: None, shuffles: |_| 0, barriers: 3 },
-    // The chain is there four times: careful and not, at a side and not. Each of a turn's rows passes each
-    // stage, at two shuffles a time.
-    Tuned {
-        prefix: "heat_tuned",
-        global_bytes: Some(16),
-        shuffles: |name| 4 * numbers(name)[..2].iter().product::<usize>() * 2 * words(name),
-        barriers: 0,
-    },
-    // A band's rows and the one below it pass one stage.
+    Tuned { prefix: "heat_tuned", global_bytes: Some(16), shuffles: heat_shuffles, barriers: 0 },
+    // A band's rows and the one below it go through one stage.
     Tuned {
         prefix: "heat_resident",
         global_bytes: Some(16),
@@ -48,15 +42,20 @@ const TUNED: &[Tuned] = &[
     Tuned { prefix: "raytrace_tuned_children", global_bytes: None, shuffles: |_| 4 * 5, barriers: 2 },
 ];
 
-/// Two rows pass each stage, at two shuffles a channel and one for a diffusivity that varies.
-fn diffuse_shuffles(name: &str) -> usize {
-    let numbers = numbers(name);
-    2 * numbers[1] * (2 * numbers[0] + usize::from(!name.contains("_one_")))
+/// The pipeline is there four times, with boundary variants for the sides and for the top and bottom. Each row of an
+/// iteration goes through each stage, at two shuffles a time.
+fn heat_shuffles(name: &str) -> usize {
+    use heat::tuning::{Tuning, UNROLL};
+    let tuning = if words(name) == 2 { Tuning::of::<f64>() } else { Tuning::of::<f32>() };
+    4 * UNROLL * tuning.depth * 2 * words(name)
 }
 
-/// The constants in an instance's name.
-fn numbers(name: &str) -> Vec<usize> {
-    name.split('_').filter_map(|part| part.parse().ok()).collect()
+/// Two rows go through each stage, at two shuffles a channel and one for a diffusivity that varies.
+fn diffuse_shuffles(name: &str) -> usize {
+    use diffuse::tuning::Tuning;
+    let (channels, varies) = (name.rsplit('_').next().unwrap().parse().unwrap(), !name.contains("_one_"));
+    let tuning = if varies { Tuning::of::<diffuse::Huber>(channels) } else { Tuning::of::<diffuse::One>(channels) };
+    2 * tuning.depth * (2 * channels + usize::from(varies))
 }
 
 /// A shuffle moves 32 bits, so an f64 takes two.

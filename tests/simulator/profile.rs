@@ -49,7 +49,7 @@ fn sectors_equal_a_hand_count() {
 }
 
 #[test]
-fn bank_passes_equal_a_hand_count() {
+fn wavefronts_equal_a_hand_count() {
     const SHARED: Operation = Operation::SharedLoad;
     assert_eq!(loads::<f32>(SHARED, 3, 1), [1, 32, 1, 1], "a bank each");
     assert_eq!(loads::<f32>(SHARED, 3, 0), [1, 32, 1, 1], "broadcast");
@@ -65,7 +65,7 @@ fn bank_passes_equal_a_hand_count() {
 }
 
 #[test]
-fn atomics_on_one_shared_word_take_turns() {
+fn atomics_on_one_shared_word_are_serialised() {
     #[kernel]
     fn pile_up() {
         let words = gpu_std::shared_array![u32; 32];

@@ -1,9 +1,11 @@
 //! Arnold's cat map: the pixel at `(x, y)` moves to `(a·x + b·y, c·x + d·y) mod n`.
 //!
-//! An image is a grid of bytes. The kernels move a pixel as a run of `words` words, and never look inside.
+//! An image is a grid of bytes. The kernels move a pixel as `words` words, and never look inside.
 
 pub mod textbook;
+mod tile;
 pub mod tuned;
+pub mod tuning;
 
 use bytemuck::{Pod, Zeroable};
 use gpu_std::Xy;
@@ -30,7 +32,8 @@ impl Map {
         Xy::new(row(a, b), row(c, d))
     }
 
-    /// The same for a loop. Where the sums fit 32 bits, the division by `n` is prepared once, before the loop.
+    /// The same, for use in a loop. Up to `n = 46,340` the sums fit 32 bits, and the compiler can then hoist most of
+    /// the division by `n` out of the loop.
     #[inline(always)]
     fn step(self, from: Xy) -> Xy {
         let Self { entries: [a, b, c, d], n } = self;

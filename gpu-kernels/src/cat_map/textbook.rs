@@ -1,4 +1,4 @@
-//! One thread a pixel. A warp reads neighbours, and writes them all over the image.
+//! A scatter, one thread a pixel. A warp's reads are coalesced, but its writes go all over the image.
 
 use bytemuck::Pod;
 use gpu_std::{Grid, GridMut, Xy, kernel, thread};

@@ -3,10 +3,13 @@
 //! An image is one grid in which each channel of a row is a row of its own: channel `c` of row `y` is row
 //! `y·channels + c`.
 
+pub mod fused;
+mod pipeline;
 mod stage;
-pub mod step;
+mod strip;
 pub mod textbook;
 pub mod tuned;
+pub mod tuning;
 
 use core::f64::consts::LOG2_E;
 

@@ -1,6 +1,6 @@
-//! One diffusion step as a stage that rows stream through, held in the registers of a warp.
+//! Register streaming: one diffusion step as a stage that rows flow through. Lanes get neighbours by warp shuffles.
 //!
-//! Everything outside the image is 0 and stays 0. That makes the border free: a difference is
+//! The border needs no branch. Everything outside the image is 0 and stays 0, and a difference is
 //! `neighbour + weight·centre`, with a weight of −1 where the neighbour exists and of 0 where it does not.
 
 use gpu_std::{Real, warp};
@@ -10,7 +10,7 @@ use super::{Diffusivity, add_squares, carry, exchange};
 /// A lane's four adjacent pixels of a row, channel by channel.
 pub type Row<const CHANNELS: usize> = [[f32; 4]; CHANNELS];
 
-/// The weight of the centre in a difference with the column or row `neighbour`, of `count`.
+/// The centre's weight in a difference with column or row number `neighbour`, where the image has `count` of them.
 #[inline(always)]
 pub fn weight(neighbour: u32, count: u32) -> f32 {
     if neighbour < count { -1.0 } else { 0.0 }
@@ -43,7 +43,7 @@ pub struct Stage<const CHANNELS: usize> {
 }
 
 impl<const CHANNELS: usize> Stage<CHANNELS> {
-    /// A stage above the image.
+    /// A stage that has been fed only the zeros above the image.
     pub const EMPTY: Self = Self { middle: [[0.0; 4]; CHANNELS], carry: [[0.0; 4]; CHANNELS] };
 
     /// Takes the row below the middle one and its [`weight`], and returns the middle one a step later.
@@ -58,9 +58,9 @@ impl<const CHANNELS: usize> Stage<CHANNELS> {
         let (mut dx, mut dy, mut next, mut g) = (below, below, below, [0.0; 4]);
         for c in 0..CHANNELS {
             let middle = self.middle[c];
-            let beyond = warp::shuffle_idx(middle[0], columns.right_lane);
+            let from_right = warp::shuffle_idx(middle[0], columns.right_lane);
             for i in 0..4 {
-                dx[c][i] = columns.weights[i].fma(middle[i], if i < 3 { middle[i + 1] } else { beyond });
+                dx[c][i] = columns.weights[i].fma(middle[i], if i < 3 { middle[i + 1] } else { from_right });
                 dy[c][i] = weight.fma(middle[i], below[c][i]);
             }
         }

@@ -1,11 +1,14 @@
 //! Heat diffusion: `h ← h + c·((left + right + up + down)/4 − h)`, with 0 outside the grid.
 
+mod pipeline;
 pub mod resident;
 pub mod spots;
 mod stage;
+mod strip;
 pub mod sums;
 pub mod textbook;
 pub mod tuned;
+pub mod tuning;
 
 use gpu_std::Real;
 

@@ -1,7 +1,7 @@
-//! Thousands of steps a launch, for a grid small enough to live in one block's registers.
+//! A persistent kernel: thousands of steps a launch, for a grid small enough to live in one block's registers.
 //!
 //! On such a grid a launch takes longer than a step. Here each warp keeps a band of rows, four columns a lane, for
-//! the whole launch. Warps pass only their first and last rows to each other, through shared memory.
+//! the whole launch. Warps exchange only their halos, the first and last rows, through shared memory.
 
 use gpu_std::warp::WARP_SIZE;
 use gpu_std::{Grid, GridMut, Quad, Real, Xy, kernel, shared_array, thread};
@@ -31,7 +31,7 @@ pub fn heat_resident<T: Real>(from: Grid<T>, to: GridMut<T>, quarter_c: T, steps
         rows[row] = from.cast().load_or(place(row), zero).0;
     }
 
-    // Two sets take turns, so that a fast warp can write the next step's edges while a slow one still reads these.
+    // Double buffering: a fast warp can write the next step's edges while a slow one still reads this step's.
     let edges = shared_array![Quad<T>; (4 * BANDS * WARP_SIZE) as usize].grid(WARP_SIZE, 4 * BANDS);
     for step in 0..steps {
         let (firsts, lasts) = (edges.rows(step % 2 * 2 * BANDS, BANDS), edges.rows((step % 2 * 2 + 1) * BANDS, BANDS));

@@ -1,4 +1,4 @@
-//! Puts a short list of values into a grid, so that a sparse start needs no dense copy on the host.
+//! A scatter: puts a short list of values into a grid, so that a sparse start needs no dense copy on the host.
 
 use gpu_std::{GridMut, Real, Slice, Xy, kernel, thread};
 

@@ -1,4 +1,4 @@
-//! One heat step as a stage that rows stream through, held in the registers of a warp.
+//! Register streaming: one heat step as a stage that rows flow through. Lanes get their neighbours by warp shuffles.
 
 use gpu_std::{Real, warp};
 
@@ -6,8 +6,8 @@ use super::relax;
 
 /// Takes rows of one time step from the top down, and gives the rows of the next, one row behind.
 ///
-/// Each lane holds `COLUMNS` adjacent cells of a row. The warp's outermost cells have no neighbour, and
-/// what they get is meaningless.
+/// Each lane holds `COLUMNS` adjacent cells of a row. The warp's outermost cells lack a neighbour, so their
+/// results are wrong, and must lie in the halo.
 #[derive(Clone, Copy)]
 pub struct Stage<T, const COLUMNS: usize> {
     /// The row that the next `feed` will advance.
@@ -27,14 +27,14 @@ impl<T: Real, const COLUMNS: usize> Stage<T, COLUMNS> {
     #[inline(always)]
     pub fn feed(&mut self, below: [T; COLUMNS], quarter_c: [T; COLUMNS]) -> [T; COLUMNS] {
         let (mut next, mut right_down) = (below, below);
-        let beyond = warp::shuffle_down(self.middle[0], 1);
+        let from_right = warp::shuffle_down(self.middle[0], 1);
         for i in 0..COLUMNS {
-            right_down[i] = if i + 1 < COLUMNS { self.middle[i + 1] } else { beyond } + below[i];
+            right_down[i] = if i + 1 < COLUMNS { self.middle[i + 1] } else { from_right } + below[i];
             next[i] = relax(self.middle[i], self.left_up[i], right_down[i], quarter_c[i]);
         }
-        let before = warp::shuffle_up(right_down[COLUMNS - 1], 1);
+        let from_left = warp::shuffle_up(right_down[COLUMNS - 1], 1);
         for i in 0..COLUMNS {
-            self.left_up[i] = if i > 0 { right_down[i - 1] } else { before };
+            self.left_up[i] = if i > 0 { right_down[i - 1] } else { from_left };
         }
         self.middle = below;
         next
@@ -43,8 +43,8 @@ impl<T: Real, const COLUMNS: usize> Stage<T, COLUMNS> {
 
 /// `quarter_c` for each of a lane's columns, the first being `x`. A column outside the grid gets 0, so it stays 0.
 ///
-/// Beside an infinite cell it turns NaN instead. That changes nothing inside: the infinite cell turns NaN in the same
-/// step, and is nearer to every other.
+/// Beside an infinite cell it becomes 0·∞, which is NaN. That changes no result: the infinite cell becomes NaN in the
+/// same step, and its NaN reaches every cell of the grid first.
 #[inline(always)]
 pub fn coefficients<T: Real, const COLUMNS: usize>(quarter_c: T, x: u32, width: u32) -> [T; COLUMNS] {
     let mut coefficients = [T::ZERO; COLUMNS];

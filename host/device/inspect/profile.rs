@@ -19,7 +19,7 @@ const SOURCE_WIDTH: usize = 60;
 enum Waste {
     Sectors,
     Banks,
-    Turns,
+    Atomics,
     Lanes,
 }
 
@@ -28,7 +28,7 @@ impl Waste {
         let costly = line.cost > 0 && line.cost as f64 >= COSTLY * line.ideal_cost as f64;
         match line.operation {
             operation if costly && operation.is_global() => Some(Self::Sectors),
-            Operation::SharedAtomic if costly => Some(Self::Turns),
+            Operation::SharedAtomic if costly => Some(Self::Atomics),
             _ if costly => Some(Self::Banks),
             _ => (idle_share(line) > IDLE).then_some(Self::Lanes),
         }
@@ -41,8 +41,10 @@ impl Waste {
                 "scattered",
                 "let neighbouring lanes (thread x) take neighbouring elements; move a wide element as a Quad",
             ),
-            Self::Banks => ("conflict", "lanes meet in one bank; pad the tile's rows, or index it along a row"),
-            Self::Turns => ("contended", "atomics on one bank take turns; combine within the warp first, by shuffles"),
+            Self::Banks => {
+                ("conflict", "lanes want different words of one bank; pad the tile's rows, or index it along a row")
+            }
+            Self::Atomics => ("contended", "atomics on one bank are serialised; reduce within the warp first"),
             Self::Lanes => ("idle", "give the work to consecutive threads, so that whole warps work or rest"),
         }
     }
@@ -72,14 +74,15 @@ pub fn profile_table(profile: &Profile, modules: &[Module]) -> String {
     }
     let kernels: Vec<_> =
         profile.lines.chunk_by(|a, b| a.kernel == b.kernel).map(|lines| kernel_table(lines, modules)).collect();
-    let key = "Costs are per request, which is one access by one warp: 32-byte sectors of global memory, or passes\n\
-               over the banks of shared memory.";
+    let key = "Costs are per request, which is one access by one warp: 32-byte sectors of global memory, or wavefronts\n\
+               of shared memory, in each of which a bank serves one word.";
     format!("{}\n\n{key}", kernels.join("\n\n"))
 }
 
 fn kernel_table(lines: &[LineProfile], modules: &[Module]) -> String {
     let requests = lines.iter().map(|line| line.requests).sum();
-    let header = ["line", "access", "requests", "sectors", "passes", "ideal", "idle lanes"].map(String::from).to_vec();
+    let header =
+        ["line", "access", "requests", "sectors", "wavefronts", "ideal", "idle lanes"].map(String::from).to_vec();
     let figures = columns::table(&[header].into_iter().chain(lines.iter().map(figures)).collect::<Vec<_>>(), 2);
     let mut wastes: Vec<_> = lines.iter().map(|line| Waste::of(line, requests)).collect();
 
@@ -101,14 +104,14 @@ fn kernel_table(lines: &[LineProfile], modules: &[Module]) -> String {
 
 fn figures(line: &LineProfile) -> Vec<String> {
     let each = |total: u64| format!("{:.1}", total as f64 / line.requests as f64);
-    let [sectors, passes, ideal] = match line.operation {
+    let [sectors, wavefronts, ideal] = match line.operation {
         Operation::Mark => Default::default(),
         operation if operation.is_global() => [each(line.cost), String::new(), each(line.ideal_cost)],
         _ => [String::new(), each(line.cost), each(line.ideal_cost)],
     };
     let file = Path::new(line.file).file_name().unwrap_or_default().display();
     let (place, idle) = (format!("{file}:{}", line.line), format!("{:.0}%", 100.0 * idle_share(line)));
-    vec![place, name(line.operation).into(), line.requests.to_string(), sectors, passes, ideal, idle]
+    vec![place, name(line.operation).into(), line.requests.to_string(), sectors, wavefronts, ideal, idle]
 }
 
 /// A line for each kind of access, with the sums that a GPU's own counters give.
@@ -120,7 +123,7 @@ fn totals(lines: &[LineProfile]) -> impl Iterator<Item = String> {
         *cost += line.cost;
     }
     sums.into_iter().map(|(operation, (requests, cost))| {
-        let unit = if operation.is_global() { "sectors" } else { "passes" };
+        let unit = if operation.is_global() { "sectors" } else { "wavefronts" };
         format!("total {}: {requests} requests, {cost} {unit}", name(operation))
     })
 }

@@ -5,25 +5,26 @@ use std::mem::swap;
 use bytemuck::Pod;
 use gpu_kernels::cat_map::Map;
 use gpu_kernels::cat_map::textbook::{cat_map_per_step, cat_map_textbook};
-use gpu_kernels::cat_map::tuned::{THREADS, Tiling, cat_map_tuned};
+use gpu_kernels::cat_map::tuned::{Tiling, cat_map_tuned};
+use gpu_kernels::cat_map::tuning::{THREADS, max_run};
 use warplab_device::{Device, GridBuffer, Shape};
 
 use super::Method;
 use super::matrix::{Residues, gcd};
 use crate::{Progress, Raster, Result};
 
-/// The course's blocks.
+/// The block of the kernels that have one thread for each pixel.
 const BLOCK: [u32; 2] = [32, 32];
 /// Steps of single pixels in one launch of the textbook kernel: a fraction of a second on a GPU.
 const PIXEL_STEPS: u64 = 1 << 35;
 /// Tiles across a band. A wave of blocks then covers some thousands of pixels each way.
 const BAND: u32 = 16;
-/// A pixel too long for a tile of this side fills sectors on its own.
+/// The smallest tile's side. Pixels too long for it fill whole sectors on their own, and need no transpose.
 const LEAST_SIDE: u32 = 4;
 /// Shears that are tried as the first of two passes.
 const SHEARS: i128 = 64;
 
-/// The two copies of the image, which swap roles after each pass.
+/// Ping-pong buffers: two copies of the image, which swap roles after each pass.
 pub struct Images {
     device: Device,
     pub current: GridBuffer<u8>,
@@ -42,23 +43,17 @@ impl Images {
         Ok(Self { device: device.clone(), current, next, bytes, passes: 0 })
     }
 
-    /// Moves each pixel as a run of the widest word that divides it.
+    /// Moves each pixel in words, the widest that divide it.
     pub fn advance(&mut self, kernel: Method, map: Residues, steps: u64, progress: Progress) -> Result<()> {
         match self.bytes.trailing_zeros() {
-            0 => self.advance_in::<u8, 128, 4>(kernel, map, steps, progress),
-            1 => self.advance_in::<u16, 64, 4>(kernel, map, steps, progress),
-            2 => self.advance_in::<u32, 64, 4>(kernel, map, steps, progress),
-            _ => self.advance_in::<u64, 32, 4>(kernel, map, steps, progress),
+            0 => self.advance_in::<u8>(kernel, map, steps, progress),
+            1 => self.advance_in::<u16>(kernel, map, steps, progress),
+            2 => self.advance_in::<u32>(kernel, map, steps, progress),
+            _ => self.advance_in::<u64>(kernel, map, steps, progress),
         }
     }
 
-    fn advance_in<T: Pod, const RUN: u32, const BATCH: usize>(
-        &mut self,
-        kernel: Method,
-        map: Residues,
-        steps: u64,
-        progress: Progress,
-    ) -> Result<()> {
+    fn advance_in<T: Pod>(&mut self, kernel: Method, map: Residues, steps: u64, progress: Progress) -> Result<()> {
         let (device, words, pixels) = (self.device.clone(), self.bytes / size_of::<T>() as u32, map.n * map.n);
         let cover = Shape::cover([map.n as usize; 2], BLOCK);
         let mut follow = |map, steps| {
@@ -74,13 +69,13 @@ impl Images {
                 progress.launch_passes(&device, (steps, per_pass), pixels, |steps| follow(map, steps))
             }
             Method::Tuned => {
-                let (power, side) = (map.power(steps.into()), RUN / words);
+                let (power, side) = (map.power(steps.into()), max_run::<T>() / words);
                 if side < LEAST_SIDE {
                     follow(power, 1)?;
                 } else {
                     for factor in factors(power, side) {
                         let (shape, tiling) = tiling(factor, side, words);
-                        self.pass(|from, to| device.launch(shape, cat_map_tuned::<T, RUN, BATCH>(from, to, tiling)))?;
+                        self.pass(|from, to| device.launch(shape, cat_map_tuned::<T>(from, to, tiling)))?;
                     }
                 }
                 progress.add(steps)

@@ -1,7 +1,7 @@
-//! Diffusion on the CPU: threads, SIMD, and many steps for one trip through memory.
+//! Diffusion on the CPU: temporal blocking, with threads and SIMD.
 //!
-//! As in the tuned kernel, the image is cut into overlapping tiles, and each row of a tile passes through a chain of
-//! stages, one for each time step. A tile is diffused as if it were the whole image, which spoils only the overlap.
+//! As in the tuned kernel, the image is cut into tiles with halos, and each row of a tile goes through a pipeline of
+//! stages, one for each time step. A tile is diffused as if it were the whole image, which is wrong only in the halo.
 
 use std::mem::swap;
 
@@ -15,9 +15,9 @@ use crate::{Progress, Result};
 
 /// Steps in a pass.
 const DEPTH: usize = 8;
-/// The columns that a tile stores. With the overlap they make whole vectors, and the stages stay in a core's cache.
+/// The columns that a tile stores. With the halo they make whole vectors, and the stages stay in a core's cache.
 const TILE_COLUMNS: usize = 256 - 2 * DEPTH;
-/// The most rows in a tile. Fewer would waste more on overlap, and more would leave threads idle at the end.
+/// The most rows in a tile. Fewer would waste more on the halo, and more would leave threads idle at the end.
 const TILE_ROWS: usize = 256;
 
 pub struct Grids {
@@ -38,7 +38,7 @@ impl Grids {
         let layout @ Layout { width, height, channels } = self.layout;
         let rows = height.div_ceil(height.div_ceil(TILE_ROWS));
         for count in split(steps.count, DEPTH as u64) {
-            let rates = &steps.take::<DEPTH>()[..count as usize];
+            let rates = &steps.take::<DEPTH>(DEPTH)[..count as usize];
             let pass = Pass { from: &self.current, layout, constant: steps.constant, rates };
             simd::for_each_tile(&mut self.next, width, [TILE_COLUMNS, rows * channels], |[x, row], to| {
                 simd::dispatch(

@@ -1,4 +1,4 @@
-//! How an image lies on an engine: each channel of a row is a row of its own.
+//! How an image lies on an engine: interleaved by line, so that each channel of a row is a row of its own.
 
 use rayon::prelude::*;
 

@@ -122,8 +122,8 @@ struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    /// The rates of the next `N` steps, with 0 for those past the end.
-    fn take<const N: usize>(&mut self) -> [f32; N] {
-        std::array::from_fn(|_| self.rates.next().unwrap_or(0.0))
+    /// The rates of the next `count` steps, or of as many as are left, and then zeros.
+    fn take<const N: usize>(&mut self, count: usize) -> [f32; N] {
+        std::array::from_fn(|step| if step < count { self.rates.next().unwrap_or(0.0) } else { 0.0 })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::mem::swap;
 
-use gpu_kernels::diffuse::step::diffuse_tuned_step;
+use gpu_kernels::diffuse::fused::diffuse_tuned_fused;
 use gpu_kernels::diffuse::textbook::{
     diffuse_divergence, diffuse_gradient, diffuse_laplacian, diffuse_scale, diffuse_update,
 };
-use gpu_kernels::diffuse::tuned::{diffuse_tuned_chain, strip_width};
+use gpu_kernels::diffuse::tuned::diffuse_tuned_temporal;
+use gpu_kernels::diffuse::tuning::{MAX_DEPTH, Tuning};
 use gpu_std::warp::WARP_SIZE;
 use warplab_device::{Device, GridBuffer, Shape};
 
@@ -31,7 +32,7 @@ pub fn bytes_for(layout: Layout, variant: Variant, model: Model) -> u128 {
     copies * GridBuffer::<f32>::bytes_for(layout.width as u32, layout.rows() as u32)
 }
 
-/// The two copies of the image, which swap roles after each pass.
+/// Ping-pong buffers: two copies of the image, which swap roles after each pass.
 pub struct Grids {
     device: Device,
     variant: Variant,
@@ -73,53 +74,54 @@ impl Grids {
         if let Some([dx, dy]) = &mut self.flux {
             let Self { device, current: image, next: divergence, .. } = self;
             return progress.launch_passes(device, (steps.count, 1), self.layout.samples() as u64, |_| {
-                let [rate] = steps.take();
+                let [rate] = steps.take(1);
                 device.launch(samples, diffuse_gradient(&*image, &mut *dx, &mut *dy, channels))?;
                 device.launch(pixels, diffuse_scale::<G>(&mut *dx, &mut *dy, channels, constant))?;
                 device.launch(samples, diffuse_divergence(&*dx, &*dy, &mut *divergence, channels))?;
                 Ok(device.launch(samples, diffuse_update(&mut *image, &*divergence, rate))?)
             });
         }
-        // A stage takes eight registers for each channel, so more channels mean a shorter chain.
         match (self.variant, channels) {
-            (Variant::Textbook, _) => self.passes(steps, progress, |device, from, to, [tau]| {
+            (Variant::Textbook, _) => self.passes(steps, 1, progress, |device, from, to, [tau]| {
                 device.launch(samples, diffuse_laplacian(from, to, channels, tau))
             }),
-            _ if G::UNIFORM => self.chain::<G, 1, 12, 12>(steps, progress),
-            (_, 1) => self.chain::<G, 1, 8, 12>(steps, progress),
-            (_, 2) => self.chain::<G, 2, 8, 8>(steps, progress),
-            (_, 3) => self.chain::<G, 3, 6, 8>(steps, progress),
-            (_, 4) => self.chain::<G, 4, 4, 8>(steps, progress),
-            _ => self.passes(steps, progress, |device, from, to, [rate]| {
-                device.launch(pixels, diffuse_tuned_step::<G>(from, to, channels, constant, rate))
+            _ if G::UNIFORM => self.strips::<G, 1>(steps, progress),
+            (_, 1) => self.strips::<G, 1>(steps, progress),
+            (_, 2) => self.strips::<G, 2>(steps, progress),
+            (_, 3) => self.strips::<G, 3>(steps, progress),
+            (_, 4) => self.strips::<G, 4>(steps, progress),
+            _ => self.passes(steps, 1, progress, |device, from, to, [rate]| {
+                device.launch(pixels, diffuse_tuned_fused::<G>(from, to, channels, constant, rate))
             }),
         }
     }
 
-    fn chain<G: kernels::Diffusivity, const CHANNELS: usize, const DEPTH: usize, const WARPS: u32>(
+    fn strips<G: kernels::Diffusivity, const CHANNELS: usize>(
         &mut self,
         steps: &mut Steps,
         progress: Progress,
     ) -> Result<()> {
         let (height, channels, constant) = (self.layout.height as u32, self.layout.channels as u32, steps.constant);
-        let (strips, layers) = (self.current.width().div_ceil(strip_width(DEPTH)), channels / CHANNELS as u32);
-        let rows = rows_per_strip(&self.device, [strips.saturating_mul(layers), height], WARPS, 2 * DEPTH as u32);
+        let tuning @ Tuning { depth, warps } = Tuning::of::<G>(CHANNELS);
+        let (strips, layers) = (self.current.width().div_ceil(tuning.strip_width()), channels / CHANNELS as u32);
+        let rows = rows_per_strip(&self.device, [strips.saturating_mul(layers), height], warps, depth as u32);
         let shape = Shape::new([strips, height.div_ceil(rows), layers], [WARP_SIZE]);
-        self.passes(steps, progress, |device, from, to, rates: [f32; DEPTH]| {
-            let call = diffuse_tuned_chain::<G, CHANNELS, DEPTH, WARPS>(from, to, channels, constant, rates, rows);
-            device.launch(shape, call)
+        self.passes(steps, depth, progress, |device, from, to, rates: [f32; MAX_DEPTH]| {
+            device.launch(shape, diffuse_tuned_temporal::<G, CHANNELS>(from, to, channels, constant, rates, rows))
         })
     }
 
-    fn passes<const DEPTH: usize>(
+    /// Does `steps` in passes of `depth`, and calls `pass` with the rates of each.
+    fn passes<const N: usize>(
         &mut self,
         steps: &mut Steps,
+        depth: usize,
         progress: Progress,
-        pass: impl Fn(&Device, &GridBuffer<f32>, &mut GridBuffer<f32>, [f32; DEPTH]) -> warplab_device::Result<()>,
+        pass: impl Fn(&Device, &GridBuffer<f32>, &mut GridBuffer<f32>, [f32; N]) -> warplab_device::Result<()>,
     ) -> Result<()> {
         let Self { device, layout, current, next, .. } = self;
-        progress.launch_passes(device, (steps.count, DEPTH as u32), layout.samples() as u64, |_| {
-            pass(device, current, next, steps.take())?;
+        progress.launch_passes(device, (steps.count, depth as u32), layout.samples() as u64, |_| {
+            pass(device, current, next, steps.take(depth))?;
             swap(current, next);
             Ok(())
         })

@@ -99,7 +99,7 @@ fn cycle_limits(diffusivity: Diffusivity) -> (f64, usize) {
     }
 }
 
-/// Orders steps, the shortest being first, so that no part of a cycle amplifies much.
+/// Leja ordering: keeps the shortest step first, and orders the rest so that no part of a cycle amplifies errors much.
 ///
 /// A step of τ wipes out the pattern that decays at the rate 1/τ. Each next step is the one whose pattern the steps so
 /// far have left largest.

@@ -21,7 +21,7 @@ impl<'a> Progress<'a> {
     }
 
     #[doc(hidden)]
-    pub fn add(self, work: u64) -> Result<()> {
+    pub fn add(&self, work: u64) -> Result<()> {
         self.0(work).continue_value().ok_or(Error::Cancelled)
     }
 
@@ -31,6 +31,7 @@ impl<'a> Progress<'a> {
     }
 
     /// Does `steps` steps over `cells` cells in passes of at most `per_pass`, calling `launch` with each pass's steps.
+    /// A pass is one trip of the whole grid through memory.
     ///
     /// Now and then it waits for the device, so that the progress is real and an interrupt finds a short queue.
     pub(crate) fn launch_passes(

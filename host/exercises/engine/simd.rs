@@ -19,14 +19,14 @@ pub fn dispatch<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
-/// Stops the compiler from vectorising across the turns of a loop whose body is already a vector, which it would do
-/// with slow gathers.
+/// Stops the compiler from vectorising across the iterations of a loop whose body is already a vector, which it would
+/// do with slow gathers.
 #[inline(always)]
 pub fn keep_loop_as_written() {
     std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
 }
 
-/// Asks for `values` to be brought near. The hardware does not foresee short runs that lie far apart.
+/// Prefetches `values` into the cache. The hardware's own prefetcher misses short runs that lie far apart.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T]) {
     #[cfg(target_arch = "x86_64")]
@@ -38,7 +38,7 @@ pub fn prefetch<T>(values: &[T]) {
     let _ = values;
 }
 
-/// Makes the system supply the pages of fresh zeros now, on all threads, and not one by one in the middle of the work.
+/// Pre-faults the pages of fresh zeros on all threads, so that the work does not stop for them one by one.
 pub fn touch<T: Pod + Send>(zeros: &mut [T]) {
     const PAGE: usize = 4096;
     zeros.par_chunks_mut(PAGE / size_of::<T>()).with_min_len(512).for_each(|page| page[0] = T::zeroed());

@@ -4,10 +4,11 @@ use warplab_device::Device;
 
 /// How many rows each warp should store, of a grid that is `strips` wide and `height` tall.
 ///
-/// A multiprocessor holds `warps` at once, and each reads `overlap` more rows than it stores. Tall strips waste less
-/// on overlap, but the device should be full, and its last wave of warps no emptier than the others.
-pub fn rows_per_strip(device: &Device, [strips, height]: [u32; 2], warps: u32, overlap: u32) -> u32 {
-    // No warp walks for so long that a launch would.
+/// A multiprocessor holds `warps` at once, and each also reads `halo` rows above its strip and as many below. Tall
+/// strips waste less on the halo, but the device should be full, and its last *wave* of resident warps no emptier than
+/// the others (the tail effect).
+pub fn rows_per_strip(device: &Device, [strips, height]: [u32; 2], warps: u32, halo: u32) -> u32 {
+    // This keeps a launch short on the tallest grids.
     const MAX_ROWS: u32 = 1 << 14;
     const MAX_WAVES: u64 = 16;
 
@@ -19,7 +20,7 @@ pub fn rows_per_strip(device: &Device, [strips, height]: [u32; 2], warps: u32, o
     };
     let duration = |rows: &u32| {
         let waves = (u64::from(strips) * u64::from(height.div_ceil(*rows))).div_ceil(at_once);
-        waves * u64::from(rows + overlap)
+        waves * u64::from(rows + 2 * halo)
     };
     (1..=MAX_WAVES).map(rows_for).min_by_key(duration).unwrap_or(height)
 }

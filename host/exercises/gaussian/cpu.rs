@@ -1,4 +1,5 @@
-//! The blur with threads and SIMD. Each tile does both passes, so what lies between them stays in the cache.
+//! The blur on the CPU: cache blocking, with threads and SIMD. Each tile does both filters, so the row filter's results
+//! stay in the cache.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -18,7 +19,7 @@ const TILE_COLUMNS: usize = 6 * STRIP;
 const TILE_ROWS: usize = 256;
 /// A tile is at least so many radii tall, so that few rows are blurred by two tiles.
 const TILE_RADII: usize = 8;
-/// Rows that the second pass finishes together. They lie far apart in memory, so more would thrash the cache.
+/// Rows that the column filter finishes together. They lie far apart in memory, so more would thrash the cache.
 const BAND: usize = 16;
 
 /// A copy of `samples`, whose pages all threads have touched.

@@ -32,9 +32,9 @@ pub const MAX_SIGMA: f64 = 10_000.0;
 const MAX_SIDE: usize = 1 << 29;
 
 /// `image`, blurred. `sigma` is in pixels, from 0, which changes nothing, to [`MAX_SIGMA`]. Each sample is two units of
-/// `progress`, one for each pass.
+/// `progress`, one for the row filter and one for the column filter.
 ///
-/// The samples should be finite. One that is not spoils a few more pixels than the weights reach.
+/// The samples should be finite. One that is not makes NaNs a few pixels further off than the weights reach.
 pub fn run(
     engine: &Engine,
     variant: Variant,

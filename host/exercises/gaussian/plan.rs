@@ -2,22 +2,21 @@
 
 use gpu_kernels::gaussian::columns::{self, gaussian_tuned_columns};
 use gpu_kernels::gaussian::fused::{self, gaussian_tuned_fused};
-use gpu_kernels::gaussian::rows::{self, gaussian_tuned_rows, tile_quads};
+use gpu_kernels::gaussian::rows::{self, gaussian_tuned_rows, swizzle, tile_quads};
 use gpu_kernels::gaussian::textbook::{gaussian_columns, gaussian_rows};
 use gpu_std::Xy;
 use gpu_std::warp::WARP_SIZE;
 use warplab_device::{self as device, Buffer, Device, GridBuffer, Shape};
 
 use super::Weights;
+use crate::engine::strips::rows_per_strip;
 use crate::{Progress, Raster, Result, Variant};
 
 const TEXTBOOK_BLOCK: [u32; 2] = [32, 8];
-/// Rows that a thread of the tuned column pass sums at once, which take 64 of its 128 registers.
-const COLUMN_ROWS: usize = 16;
 /// The quads of shared memory that a block may have.
 const TILE_QUADS: u32 = 48 * 1024 / 16;
 
-/// The pass along the rows goes from `image` to `between`, and the pass down the columns back.
+/// The row filter goes from `image` to `between`, and the column filter back.
 pub struct Grids {
     device: Device,
     variant: Variant,
@@ -37,7 +36,7 @@ impl Grids {
             across.resize(across.len().next_multiple_of(rows::CHUNK), 0.0);
         }
         if variant == Variant::Tuned {
-            down = [vec![0.0; COLUMN_ROWS - 1], down, vec![0.0; COLUMN_ROWS + columns::CHUNK]].concat();
+            down = [vec![0.0; columns::ROWS - 1], down, vec![0.0; columns::ROWS + columns::CHUNK]].concat();
         }
         Ok(Self {
             device: device.clone(),
@@ -68,13 +67,13 @@ impl Grids {
         let textbook = Shape::cover(size.map(|side| side as usize), TEXTBOOK_BLOCK);
 
         match has_tuned_rows(self.variant, self.channels) {
-            true => self.tuned_rows::<17, 4>(across, &weights.across),
+            true => self.tuned_rows(across, &weights.across),
             false => across.launch(textbook, |shape, first| {
                 device.launch(shape, gaussian_rows(&self.image, &mut self.between, &self.across, self.channels, first))
             }),
         }?;
         match self.variant {
-            Variant::Tuned => self.tuned_columns::<COLUMN_ROWS, 4, 4>(down),
+            Variant::Tuned => self.tuned_columns(down),
             Variant::Textbook => down.launch(textbook, |shape, first| {
                 device.launch(shape, gaussian_columns(&self.between, &mut self.image, &self.down, first))
             }),
@@ -89,47 +88,45 @@ impl Grids {
         let Self { device, image, between, .. } = self;
         let [width, height] = pass.size;
         let strips = width.div_ceil(fused::WIDTH);
-        let rows = crate::engine::strips::rows_per_strip(device, [strips, height], fused::BLOCKS, 2 * RADIUS as u32);
+        let rows = rows_per_strip(device, [strips, height], fused::BLOCKS, RADIUS as u32);
         let shape = Shape::new([strips, height.div_ceil(rows)], [fused::THREADS]);
         pass.launch(shape.with_shared_bytes(fused::shared_bytes(RADIUS, CHANNELS)), |shape, first| {
             device.launch(shape, gaussian_tuned_fused::<RADIUS, CHANNELS>(&*image, &mut *between, weights, rows, first))
         })?;
         std::mem::swap(image, between);
-        // That was the second pass too.
+        // That was the column filter too.
         pass.progress.add(u64::from(width) * u64::from(height))
     }
 
-    fn tuned_rows<const RUN: usize, const BLOCKS: u32>(&mut self, pass: Pass, weights: &[f32]) -> Result<()> {
+    fn tuned_rows(&mut self, pass: Pass, weights: &[f32]) -> Result<()> {
         let Self { device, image, between, across, channels, .. } = self;
         let ([width, height], radius, channels) = (pass.size, pass.taps / 2, *channels);
-        let blocks = |threads: u32| width.div_ceil(threads * RUN as u32);
-        // The block that covers a row with the fewest warps. Each block costs a little too, for its overlap.
-        let cost = |&threads: &u32| blocks(threads) * (4 * threads.div_ceil(WARP_SIZE) + 1);
-        // An odd number of channels is free of bank conflicts only in whole sets of 32 runs.
-        let runs = if channels % 2 == 1 && 32 * channels <= rows::MAX_THREADS { 32 } else { 4 };
-        let sizes = (runs * channels..=rows::MAX_THREADS).step_by((runs * channels) as usize);
-        let threads = sizes.min_by_key(cost).unwrap_or(rows::MAX_THREADS);
+        let blocks = |threads: u32| width.div_ceil(threads * rows::RUN as u32);
+        // The block that covers a row with the fewest warps. Each block costs a little too, for its halo.
+        let cost = |threads: u32| blocks(threads) * (4 * threads.div_ceil(WARP_SIZE) + 1);
+        // Before that comes being free of bank conflicts, if any size is.
+        let conflicts = |threads| swizzle::is_needed(channels) && !swizzle::applies(threads, channels);
+        let sizes = (4 * channels..=rows::MAX_THREADS).step_by(4 * channels as usize);
+        let threads = sizes.min_by_key(|&threads| (conflicts(threads), cost(threads))).unwrap_or(rows::MAX_THREADS);
 
-        let near = std::array::from_fn(|tap| weights.get(tap).copied().unwrap_or(0.0));
-        let quads = |chunks| tile_quads(threads * RUN as u32, channels, chunks);
+        let first_weights = std::array::from_fn(|tap| weights.get(tap).copied().unwrap_or(0.0));
+        let quads = |chunks| tile_quads(threads * rows::RUN as u32, channels, chunks);
         let fitting = (1..=pass.taps.div_ceil(rows::CHUNK as u32)).take_while(|&chunks| quads(chunks) <= TILE_QUADS);
         let chunks = fitting.last().unwrap_or(1);
         let shape = Shape::new([blocks(threads), height], [threads]).with_shared_bytes(16 * quads(chunks) as usize);
         pass.launch(shape, |shape, first| {
-            let kernel = gaussian_tuned_rows::<RUN, BLOCKS>;
-            device.launch(shape, kernel(&*image, &mut *between, &*across, near, radius, channels, chunks, first))
+            let (from, to) = (&*image, &mut *between);
+            let call = gaussian_tuned_rows(from, to, &*across, first_weights, radius, channels, chunks, first);
+            device.launch(shape, call)
         })
     }
 
-    fn tuned_columns<const ROWS: usize, const WARPS: u32, const BLOCKS: u32>(&mut self, pass: Pass) -> Result<()> {
+    fn tuned_columns(&mut self, pass: Pass) -> Result<()> {
         let Self { device, image, between, down, .. } = self;
         let ([width, height], radius) = (pass.size.map(|side| side as usize), pass.taps / 2);
-        let shape = Shape::cover([width.div_ceil(4), height.div_ceil(ROWS)], [WARP_SIZE, WARPS]);
+        let shape = Shape::cover([width.div_ceil(4), height.div_ceil(columns::ROWS)], [WARP_SIZE, columns::WARPS]);
         pass.launch(shape, |shape, first| {
-            device.launch(
-                shape,
-                gaussian_tuned_columns::<ROWS, WARPS, BLOCKS>(&*between, &mut *image, &*down, radius, first),
-            )
+            device.launch(shape, gaussian_tuned_columns(&*between, &mut *image, &*down, radius, first))
         })
     }
 }
@@ -139,7 +136,7 @@ fn has_tuned_rows(variant: Variant, channels: u32) -> bool {
     variant == Variant::Tuned && channels <= rows::MAX_THREADS / 4
 }
 
-/// One pass over a grid of `size` samples.
+/// One trip through memory of a grid of `size` samples.
 #[derive(Clone, Copy)]
 struct Pass<'a> {
     device: &'a Device,

@@ -6,7 +6,7 @@ use crate::engine::check::Extent;
 use crate::engine::memory;
 use crate::{Check, Error, Progress, Raster, Result};
 
-/// The memory that [`check`] takes for each sample: an f64 after each pass.
+/// The memory that [`check`] takes for each sample: an f64 after each filter.
 pub const CHECK_BYTES: u128 = 16;
 
 /// Compares `result` with the reference's blur of `input`. It reports as much `progress` as
@@ -14,9 +14,9 @@ pub const CHECK_BYTES: u128 = 16;
 ///
 /// No sample may be off by 1/256 of its channel's range, or by more than rounding can do.
 ///
-/// That is `(n + 4)·ε/2·L`, where `n` counts the taps of both passes and `L` is the largest magnitude in `input`.
+/// That is `(n + 4)·ε/2·L`, where `n` counts the taps of both filters and `L` is the largest magnitude in `input`.
 /// The weights are positive and add up to 1, so no partial sum exceeds `L`, and each tap rounds one by at most `ε/2·L`.
-/// Rounding the weights costs as much again once a pass, and the last two cover the errors of the errors.
+/// Rounding the weights costs as much again once a filter, and the last two cover the errors of the errors.
 pub fn check(result: &Raster<f32>, input: &Raster<f32>, sigma: f64, progress: Progress) -> Result<Check> {
     super::validate(input, sigma)?;
     let [width, height, channels] = input.shape();

@@ -1,6 +1,6 @@
-//! The weights of the two passes.
+//! The weights of the row filter and the column filter.
 
-/// An odd number of taps for each pass, which add up to 1.
+/// An odd number of taps for each filter, which add up to 1.
 pub struct Weights {
     pub across: Vec<f32>,
     pub down: Vec<f32>,
@@ -11,7 +11,7 @@ impl Weights {
         Self { across: folded(sigma, width), down: folded(sigma, height) }
     }
 
-    /// The weights from the centre outwards, then zeros, if `N` hold them and they serve both sides of both passes.
+    /// The weights from the centre outwards, then zeros, if `N` hold them and both filters are symmetric and equal.
     pub fn half<const N: usize>(&self) -> Option<[f32; N]> {
         let half = &self.across[self.across.len() / 2..];
         let serves = half.len() <= N && self.across == self.down && self.across.iter().eq(self.across.iter().rev());

@@ -1,6 +1,6 @@
-//! Heat on the CPU: threads, SIMD, and many steps for one trip through memory.
+//! Heat on the CPU: temporal blocking, with threads and SIMD.
 //!
-//! As in the tuned kernel, the grid is cut into overlapping tiles, and each row of a tile passes through a chain of
+//! As in the tuned kernel, the grid is cut into tiles with halos, and each row of a tile goes through a pipeline of
 //! time steps. Each step keeps its last three rows, and all of them together fit in a core's cache.
 
 use std::mem::swap;
@@ -16,13 +16,13 @@ use crate::engine::progress::split;
 use crate::engine::simd::{self, LANES};
 use crate::{Progress, Real, Result};
 
-/// The most rows in a tile. Fewer would waste more on overlap, and more would leave threads idle at the end.
+/// The most rows in a tile. Fewer would waste more on the halo, and more would leave threads idle at the end.
 const TILE_ROWS: usize = 512;
-/// Steps in one pass, and bytes in a tile's row, overlap included. Three rows of each step then fit a 48 KiB L1 cache.
+/// Steps in one pass, and bytes in a tile's row, halo included. Three rows of each step then fit a 48 KiB L1 cache.
 const DEPTH: usize = 12;
 const TILE_ROW_BYTES: usize = 1024;
-/// How many rows ahead memory is asked for.
-const AHEAD: usize = 4;
+/// The prefetch distance, in rows.
+const PREFETCH_ROWS: usize = 4;
 
 pub struct Grids<T> {
     width: usize,
@@ -100,10 +100,10 @@ impl<T: Real> Pass<'_, T> {
                     row.fill(T::ZERO);
                 } else if step == 0 {
                     row[..columns.len()].copy_from_slice(&self.from[y * width..][columns.clone()]);
-                    if y + AHEAD < height {
-                        simd::prefetch(&self.from[(y + AHEAD) * width..][columns.clone()]);
+                    if y + PREFETCH_ROWS < height {
+                        simd::prefetch(&self.from[(y + PREFETCH_ROWS) * width..][columns.clone()]);
                     }
-                    if let Some(target) = to.get((y + AHEAD).wrapping_sub(top + steps)) {
+                    if let Some(target) = to.get((y + PREFETCH_ROWS).wrapping_sub(top + steps)) {
                         simd::prefetch(target);
                     }
                 } else {

@@ -7,20 +7,24 @@ use gpu_kernels::heat::resident::{self, heat_resident};
 use gpu_kernels::heat::spots::heat_spots;
 use gpu_kernels::heat::sums::{TILE_HEIGHT, TILE_WIDTH, Term, heat_sums};
 use gpu_kernels::heat::textbook::heat_textbook;
-use gpu_kernels::heat::tuned::{heat_tuned, strip_width};
+use gpu_kernels::heat::tuned::heat_tuned;
+use gpu_kernels::heat::tuning::Tuning;
 use gpu_std::Xy;
 use gpu_std::warp::WARP_SIZE;
 use warplab_device::{Buffer, Device, GridBuffer, Shape};
 
 use super::{Initial, Spot};
+use crate::engine::strips::rows_per_strip;
 use crate::{Progress, Real, Result, Variant};
 
+/// The block of the textbook kernel.
+const TEXTBOOK_BLOCK: [u32; 2] = [32, 8];
 /// Steps in one launch of the resident kernel: a few milliseconds on a GPU, and about a second on the simulator.
 const RESIDENT_STEPS: u32 = 4096;
 /// Cells of a dense start that are converted and uploaded at a time.
 const UPLOAD_CELLS: usize = 1 << 20;
 
-/// The two copies of the grid, which swap roles after each pass.
+/// Ping-pong buffers: two copies of the grid, which swap roles after each pass.
 pub struct Grids<T> {
     device: Device,
     variant: Variant,
@@ -48,7 +52,7 @@ impl<T: Real> Grids<T> {
         let (width, height) = (self.current.width(), self.current.height());
         match self.variant {
             Variant::Textbook => {
-                let shape = Shape::cover([width as usize, height as usize], [32, 8]);
+                let shape = Shape::cover([width as usize, height as usize], TEXTBOOK_BLOCK);
                 self.passes((steps, 1), progress, |device, from, to, _| {
                     device.launch(shape, heat_textbook(from, to, quarter_c))
                 })
@@ -59,25 +63,16 @@ impl<T: Real> Grids<T> {
                     device.launch(shape, heat_resident(from, to, quarter_c, steps))
                 })
             }
-            // An f64 takes two registers, so its chain is half as long.
-            Variant::Tuned if size_of::<T>() == 8 => self.strips::<8, 2, 8>(steps, quarter_c, progress),
-            Variant::Tuned => self.strips::<16, 2, 12>(steps, quarter_c, progress),
+            Variant::Tuned => {
+                let tuning @ Tuning { depth, warps } = Tuning::of::<T>();
+                let strips = width.div_ceil(tuning.strip_width());
+                let rows = rows_per_strip(&self.device, [strips, height], warps, depth as u32);
+                let shape = Shape::new([strips, height.div_ceil(rows)], [WARP_SIZE]);
+                self.passes((steps, depth as u32), progress, |device, from, to, steps| {
+                    device.launch(shape, heat_tuned(from, to, quarter_c, steps, rows))
+                })
+            }
         }
-    }
-
-    fn strips<const DEPTH: usize, const TURN: usize, const WARPS: u32>(
-        &mut self,
-        steps: u64,
-        quarter_c: T,
-        progress: Progress,
-    ) -> Result<()> {
-        let (width, height) = (self.current.width(), self.current.height());
-        let strips = width.div_ceil(strip_width(DEPTH));
-        let rows = crate::engine::strips::rows_per_strip(&self.device, [strips, height], WARPS, 2 * DEPTH as u32);
-        let shape = Shape::new([strips, height.div_ceil(rows)], [WARP_SIZE]);
-        self.passes((steps, DEPTH as u32), progress, |device, from, to, steps| {
-            device.launch(shape, heat_tuned::<T, DEPTH, TURN, WARPS>(from, to, quarter_c, steps, rows))
-        })
     }
 
     fn passes(

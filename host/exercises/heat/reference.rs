@@ -12,8 +12,8 @@ use crate::{Check, Error, Progress, Raster, Real, Result};
 /// No cell may be off by 1/256 of the result's range, or by more than rounding can do.
 ///
 /// That is `(steps + 1)·(1 + 6|c|)·ε·L`. One step's roundings come to at most `(1 + 6|c|)·ε/2` of the values that
-/// it combines, and the reference rounds too. `L` is the largest value of the result if nothing had cancelled: for a
-/// stable run from temperatures of one sign, simply the largest.
+/// it combines, and the reference rounds too. `L` is the largest value that the same run gives from the magnitudes
+/// of the temperatures and of the step's weights. For a stable run from temperatures of one sign, that is the result's.
 pub fn check<T: Real>(grid: &Raster<T>, initial: &Initial, c: f64, steps: u64, progress: Progress) -> Result<Check> {
     initial.validate::<f64>()?;
     let (width, height) = (initial.size().0 as usize, initial.size().1 as usize);

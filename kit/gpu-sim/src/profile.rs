@@ -1,7 +1,7 @@
 //! Counts what each line of a kernel would cost on a GPU.
 //!
-//! A GPU serves the lanes of a warp together, as one *request*. Here lanes run in turn, so a request is put together
-//! afterwards: the n-th time that each lane passes a place, since the warp last met, makes one.
+//! A GPU serves the lanes of a warp together, as one *request*. Here lanes run one by one, so a request is put together
+//! afterwards: each lane's n-th visit to a place, since the warp last synchronised, makes one.
 
 use std::collections::BTreeMap;
 
@@ -26,7 +26,7 @@ pub enum Operation {
     SharedStore,
     /// An atomic update of shared memory.
     SharedAtomic,
-    /// No access, only a count of the lanes that pass.
+    /// No access, only a count of the lanes that get here.
     Mark,
 }
 
@@ -66,7 +66,7 @@ pub struct LineProfile {
     pub requests: u64,
     /// How often a lane did it: 32 a request when none is idle.
     pub lanes: u64,
-    /// For global memory, 32-byte sectors touched. For shared memory, passes over the banks.
+    /// For global memory, 32-byte sectors touched. For shared memory, wavefronts, in which a bank serves one word.
     pub cost: u64,
     /// The cost of the same bytes with perfect coalescing, or with no bank conflict.
     pub ideal_cost: u64,
@@ -84,8 +84,8 @@ pub struct Profile {
 struct Counter {
     place: Place,
     operation: Operation,
-    /// How often each lane has come by since its warp last met.
-    passes: [usize; WARP],
+    /// How often each lane has come by since its warp last synchronised.
+    visits: [usize; WARP],
     open: Vec<Request>,
     totals: Totals,
 }
@@ -107,17 +107,17 @@ impl Profiler {
             self.counters.resize_with(index + 1, || None);
         }
         let counter = self.counters[index].get_or_insert_with(|| {
-            Box::new(Counter { place, operation, passes: [0; WARP], open: Vec::new(), totals: Totals::default() })
+            Box::new(Counter { place, operation, visits: [0; WARP], open: Vec::new(), totals: Totals::default() })
         });
         if counter.open.is_empty() {
             self.busy.push(index);
         }
         let lane = usize::from(thread) % WARP;
-        if counter.passes[lane] == counter.open.len() {
+        if counter.visits[lane] == counter.open.len() {
             counter.open.push(Request::default());
         }
-        counter.open[counter.passes[lane]].join(lane, part);
-        counter.passes[lane] += 1;
+        counter.open[counter.visits[lane]].join(lane, part);
+        counter.visits[lane] += 1;
     }
 
     /// Adds up the requests of a warp whose lanes have all waited or ended.
@@ -126,7 +126,7 @@ impl Profiler {
             let counter = self.counters[index].as_mut().expect("a busy counter exists");
             counter.open.iter().for_each(|request| request.add_to(&mut counter.totals, counter.operation));
             counter.open.clear();
-            counter.passes = [0; WARP];
+            counter.visits = [0; WARP];
         }
     }
 

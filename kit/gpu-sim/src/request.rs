@@ -5,7 +5,7 @@ use crate::profile::Operation;
 
 /// Global memory moves in aligned pieces of this many bytes.
 const SECTOR: u64 = 32;
-/// Shared memory has this many banks, each serving one 4-byte word a pass.
+/// Shared memory has this many banks, each serving one 4-byte word a wavefront.
 const BANKS: u64 = 32;
 const WORD: u64 = 4;
 /// The most bytes that one instruction moves for a lane.
@@ -64,7 +64,7 @@ impl Request {
             let (cost, ideal_cost) = match operation {
                 Operation::Mark => (0, 0),
                 _ if operation.is_global() => self.sectors(offset),
-                _ => self.bank_passes(offset, operation == Operation::SharedAtomic),
+                _ => self.wavefronts(offset, operation == Operation::SharedAtomic),
             };
             totals.requests += 1;
             totals.lanes += u64::from(self.active.count_ones());
@@ -92,17 +92,18 @@ impl Request {
         (distinct(SECTOR), (distinct(1) * u64::from(self.width)).div_ceil(SECTOR))
     }
 
-    /// Lanes that want one word share a pass, unless they must `take_turns`. Wide accesses go half a warp or a quarter
-    /// at a time, and only lanes of the same part can conflict. They are aligned, so their first words decide.
-    fn bank_passes(&self, offset: u64, take_turns: bool) -> (u64, u64) {
+    /// The wavefronts of a shared access, and what they would be with no bank conflict. Lanes that want one word get it
+    /// by broadcast, unless the access is `atomic`. Wide accesses go half a warp or a quarter at a time, and only lanes
+    /// that go together can conflict. They are aligned, so their first words decide.
+    fn wavefronts(&self, offset: u64, atomic: bool) -> (u64, u64) {
         let together = (BANKS * WORD / u64::from(self.width).max(WORD)) as usize;
-        (0..WARP).step_by(together).fold((0, 0), |(passes, ideal), first| {
+        (0..WARP).step_by(together).fold((0, 0), |(wavefronts, ideal), first| {
             let (mut room, mut per_bank) = ([0; WARP], [0u8; BANKS as usize]);
             let addresses = self.sorted(first..first + together, offset, &mut room);
-            for word in addresses.chunk_by(|a, b| !take_turns && a / WORD == b / WORD) {
+            for word in addresses.chunk_by(|a, b| !atomic && a / WORD == b / WORD) {
                 per_bank[(word[0] / WORD % BANKS) as usize] += 1;
             }
-            (passes + u64::from(per_bank.into_iter().fold(0, u8::max)), ideal + u64::from(!addresses.is_empty()))
+            (wavefronts + u64::from(per_bank.into_iter().fold(0, u8::max)), ideal + u64::from(!addresses.is_empty()))
         })
     }
 }

@@ -1,6 +1,6 @@
-//! A whole step in one launch, for more channels than registers hold.
+//! Kernel fusion: a whole step in one launch, for more channels than temporal blocking has registers for.
 //!
-//! A thread works out `g` for its own pixel and for those to the left and above, which is cheaper than storing it.
+//! A thread computes `g` for its own pixel, and again for those to the left and above. That is cheaper than storing it.
 
 use gpu_std::{Grid, GridMut, Xy, kernel, thread};
 
@@ -8,13 +8,14 @@ use super::{Diffusivity, Exp, Huber, PeronaMalik, add_squares, carry, exchange};
 
 /// One step of nonlinear diffusion, one thread a pixel.
 #[kernel(instances(<Huber>, <Exp>, <PeronaMalik>))]
-pub fn diffuse_tuned_step<G: Diffusivity>(from: Grid<f32>, to: GridMut<f32>, channels: u32, constant: f32, rate: f32) {
+pub fn diffuse_tuned_fused<G: Diffusivity>(from: Grid<f32>, to: GridMut<f32>, channels: u32, constant: f32, rate: f32) {
     let (Xy { x, y }, down) = (thread::index_2d(), channels as i32);
     let first = Xy::new(x, y * channels);
     if !from.contains(first) {
         return;
     }
-    // A sample, and the gradients at it, to its left and above it. Only differences across the border need be 0.
+    // A sample, and three gradients: its own, its left neighbour's and its upper neighbour's. A missing neighbour takes
+    // the value beside it, so that no flux crosses the border.
     let around = |channel: u32| {
         let at = |dx, dy: i32, outside| from.load_or(first.offset(dx, dy * down + channel as i32), outside);
         let centre = at(0, 0, 0.0);

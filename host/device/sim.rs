@@ -19,7 +19,7 @@ impl Sim {
     pub fn new(limits: Limits) -> Self {
         // Plans that fill the device make few blocks for one multiprocessor, and so little overlap to simulate.
         let info = Info { name: "simulator".into(), multiprocessors: 1, limits, hardware: None };
-        let sim = Self { info, simulator: RefCell::default() };
+        let sim = Self { info, simulator: RefCell::new(Simulator::new(limits)) };
         sim.raise(Reserve::default());
         sim
     }

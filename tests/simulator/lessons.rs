@@ -42,7 +42,6 @@ fn marked(kernel: &str, mark: usize) -> (String, u32) {
 fn each_fault_is_reported_with_its_kernel_lines_and_threads_on_every_run() {
     let by = |thread: u32, block: u32, deed: &str| format!("thread ({thread}, 0, 0) of block ({block}, 0, 0) {deed}");
     let group = |deed: &str, first: u32| format!("{deed}, the first being thread ({first}, 0, 0) of block (0, 0, 0)");
-    let returned = || group("7 returned without coming here", 249);
     let reports = [
         ("overhang", vec![by(249, 0, "asks for it")]),
         ("unchecked", vec![by(248, 0, "asks for it")]),
@@ -54,8 +53,8 @@ fn each_fault_is_reported_with_its_kernel_lines_and_threads_on_every_run() {
         ("in-place", vec![by(127, 0, "writes it"), by(128, 0, "reads it")]),
         ("between-blocks", vec![by(0, 0, "writes it"), by(0, 1, "reads it")]),
         ("early-total", vec![by(0, 0, "reads it"), by(1, 0, "atomically updates it")]),
-        ("divergent-barrier", vec![group("249 wait here", 0), returned()]),
-        ("divergent-shuffle", vec![group("25 wait here", 224), returned()]),
+        ("divergent-barrier", vec![group("249 wait here", 0), group("7 wait here", 249)]),
+        ("divergent-shuffle", vec![by(248, 0, "asks for its value")]),
     ];
     let in_kernels = LESSONS.iter().filter(|lesson| lesson.fault.is_some_and(|kind| kind != FaultKind::BadLaunch));
     assert!(in_kernels.map(|lesson| lesson.name).eq(reports.iter().map(|(name, _)| *name)));

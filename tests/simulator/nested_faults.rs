@@ -175,13 +175,22 @@ fn a_child_sees_another_threads_write_only_after_a_barrier() {
 }
 
 #[test]
-fn children_of_one_block_take_turns_and_those_of_two_blocks_race() {
+fn children_take_turns_only_if_their_launches_are_ordered_in_one_block() {
     #[kernel]
-    fn each(place: SliceMut<u32>) {
-        nested::launch(ONE, write(place)).unwrap();
+    fn each(place: SliceMut<u32>, waits: u8) {
+        for turn in 0..2 {
+            if thread::thread_idx_x() == turn % thread::block_dim_x() {
+                nested::launch(ONE, write(place)).unwrap();
+            }
+            if waits == 1 {
+                thread::sync_threads();
+            }
+        }
     }
-    run!(Shape::new([1], [2]), each).unwrap();
-    reports(run!(Shape::new([2], [1]), each), FaultKind::NestedRace, &["child writes"; 2]);
+    run!(ONE, each, 0).unwrap();
+    run!(Shape::new([1], [2]), each, 1).unwrap();
+    reports(run!(Shape::new([1], [2]), each, 0), FaultKind::NestedRace, &["child writes"; 2]);
+    reports(run!(Shape::new([2], [1]), each, 1), FaultKind::NestedRace, &["child writes"; 2]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use Step::{Barrier, Shuffle, SyncWarp};
-use gpu_sim::calls::{self, Action};
+use gpu_sim::calls::{self, Action, WarpOp};
 use gpu_sim::{Fault, FaultKind, Launch, Simulator};
 use proptest::prelude::*;
 
@@ -57,12 +57,12 @@ fn simulate(simulator: &mut Simulator, script: &[Step]) -> Result<(), Fault> {
                     match action {
                         Action::Read => calls::load(address, &mut [0; BYTES][..len], len),
                         Action::Write => calls::store(address, &[0; BYTES][..len], len),
-                        Action::Atomic => calls::atomic(address, len, &mut |_| ()),
+                        _ => _ = calls::atomically(address, len, action, 0, &|old| old),
                     }
                 }
-                Barrier => calls::sync_threads(),
-                SyncWarp(warp) if warp == me.1 / 32 => calls::sync_warp(),
-                Shuffle => _ = calls::shuffle(0, 0),
+                Barrier => _ = calls::barrier(false),
+                SyncWarp(warp) if warp == me.1 / 32 => _ = calls::warp(u32::MAX, WarpOp::Sync),
+                Shuffle => _ = calls::warp(u32::MAX, WarpOp::Shuffle { value: 0, source: 0 }),
                 _ => {}
             }
         }
@@ -74,7 +74,7 @@ fn simulate(simulator: &mut Simulator, script: &[Step]) -> Result<(), Fault> {
 /// Every pair of accesses that races, each as a report would put it.
 fn racing_pairs(script: &[Step]) -> Vec<[String; 2]> {
     let deed = |Access { block, thread, action, .. }: &Access| {
-        let verb = ["reads", "writes", "atomically updates"][*action as usize];
+        let verb = ["reads", "writes", "atomically updates", "atomically reads", "atomically writes"][*action as usize];
         format!("thread ({thread}, 0, 0) of block ({block}, 0, 0) {verb} it")
     };
     let mut pairs = Vec::new();
@@ -86,7 +86,9 @@ fn racing_pairs(script: &[Step]) -> Vec<[String; 2]> {
         };
         let ordered = a.block == b.block && (a.thread == b.thread || script[i..j].iter().any(orders));
         let overlap = a.bytes.start < b.bytes.end && b.bytes.start < a.bytes.end;
-        if overlap && !ordered && (a.action != b.action || a.action == Action::Write) {
+        let either = |kinds: &[Action]| kinds.contains(&a.action) || kinds.contains(&b.action);
+        let plain = either(&[Action::Read, Action::Write]);
+        if overlap && !ordered && plain && either(&[Action::Write, Action::Atomic, Action::AtomicWrite]) {
             pairs.extend([[deed(a), deed(b)], [deed(b), deed(a)]]);
         }
     }
@@ -157,7 +159,8 @@ fn reads_and_atomics_do_not_crowd_each_other_out() {
 #[test]
 fn the_detector_agrees_with_a_model_that_compares_every_pair() {
     use prop::sample::select;
-    let action = prop_oneof![3 => Just(Action::Read), 3 => Just(Action::Atomic), 1 => Just(Action::Write)];
+    let atomics = select(&[Action::Atomic, Action::AtomicRead, Action::AtomicWrite][..]);
+    let action = prop_oneof![3 => Just(Action::Read), 4 => atomics, 1 => Just(Action::Write)];
     let (block, thread) = (prop::bool::weighted(0.1), select(&[0, 0, 1, 1, 2, 32, 33, 64][..]));
     let bytes = select(vec![0..4, 0..4, 0..4, 0..8, 4..8, 2..4, 3..4]);
     let step = prop_oneof![
@@ -167,7 +170,8 @@ fn the_detector_agrees_with_a_model_that_compares_every_pair() {
         1 => Just(Shuffle),
     ];
     let simulator = RefCell::new(Simulator::default());
-    let check = |steps: Vec<Step>| {
+    let check = |(steps, seed): (Vec<Step>, Option<u64>)| {
+        simulator.borrow_mut().set_seed(seed);
         // A script with many races hides a missed one. So each step is judged after a race-free start.
         let mut script = Vec::new();
         for step in steps {
@@ -178,5 +182,5 @@ fn the_detector_agrees_with_a_model_that_compares_every_pair() {
         }
         Ok(())
     };
-    crate::support::seeded(400).run(&prop::collection::vec(step, 20), check).unwrap();
+    crate::support::seeded(400).run(&(prop::collection::vec(step, 20), any::<Option<u64>>()), check).unwrap();
 }

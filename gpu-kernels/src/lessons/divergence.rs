@@ -8,12 +8,12 @@ use super::BLOCK;
 #[kernel]
 pub fn lesson_divergent_barrier(input: Slice<u32>, output: SliceMut<u32>) {
     let (i, tile) = (thread::index_1d(), shared_array![u32; BLOCK]);
-    if i >= input.len() {
-        return;
+    if i < input.len() {
+        tile.store(i, input.load(i));
+        thread::sync_threads(); // (1) the spare threads skip this barrier
+        output.store(i, tile.load(input.len() - 1 - i));
     }
-    tile.store(i, input.load(i));
-    thread::sync_threads(); // (1) (2) the spare threads never come
-    output.store(i, tile.load(input.len() - 1 - i));
+    thread::sync_threads(); // (2) and wait at this one, which frees the tile for reuse
 }
 
 /// The accesses are guarded, and the barrier is not.
@@ -29,6 +29,7 @@ pub fn lesson_guarded_barrier(input: Slice<u32>, output: SliceMut<u32>) {
     if inside {
         output.store(i, tile.load(input.len() - 1 - i));
     }
+    thread::sync_threads();
 }
 
 /// Gives both elements of each pair their sum, in an array of odd length.
@@ -39,7 +40,7 @@ pub fn lesson_divergent_shuffle(input: Slice<u32>, output: SliceMut<u32>) {
         return;
     }
     let value = input.load(i);
-    let partner = warp::shuffle_xor(value, 1); // (1) (2) the last one's partner has left
+    let partner = warp::shuffle_xor(value, 1); // (1) the last one's partner has left
     output.store(i, value + partner);
 }
 

@@ -20,6 +20,7 @@ enum Waste {
     Sectors,
     Banks,
     Atomics,
+    Addresses,
     Lanes,
 }
 
@@ -29,6 +30,7 @@ impl Waste {
         match line.operation {
             operation if costly && operation.is_global() => Some(Self::Sectors),
             Operation::SharedAtomic if costly => Some(Self::Atomics),
+            Operation::ConstantLoad if costly => Some(Self::Addresses),
             _ if costly => Some(Self::Banks),
             _ => (idle_share(line) > IDLE).then_some(Self::Lanes),
         }
@@ -45,6 +47,7 @@ impl Waste {
                 ("conflict", "lanes want different words of one bank; pad the tile's rows, or index it along a row")
             }
             Self::Atomics => ("contended", "atomics on one bank are serialised; reduce within the warp first"),
+            Self::Addresses => ("serialised", "constant memory serves one address at a time; use a Slice instead"),
             Self::Lanes => ("idle", "give the work to consecutive threads, so that whole warps work or rest"),
         }
     }
@@ -140,6 +143,9 @@ fn name(operation: Operation) -> &'static str {
         Operation::SharedLoad => "shared load",
         Operation::SharedStore => "shared store",
         Operation::SharedAtomic => "shared atomic",
+        Operation::ConstantLoad => "constant load",
+        Operation::LocalLoad => "local load",
+        Operation::LocalStore => "local store",
         _ => "none",
     }
 }

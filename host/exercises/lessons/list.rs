@@ -136,7 +136,7 @@ pub const LESSONS: &[Lesson] = &[
     },
     Lesson {
         name: "divergent-barrier",
-        summary: "some threads return before a barrier",
+        summary: "a barrier stands in a branch that only some threads take",
         fault: Some(FaultKind::DivergentBarrier),
         input_len: SHORT,
         accumulates: false,

@@ -15,7 +15,7 @@ fn main() -> ExitCode {
     let work = std::env::args().nth(1).unwrap_or_default();
     let (blocks, each, body): (u32, u64, Rc<dyn Fn()>) = match work.as_str() {
         "threads" => (1 << 16, 1, Rc::new(|| _ = black_box(calls::thread_idx()))),
-        "barriers" => (1 << 10, REPEATS, Rc::new(|| (0..REPEATS).for_each(|_| calls::sync_threads()))),
+        "barriers" => (1 << 10, REPEATS, Rc::new(|| (0..REPEATS).for_each(|_| _ = calls::barrier(false)))),
         "accesses" | "profiled" => (1 << 10, REPEATS, increments(&mut simulator, 1 << 10)),
         _ => {
             eprintln!("usage: speed threads|barriers|accesses|profiled");

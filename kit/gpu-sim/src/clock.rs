@@ -1,95 +1,155 @@
 //! Logical time, which decides whether one access is ordered before another.
 //!
-//! The clock ticks when a launch or a block starts and when a barrier opens. Blocks run one after another, so one
-//! number says in which launch, in which block and between which barriers an access fell.
-//!
-//! A launch from the host includes the grids that its kernels launch. They run depth first, so a grid and all that
-//! descend from it fill one span of time.
+//! The clock ticks when a launch or a block starts, when blocks change places, at a barrier and at a fence. So one
+//! number says in which launch, in which block and between which barriers an access fell, and that settles most
+//! questions. What a thread learns by a fence, or by meeting only part of its warp, is kept in vector clocks.
 
-use std::ops::Range;
-
-use crate::WARP;
-use crate::site::Site;
+use crate::fault::{Fault, FaultKind};
+use crate::front::{WARP, lanes_in};
+use crate::lineage::{Launcher, Lineage};
+use crate::machine::stop;
+use crate::site::{Action, Place};
+use crate::stream::Streams;
+use crate::vector::VectorClock;
 
 /// The time of memory that nothing has touched.
 pub const NEVER: u32 = 0;
 /// A time before every launch: that of the host's writes.
 pub const LONG_AGO: u32 = 1;
 
+/// The most threads in a block.
+const THREADS: usize = 1 << 10;
+
 /// One access: when, by which thread of its block, and from where.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stamp {
     pub time: u32,
-    pub thread: u16,
-    pub site: Site,
+    /// From the lowest bit: 10 of the thread, 3 of the action, 19 of the place.
+    packed: u32,
 }
 
 impl Stamp {
-    pub fn warp(self) -> usize {
-        usize::from(self.thread) / WARP
+    /// A write that can race with nothing.
+    pub fn settled(time: u32) -> Self {
+        Self { time, packed: 0 }
     }
-}
 
-/// What one thread can rely on at one time: when its block started, and when it last met the others.
-#[derive(Clone, Copy)]
-struct Viewpoint {
-    thread: u16,
-    block: u32,
-    barrier: u32,
-    warp_barrier: u32,
-}
-
-impl Viewpoint {
     #[inline]
-    fn sees(self, earlier: Stamp) -> bool {
-        earlier.time >= self.block
-            && (earlier.time < self.barrier
-                || earlier.thread == self.thread
-                || earlier.warp() == usize::from(self.thread) / WARP && earlier.time < self.warp_barrier)
+    pub fn thread(self) -> usize {
+        self.packed as usize % THREADS
+    }
+
+    #[inline]
+    pub fn action(self) -> Action {
+        match self.packed >> 10 & 7 {
+            0 => Action::Read,
+            1 => Action::Write,
+            2 => Action::Atomic,
+            3 => Action::AtomicRead,
+            _ => Action::AtomicWrite,
+        }
+    }
+
+    pub fn place(self) -> Place {
+        Place(self.packed >> 13)
     }
 }
 
-/// Where a kernel launched a grid.
-#[derive(Clone, Copy)]
-pub struct Origin {
-    /// That of the new grid. A tail launch takes its parent's place.
-    depth: usize,
-    /// The launching thread and the time, unless it is a tail launch.
-    parent: Option<(Viewpoint, u32)>,
+/// The threads for which a fence orders accesses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Those of the same block.
+    Block,
+    /// All.
+    Device,
 }
 
-/// What precedes the running grid, or one of its ancestors.
-struct Ancestry {
-    parent: Option<(Viewpoint, u32)>,
-    /// The grids that ended before it: earlier children of the same block, and those that it is a tail launch of.
-    ended: Range<u32>,
+/// The smallest group that holds the makers of two accesses, unless these are ordered.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Distance {
+    Ordered,
+    Warp,
+    Block,
+    Launch,
+    Device,
+}
+
+/// A vector clock for each [`Scope`].
+pub type Scoped = [VectorClock; 2];
+
+/// What a thread has learnt, or its whole block by the last barrier.
+#[derive(Clone, Default)]
+struct Knowledge {
+    /// The accesses that precede its own.
+    acquired: VectorClock,
+    /// What preceded its last fence. Its atomic writes publish that.
+    released: Scoped,
+    /// What the writes that its atomics have read had published. Its next fence acquires that.
+    observed: Scoped,
+}
+
+impl Knowledge {
+    fn join(&mut self, other: &Self) {
+        self.acquired.join(&other.acquired);
+        for scope in 0..2 {
+            self.released[scope].join(&other.released[scope]);
+            self.observed[scope].join(&other.observed[scope]);
+        }
+    }
+}
+
+/// The parties of a vector clock are the threads, the warps and the whole of each block.
+fn parties(block: u32, thread: usize) -> [u64; 3] {
+    [thread, THREADS + thread / WARP, 2 * THREADS].map(|member| u64::from(block) << 12 | member as u64)
+}
+
+/// Whether `clock` has an access that was made by `block`.
+pub fn covers(clock: &VectorClock, block: u32, access: Stamp) -> bool {
+    parties(block, access.thread()).into_iter().any(|party| access.time < clock.time_of(party))
+}
+
+/// The times of one live block.
+#[derive(Default)]
+pub struct BlockClock {
+    /// When it started, which is also how it is known.
+    start: u32,
+    /// Its number in its grid.
+    number: u64,
+    /// Since when it has run with no other block between.
+    resumed: u32,
+    barrier: u32,
+    warp_barriers: [u32; THREADS / WARP],
+    common: Knowledge,
+    /// Only as many as have learnt something since the last barrier.
+    threads: Vec<Knowledge>,
+}
+
+/// A stretch of time in which one block ran.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    start: u32,
+    pub block: u32,
+    pub number: u64,
 }
 
 pub struct Clock {
     now: u32,
+    /// No access before this can race with the running launch.
+    horizon: u32,
     launch: u32,
     grid: u32,
-    /// From the host's grid down to the running one.
-    ancestry: Vec<Ancestry>,
-    block: u32,
-    barrier: u32,
-    warp_barriers: [u32; 32],
-    /// When each block of this launch started.
-    block_starts: Vec<u32>,
+    /// Whether anything but a barrier could order two accesses since the horizon.
+    intricate: bool,
+    block: BlockClock,
+    turns: Vec<Turn>,
+    lineage: Lineage,
+    pub streams: Streams,
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self {
-            now: LONG_AGO,
-            launch: 0,
-            grid: 0,
-            ancestry: Vec::new(),
-            block: 0,
-            barrier: 0,
-            warp_barriers: [0; 32],
-            block_starts: Vec::new(),
-        }
+        let (block, turns, lineage, streams) = Default::default();
+        Self { now: LONG_AGO, horizon: 0, launch: 0, grid: 0, intricate: false, block, turns, lineage, streams }
     }
 }
 
@@ -99,108 +159,210 @@ impl Clock {
         self.now > u32::MAX / 2
     }
 
-    pub fn start_launch(&mut self) {
+    pub fn restart(&mut self) {
+        self.now = LONG_AGO;
+        self.streams.synchronize();
+    }
+
+    /// Starts a launch or a copy of the host's. Returns whether all earlier work is over, and so forgotten.
+    pub fn start_launch(&mut self) -> bool {
         self.launch = self.tick();
         self.grid = self.launch;
-        self.ancestry = vec![Ancestry { parent: None, ended: self.launch..self.launch }];
-        self.block_starts.clear();
+        self.lineage = Lineage::new(self.launch);
+        let afresh = self.streams.is_idle();
+        if afresh {
+            self.turns.clear();
+        }
+        self.horizon = self.streams.start_work(self.launch);
+        self.intricate = self.horizon < self.launch;
+        afresh
     }
 
     /// How many generations of children lie between the host's grid and the running one.
     pub fn depth(&self) -> usize {
-        self.ancestry.len() - 1
+        self.lineage.depth()
     }
 
-    /// Notes that `thread` launches a grid now.
-    pub fn origin(&mut self, thread: u16, tail: bool) -> Origin {
-        let parent = (!tail).then(|| (self.viewpoint(thread), self.tick()));
-        Origin { depth: self.depth() + usize::from(!tail), parent }
+    /// Notes that `thread` launches a child now.
+    pub fn launcher(&mut self, thread: usize) -> Launcher {
+        let call = self.stamp(thread, Place::default(), Action::Write);
+        Launcher { block: self.block.start, call, known: self.snapshot(thread) }
     }
 
-    /// Starts a grid that a kernel launched.
-    pub fn start_grid(&mut self, Origin { depth, parent }: Origin) {
+    /// Starts a grid that a kernel at `depth` launched. A tail launch has no launcher.
+    pub fn start_grid(&mut self, depth: usize, launcher: Option<Launcher>) {
         self.grid = self.tick();
-        self.ancestry.truncate(depth + 1);
-        let block = |parent: Option<(Viewpoint, u32)>| parent.map(|(viewpoint, _)| viewpoint.block);
-        match self.ancestry.get_mut(depth) {
-            Some(before) if parent.is_none() || block(before.parent) == block(parent) => {
-                *before = Ancestry { parent: parent.or(before.parent), ended: before.ended.start..self.grid };
-            }
-            _ => {
-                self.ancestry.truncate(depth);
-                self.ancestry.push(Ancestry { parent, ended: self.grid..self.grid });
-            }
+        self.intricate = true;
+        self.lineage.start_grid(self.grid, depth, launcher);
+    }
+
+    /// Starts block `number` of the running grid. All its accesses are later than the time that this returns.
+    pub fn start_block(&mut self, number: u64) -> u32 {
+        let start = self.tick();
+        let common = Knowledge { acquired: self.lineage.inherited(), ..Knowledge::default() };
+        self.resume_block(BlockClock { start, number, common, ..BlockClock::default() });
+        start
+    }
+
+    pub fn suspend_block(&mut self) -> BlockClock {
+        std::mem::take(&mut self.block)
+    }
+
+    pub fn resume_block(&mut self, mut block: BlockClock) {
+        if self.turns.last().is_none_or(|turn| turn.block != block.start) {
+            block.resumed = self.tick();
+            self.turns.push(Turn { start: block.resumed, block: block.start, number: block.number });
         }
-    }
-
-    /// Whether an access of this launch was made by another grid than the running one.
-    #[inline]
-    pub fn in_other_grid(&self, access: Stamp) -> bool {
-        access.time < self.grid
-    }
-
-    /// The number that the next block will have.
-    pub fn blocks_started(&self) -> u64 {
-        self.block_starts.len() as u64
-    }
-
-    pub fn start_block(&mut self) {
-        self.block = self.tick();
-        self.barrier = self.block;
-        self.block_starts.push(self.block);
+        self.block = block;
     }
 
     pub fn open_barrier(&mut self) {
-        self.barrier = self.tick();
+        self.block.barrier = self.tick();
+        // Fences are in one order, so one on the far side of a barrier serves as well as the thread's own.
+        let BlockClock { common, threads, .. } = &mut self.block;
+        threads.drain(..).for_each(|thread| common.join(&thread));
     }
 
-    pub fn open_warp_barrier(&mut self, warp: usize) {
-        self.warp_barriers[warp] = self.tick();
+    /// Orders the accesses of `members` of `warp`, which are `all` that are left of it, or not.
+    pub fn open_warp_barrier(&mut self, warp: usize, members: u32, all: bool) {
+        let (now, mut pooled) = (self.tick(), Knowledge::default());
+        let members = || lanes_in(members).map(|lane| warp * WARP + lane);
+        if all {
+            self.block.warp_barriers[warp] = now;
+        } else {
+            members().for_each(|thread| pooled.acquired.raise(parties(self.block.start, thread)[0], now));
+        }
+        if !all || self.block.threads.len() > warp * WARP {
+            members().for_each(|thread| pooled.join(self.knowledge(thread)));
+            members().for_each(|thread| self.knowledge(thread).clone_from(&pooled));
+        }
+    }
+
+    /// Acquires what the thread's atomics have observed, and readies what precedes for them to publish.
+    pub fn fence(&mut self, thread: usize, scope: Scope) {
+        let mut observed = self.block.common.observed.clone();
+        observed.iter_mut().zip(&self.knowledge(thread).observed).for_each(|(all, own)| all.join(own));
+        self.observe(thread, &observed, Some(scope));
+        let snapshot = self.snapshot(thread);
+        self.knowledge(thread).released[..=scope as usize].fill(snapshot);
+    }
+
+    /// Notes that an atomic read finds `published`, which it may `acquire` at once.
+    pub fn observe(&mut self, thread: usize, published: &Scoped, acquire: Option<Scope>) {
+        let Knowledge { acquired, observed, .. } = self.knowledge(thread);
+        observed.iter_mut().zip(published).for_each(|(observed, published)| observed.join(published));
+        if let Some(scope) = acquire {
+            published[..=scope as usize].iter().for_each(|published| acquired.join(published));
+        }
+    }
+
+    /// What an atomic write publishes: what preceded the last fence, or with `release` the write itself.
+    pub fn publish(&mut self, thread: usize, release: Option<Scope>) -> Scoped {
+        let mut published = self.block.common.released.clone();
+        if let Some(own) = self.block.threads.get(thread) {
+            published.iter_mut().zip(&own.released).for_each(|(all, own)| all.join(own));
+        }
+        if let Some(scope) = release {
+            published[..=scope as usize].fill(self.snapshot(thread));
+        }
+        published
+    }
+
+    /// All that precedes the thread's next access.
+    fn snapshot(&mut self, thread: usize) -> VectorClock {
+        let (now, mut known) = (self.tick(), self.knowledge(thread).acquired.clone());
+        let BlockClock { start, barrier, ref warp_barriers, ref common, .. } = self.block;
+        known.join(&common.acquired);
+        let times = [now, warp_barriers[thread / WARP], barrier];
+        for (party, time) in parties(start, thread).into_iter().zip(times) {
+            if time > known.time_of(party) {
+                known.raise(party, time);
+            }
+        }
+        known
+    }
+
+    fn knowledge(&mut self, thread: usize) -> &mut Knowledge {
+        self.intricate = true;
+        if thread >= self.block.threads.len() {
+            self.block.threads.resize_with(thread + 1, Knowledge::default);
+        }
+        &mut self.block.threads[thread]
     }
 
     fn tick(&mut self) -> u32 {
-        self.now = self.now.checked_add(1).expect("a simulated launch has at most 2³¹ blocks and barriers");
+        self.now = self.now.checked_add(1).unwrap_or_else(|| {
+            let what = "a simulated launch has at most 2³¹ blocks, barriers and fences".into();
+            stop(Fault::new(FaultKind::Limit, None, what, Vec::new()))
+        });
         self.now
     }
 
     #[inline]
-    pub fn stamp(&self, thread: u16, site: Site) -> Stamp {
-        Stamp { time: self.now, thread, site }
+    pub fn stamp(&self, thread: usize, place: Place, action: Action) -> Stamp {
+        Stamp { time: self.now, packed: place.0 << 13 | (action as u32) << 10 | thread as u32 }
     }
 
-    /// When the running launch started.
-    #[inline]
-    pub fn launch_start(&self) -> u32 {
-        self.launch
-    }
-
-    /// When the running block started.
-    #[inline]
-    pub fn block_start(&self) -> u32 {
-        self.block
-    }
-
-    /// Whether `earlier`, an access of this launch, is certain to precede `now` on any device.
-    #[inline]
-    pub fn orders(&self, earlier: Stamp, now: Stamp) -> bool {
-        self.viewpoint(now.thread).sees(earlier) || self.in_other_grid(earlier) && self.precedes_grid(earlier)
-    }
-
-    fn precedes_grid(&self, earlier: Stamp) -> bool {
-        self.ancestry.iter().any(|Ancestry { parent, ended }| {
-            ended.contains(&earlier.time)
-                || parent.is_some_and(|(thread, time)| earlier.time < time && thread.sees(earlier))
-        })
+    pub fn now(&self) -> u32 {
+        self.now
     }
 
     #[inline]
-    fn viewpoint(&self, thread: u16) -> Viewpoint {
-        let warp_barrier = self.warp_barriers[usize::from(thread) / WARP];
-        Viewpoint { thread, block: self.block, barrier: self.barrier, warp_barrier }
+    pub fn horizon(&self) -> u32 {
+        self.horizon
     }
 
-    /// The number, in running order, of the block that made an access of this launch.
-    pub fn block_of(&self, stamp: Stamp) -> u64 {
-        self.block_starts.partition_point(|&start| start <= stamp.time) as u64 - 1
+    /// How the running block is known.
+    pub fn block(&self) -> u32 {
+        self.block.start
+    }
+
+    /// Whether a fence or the like has been seen in this launch.
+    #[inline]
+    pub fn is_intricate(&self) -> bool {
+        self.intricate
+    }
+
+    pub fn in_other_launch(&self, access: Stamp) -> bool {
+        access.time < self.launch
+    }
+
+    pub fn in_other_grid(&self, access: Stamp) -> bool {
+        access.time < self.grid
+    }
+
+    /// Whether `earlier`, an access since the horizon, is certain to precede what `thread` does now, on any device.
+    #[inline]
+    pub fn distance(&self, earlier: Stamp, thread: usize) -> Distance {
+        let (block, time) = (&self.block, earlier.time);
+        let distance = if time < block.resumed && (time < block.start || self.turn_of(earlier).block != block.start) {
+            if time < self.launch { Distance::Device } else { Distance::Launch }
+        } else if time < block.barrier || earlier.thread() == thread {
+            return Distance::Ordered;
+        } else if earlier.thread() / WARP != thread / WARP {
+            Distance::Block
+        } else if time < block.warp_barriers[thread % THREADS / WARP] {
+            return Distance::Ordered;
+        } else {
+            Distance::Warp
+        };
+        if self.intricate && self.has_learnt(earlier, thread) { Distance::Ordered } else { distance }
+    }
+
+    #[inline(never)]
+    fn has_learnt(&self, earlier: Stamp, thread: usize) -> bool {
+        if self.in_other_launch(earlier) {
+            return self.streams.precedes(earlier.time);
+        }
+        let knowledge = self.block.threads.get(thread).into_iter().chain([&self.block.common]);
+        let mut clocks = knowledge.map(|knowledge| &knowledge.acquired).filter(|clock| !clock.is_empty());
+        clocks.any(|clock| covers(clock, self.turn_of(earlier).block, earlier))
+            || self.in_other_grid(earlier) && self.lineage.has_ended(earlier.time)
+    }
+
+    /// The turn in which an access since the horizon was made.
+    #[inline(never)]
+    pub fn turn_of(&self, access: Stamp) -> Turn {
+        self.turns[self.turns.partition_point(|turn| turn.start <= access.time) - 1]
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::panic::Location;
 
+use crate::site::Source;
+
 /// The kinds of mistake that the simulator finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15,9 +17,9 @@ pub enum FaultKind {
     Uninitialised,
     /// Two threads touch one place, one of them writes, and nothing orders them.
     Race,
-    /// Only some threads of a block reach a barrier.
+    /// The threads of a block wait at different barriers.
     DivergentBarrier,
-    /// Only some lanes of a warp reach a shuffle, a vote or `sync_warp`.
+    /// The lanes of a shuffle, a vote or `sync_warp` do not meet, or a shuffle reads a lane that takes no part.
     DivergentWarp,
     /// A shape or a shared-memory size that a device refuses.
     BadLaunch,
@@ -33,6 +35,16 @@ pub enum FaultKind {
     BadFree,
     /// Heap memory was not freed, and its address is lost.
     Leak,
+    /// Work on two streams touches one place, one of them writes, and nothing orders them.
+    StreamRace,
+    /// Threads wait, through memory, for something that no thread will do.
+    WaitsForever,
+    /// A kernel takes more steps than it is allowed.
+    RunsForever,
+    /// A kernel traps, or fails an assertion.
+    Trap,
+    /// A kernel needs more of something than a device or the simulator has.
+    Limit,
 }
 
 impl FaultKind {
@@ -48,13 +60,15 @@ impl FaultKind {
             Self::Race => (
                 "data race",
                 "within a block, put `thread::sync_threads()` between the two; between blocks, use an atomic or a \
-                 second buffer",
+                 second buffer; to hand data over by an atomic, put `thread::fence()` before it in the writer and \
+                 after it in the reader",
             ),
-            Self::DivergentBarrier => {
-                ("divergent barrier", "move the barrier out of the branch, and above any `return`")
-            }
+            Self::DivergentBarrier => (
+                "divergent barrier",
+                "move the barrier out of the branch or the uneven loop, so that all threads come to it",
+            ),
             Self::DivergentWarp => {
-                ("divergent warp operation", "let all 32 lanes make the call, and branch on its result")
+                ("divergent warp operation", "let every lane of the mask make the call, and branch on its result")
             }
             Self::BadLaunch => ("bad launch", "change the launch's `Shape`, or the kernel's shared arrays"),
             Self::Panic => ("panic", "on a GPU this ends the launch with a trap, and no message"),
@@ -70,6 +84,15 @@ impl FaultKind {
             ),
             Self::BadFree => ("bad free", "let one thread free each allocation, once"),
             Self::Leak => ("leak", "free it, or store its `Allocation` in a buffer for a later kernel to free"),
+            Self::StreamRace => ("race between streams", "let one stream wait for the other, or use one stream"),
+            Self::WaitsForever => (
+                "waiting forever",
+                "wait only for a thread that has started and is not waiting for this one; blocks start in any order, \
+                 so number them with an atomic counter",
+            ),
+            Self::RunsForever => ("running forever", "check the loop's condition, or launch less work"),
+            Self::Trap => ("trap", "an assertion, a bounds check or a panic has ended the launch"),
+            Self::Limit => ("limit exceeded", "split the work, or give each thread less of it"),
         }
     }
 }
@@ -78,22 +101,24 @@ impl FaultKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Witness {
-    /// The Rust file.
+    /// The file that the kernel was written in.
     pub file: String,
     /// The line in it.
     pub line: u32,
+    /// The line of the PTX, if that is what ran.
+    pub ptx_line: Option<u32>,
     /// For example `thread (1, 0, 0) of block (0, 0, 0) reads it`.
     pub deed: String,
 }
 
 impl Witness {
-    pub(crate) fn new(place: &Location, deed: String) -> Self {
-        Self { file: place.file().to_owned(), line: place.line(), deed }
+    pub(crate) fn new(Source { file, line, ptx_line }: Source, deed: String) -> Self {
+        Self { file: file.to_owned(), line, ptx_line, deed }
     }
 
     /// Something that the host's code did.
     pub fn host(place: &Location, deed: &str) -> Self {
-        Self::new(place, format!("the host {deed}"))
+        Self { file: place.file().to_owned(), line: place.line(), ptx_line: None, deed: format!("the host {deed}") }
     }
 }
 
@@ -126,8 +151,9 @@ impl fmt::Display for Fault {
             write!(out, " in kernel {kernel}")?;
         }
         writeln!(out, ": {}", self.what)?;
-        for Witness { file, line, deed } in &self.witnesses {
-            writeln!(out, "  {file}:{line}: {deed}")?;
+        for Witness { file, line, ptx_line, deed } in &self.witnesses {
+            let ptx = ptx_line.map(|line| format!(" (PTX line {line})")).unwrap_or_default();
+            writeln!(out, "  {file}:{line}: {deed}{ptx}")?;
         }
         write!(out, "  help: {advice}")
     }

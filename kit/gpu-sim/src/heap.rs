@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::address::{Address, MAX_BYTES};
-use crate::clock::LONG_AGO;
 use crate::fault::{Fault, FaultKind, Witness};
 use crate::machine::{Machine, stop};
 use crate::memory::Space;
@@ -30,28 +29,29 @@ pub struct Heap {
 impl Machine {
     /// The address of `bytes` new bytes, or 0 if the heap is full.
     pub fn malloc(&mut self, bytes: usize, place: Place) -> u64 {
-        let used = self.heap.used + bytes.next_multiple_of(ALIGN);
+        let used = self.heap.used.saturating_add(bytes.div_ceil(ALIGN).saturating_mul(ALIGN));
         let fits = used <= self.reserve.heap_bytes;
         let Some(address) = fits.then(|| self.memory.allocate(bytes, Space::Global)).flatten() else { return 0 };
         let birth = self.witness(place, "allocates it");
         self.heap.used = used;
-        self.heap.live.insert(address, Live { bytes, kernel: self.launch.kernel, birth });
+        self.heap.live.insert(address, Live { bytes, kernel: self.launch().kernel, birth });
         address
     }
 
+    /// Frees what [`malloc`](Self::malloc) returned.
     pub fn free(&mut self, address: u64, place: Place) {
         let Some(bytes) = self.heap.live.get(&address).map(|live| live.bytes) else {
             self.stop_if_freed(address, FaultKind::BadFree, self.witness(place, "frees it again"));
             self.fail(FaultKind::BadFree, "the address did not come from `malloc`".into(), place, "frees it")
         };
         // Freeing conflicts with any access that nothing orders before it, as a write does.
-        let (now, death) = (self.stamp(place, Action::Write), self.witness(place, "frees it"));
+        let (now, death) = (self.clock.stamp(self.thread, place, Action::Write), self.witness(place, "frees it"));
         let allocation = self.memory.find(Address::unpack(address)).expect("the heap's live memory exists");
-        if let Err(Hazard::Race(access)) = allocation.shadow.access(0..bytes, now, LONG_AGO, &self.clock) {
+        if let Err(Hazard::Race(access)) = allocation.shadow.access(0..bytes, Action::Write, now, &self.clock) {
             let what = format!("{bytes} bytes may be freed while they are still in use");
             stop(Fault::new(
                 FaultKind::UseAfterFree,
-                Some(self.launch.kernel),
+                Some(self.launch().kernel),
                 what,
                 vec![self.witness_of(access), death],
             ));
@@ -62,15 +62,15 @@ impl Machine {
 
     /// Stops the launch with the story of the memory at `address`, if that is heap memory which has been freed.
     #[cold]
-    pub fn stop_if_freed(&self, address: u64, kind: FaultKind, last: Witness) {
+    pub(crate) fn stop_if_freed(&self, address: u64, kind: FaultKind, last: Witness) {
         if let Some(story) = self.heap.freed.get(&(address & !(MAX_BYTES as u64))) {
             let witnesses = story.iter().cloned().chain([last]).collect();
-            stop(Fault::new(kind, Some(self.launch.kernel), "the memory has already been freed".into(), witnesses));
+            stop(Fault::new(kind, Some(self.launch().kernel), "the memory has already been freed".into(), witnesses));
         }
     }
 
     /// Reports, and takes back, the allocations that no kernel can free any more: no buffer leads to them.
-    pub fn check_leaks(&mut self) -> Result<(), Fault> {
+    pub(crate) fn check_leaks(&mut self) -> Result<(), Fault> {
         if self.heap.live.is_empty() {
             return Ok(());
         }
@@ -92,7 +92,7 @@ impl Machine {
     }
 
     /// Empties the heap, so that what a faulty launch left is not blamed on the next.
-    pub fn clear_heap(&mut self) {
+    pub(crate) fn clear_heap(&mut self) {
         std::mem::take(&mut self.heap).live.into_keys().for_each(|address| self.memory.free(address));
     }
 

@@ -16,7 +16,8 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub(crate) fn threads(&self) -> usize {
+    /// Threads in a block.
+    pub fn threads(&self) -> usize {
         self.block.iter().product::<u32>() as usize
     }
 
@@ -24,8 +25,8 @@ impl Launch {
         self.grid.iter().map(|&side| u64::from(side)).product()
     }
 
-    pub(crate) fn thread_idx(&self, number: u16) -> [u32; 3] {
-        coordinates(number.into(), self.block)
+    pub(crate) fn thread_idx(&self, number: usize) -> [u32; 3] {
+        coordinates(number as u64, self.block)
     }
 
     pub(crate) fn block_idx(&self, number: u64) -> [u32; 3] {
@@ -33,7 +34,7 @@ impl Launch {
         [x, y + self.part_of.map_or(0, |[first, _]| first), z]
     }
 
-    pub(crate) fn name_thread(&self, thread: u16, [bx, by, bz]: [u32; 3]) -> String {
+    pub(crate) fn name_thread(&self, thread: usize, [bx, by, bz]: [u32; 3]) -> String {
         let [x, y, z] = self.thread_idx(thread);
         format!("thread ({x}, {y}, {z}) of block ({bx}, {by}, {bz})")
     }
@@ -43,7 +44,8 @@ impl Launch {
         self.part_of.is_some_and(|[first, _]| first > 0)
     }
 
-    pub(crate) fn grid_dim(&self) -> [u32; 3] {
+    /// Blocks in x, y and z of the whole grid.
+    pub fn grid_dim(&self) -> [u32; 3] {
         [self.grid[0], self.part_of.map_or(self.grid[1], |[_, rows]| rows), self.grid[2]]
     }
 }
@@ -102,6 +104,13 @@ impl Limits {
     #[doc(hidden)]
     pub const SPLIT_PARENT: &str = "a grid that launches kernels must fit the device's limit on blocks in y";
 
+    /// The shared memory that a block gets without asking: the most for its static arrays, and for a child grid.
+    pub const STATIC_SHARED_BYTES: u32 = 48 << 10;
+
+    pub(crate) fn of_children() -> Self {
+        Self { shared_bytes: Self::STATIC_SHARED_BYTES, ..Self::default() }
+    }
+
     /// The limits for a kernel that is compiled for blocks of at most `max_threads`, if it says so.
     pub fn for_kernel(self, max_threads: Option<u32>) -> Self {
         Self { threads: max_threads.unwrap_or(u32::MAX).min(self.threads), ..self }
@@ -121,11 +130,16 @@ impl Limits {
         if threads > self.threads as usize {
             return Some(format!("a block has at most {} threads, not {x}×{y}×{z} = {threads}", self.threads));
         }
-        self.shared_refusal(launch.shared_bytes as usize)
+        self.shared_refusal(0, launch.shared_bytes)
     }
 
-    pub(crate) fn shared_refusal(&self, bytes: usize) -> Option<String> {
-        let limit = self.shared_bytes;
+    /// Why the device would refuse a block with so many bytes of static and of dynamic shared memory, if it would.
+    pub fn shared_refusal(&self, fixed: usize, dynamic: u32) -> Option<String> {
+        let (limit, most_fixed, bytes) =
+            (self.shared_bytes, Self::STATIC_SHARED_BYTES, fixed.saturating_add(dynamic as usize));
+        if fixed > most_fixed as usize {
+            return Some(format!("a block has at most {most_fixed} bytes of static shared memory, not {fixed}"));
+        }
         (bytes > limit as usize).then(|| format!("a block has at most {limit} bytes of shared memory, not {bytes}"))
     }
 }

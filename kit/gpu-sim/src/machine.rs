@@ -1,181 +1,267 @@
 //! The state of the simulated device, and the checks on each access to its memory.
 
-use std::any::TypeId;
-use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::panic::Location;
 
 use crate::address::Address;
-use crate::clock::{Clock, LONG_AGO, Stamp};
+use crate::atomic::Released;
+use crate::clock::{BlockClock, Clock, Stamp};
 use crate::fault::{Fault, FaultKind, Witness};
+use crate::front::WARP;
 use crate::heap::Heap;
 use crate::launch::{Launch, Limits, Reserve};
 use crate::memory::{Memory, Space};
 use crate::nested::Queue;
 use crate::profile::{Operation, Profiler};
+use crate::progress::{Poll, Progress};
 use crate::request::Part;
 use crate::shadow::Hazard;
-use crate::site::{Action, Place, Sites};
+use crate::shared::{SharedArrays, SharedPool};
+use crate::site::{Action, Place, Sites, Source};
 
+/// The simulated device, as a kernel's threads see it. A call that finds a fault does not return.
 #[derive(Default)]
 pub struct Machine {
-    pub memory: Memory,
-    pub heap: Heap,
-    pub queue: Queue,
-    pub reserve: Reserve,
-    pub clock: Clock,
-    pub profiler: Option<Profiler>,
-    pub launch: Launch,
-    /// The running block.
-    pub block_idx: [u32; 3],
+    pub(crate) memory: Memory,
+    pub(crate) heap: Heap,
+    pub(crate) queue: Queue,
+    pub(crate) limits: Limits,
+    pub(crate) reserve: Reserve,
+    pub(crate) clock: Clock,
+    /// By address, for the running launch.
+    pub(crate) released: BTreeMap<u64, Released>,
+    pub(crate) progress: Progress,
+    pub(crate) random: Option<fastrand::Rng>,
+    pub(crate) profiler: Option<Profiler>,
+    pub(crate) sites: Sites,
+    pub(crate) shared_pool: SharedPool,
+    pub(crate) block: RunningBlock,
     /// The running thread's number in its block.
-    pub thread: u16,
+    pub(crate) thread: usize,
+    launch: Launch,
     /// Each thread's coordinates, which kernels ask for too often to divide each time.
-    pub thread_indices: Vec<[u32; 3]>,
-    /// The grids of this launch so far, each with the number of its first block: the parts of a split grid, which race
-    /// with each other as its blocks do, and those that kernels launched.
-    grids: Vec<(u64, Launch)>,
-    sites: Sites,
-    /// The launch's shared memory: each array by its identity (`None` if dynamic) and its size.
-    shared: Vec<((Option<TypeId>, usize), u64)>,
-    static_shared_bytes: usize,
+    thread_indices: Vec<[u32; 3]>,
+    /// When each grid started whose accesses can still race, or with `None` a copy of the host's.
+    grids: Vec<(u32, Option<Launch>)>,
+    /// The name, size and address of each array in constant memory.
+    constants: Vec<(String, usize, u64)>,
 }
 
-thread_local! {
-    static RUNNING: RefCell<Option<Box<Machine>>> = const { RefCell::new(None) };
+#[derive(Default)]
+pub struct RunningBlock {
+    idx: [u32; 3],
+    pub shared: SharedArrays,
+    pub polls: Vec<Poll>,
 }
 
-/// Makes `machine` the one that kernels on this thread talk to while `work`, which must not unwind, runs.
-pub fn lend<R>(machine: &mut Box<Machine>, work: impl FnOnce() -> R) -> R {
-    RUNNING.set(Some(std::mem::take(machine)));
-    let result = work();
-    *machine = RUNNING.take().expect("the machine stays lent until the launch ends");
-    result
-}
-
-/// Whether this thread is inside a simulated launch.
-pub fn is_running() -> bool {
-    RUNNING.try_with(|running| running.try_borrow().map_or(true, |machine| machine.is_some())).unwrap_or(false)
-}
-
-#[inline]
-pub fn with<R>(work: impl FnOnce(&mut Machine) -> R) -> R {
-    RUNNING.with_borrow_mut(|machine| work(machine.as_mut().expect("device functions are called only from kernels")))
-}
+/// A block between its turns.
+pub struct Suspended(RunningBlock, BlockClock);
 
 /// Ends the launch with `fault`, by unwinding to the scheduler.
 pub fn stop(fault: Fault) -> ! {
     std::panic::resume_unwind(Box::new(fault))
 }
 
+/// The scheduler's side.
 impl Machine {
-    pub fn start_launch(&mut self, launch: Launch) {
-        if !launch.continues() {
+    /// Starts a launch or a copy, unless it `continues` a grid that was split.
+    pub(crate) fn start_launch(&mut self, continues: bool) {
+        if !continues {
             if self.clock.is_late() {
                 self.memory.forget_times();
-                self.clock = Clock::default();
+                self.clock.restart();
             }
-            self.clock.start_launch();
-            self.grids.clear();
+            if self.clock.start_launch() {
+                self.grids.clear();
+            }
+            self.released.clear();
         }
         self.queue = Queue::default();
     }
 
-    pub fn start_grid(&mut self, launch: Launch) {
+    pub(crate) fn start_grid(&mut self, launch: Launch) {
         if launch.block != self.launch.block {
-            self.thread_indices = (0..launch.threads()).map(|thread| launch.thread_idx(thread as u16)).collect();
+            self.thread_indices = (0..launch.threads()).map(|thread| launch.thread_idx(thread)).collect();
         }
-        self.grids.push((self.clock.blocks_started(), launch));
+        self.grids.push((self.clock.now(), Some(launch)));
         self.launch = launch;
     }
 
-    pub fn end_grid(&mut self) {
-        for (_, address) in self.shared.drain(..) {
-            self.memory.free(address);
-        }
-        self.static_shared_bytes = 0;
+    pub(crate) fn end_grid(&mut self) {
+        self.free_shared();
         // A fault leaves requests open, which must not count for the next kernel.
         self.close_requests();
         if let Some(profiler) = &mut self.profiler {
-            profiler.end_launch(self.launch.kernel);
+            profiler.end_launch(self.launch.kernel, &self.sites);
         }
     }
 
-    /// Tells the profiler that the lanes of the running warp have all waited or ended.
-    pub fn close_requests(&mut self) {
+    pub(crate) fn start_block(&mut self, number: u64) {
+        let born = self.clock.start_block(number);
+        let shared = self.take_shared(born);
+        (self.block, self.thread) = (RunningBlock { idx: self.launch.block_idx(number), shared, polls: Vec::new() }, 0);
+        self.progress.advance();
+    }
+
+    pub(crate) fn suspend_block(&mut self) -> Suspended {
+        Suspended(std::mem::take(&mut self.block), self.clock.suspend_block())
+    }
+
+    pub(crate) fn resume_block(&mut self, Suspended(block, clock): Suspended) {
+        self.block = block;
+        self.clock.resume_block(clock);
+    }
+
+    pub(crate) fn end_block(&mut self) {
+        self.shared_pool.give_back(std::mem::take(&mut self.block.shared));
+    }
+
+    /// Tells the profiler that the lanes of the running warp have all paused.
+    pub(crate) fn close_requests(&mut self) {
         if let Some(profiler) = &mut self.profiler {
             profiler.close_requests();
         }
     }
 
-    /// The address of the static array that `declared` makes, or with `None` of the dynamic shared memory.
-    pub fn shared(&mut self, declared: Option<(TypeId, Place)>, bytes: usize) -> u64 {
-        let key = (declared.map(|(identity, _)| identity), bytes);
-        if let Some(&(_, address)) = self.shared.iter().find(|(known, _)| *known == key) {
-            return address;
+    /// Checks and records a copy that the host puts on the current stream.
+    pub(crate) fn copy(&mut self, bits: u64, len: usize, action: Action, caller: &'static Location<'static>) {
+        self.start_launch(false);
+        if self.clock.streams.current.is_none() {
+            return;
         }
-        if let Some((_, place)) = declared {
-            // On a GPU each array starts at a multiple of 16 bytes.
-            self.static_shared_bytes += bytes.next_multiple_of(16);
-            let total = self.static_shared_bytes + self.launch.shared_bytes as usize;
-            if let Some(what) = Limits::default().shared_refusal(total) {
-                self.fail(FaultKind::BadLaunch, what, place, &format!("declares {bytes} of them"));
-            }
+        self.grids.push((self.clock.now(), None));
+        self.clock.start_block(0);
+        let (address, now) = (Address::unpack(bits), self.clock.stamp(0, self.sites.locate(caller), action));
+        let allocation = self.memory.find(address).expect("the host copies only to and from live buffers");
+        let range = address.offset..address.offset + len;
+        if let Err(Hazard::Race(earlier)) = allocation.shadow.access(range, action, now, &self.clock) {
+            stop(Fault { kernel: None, ..self.race(earlier, now, bits, len) });
         }
-        let address = self.memory.allocate(bytes, Space::Shared).expect("the host has room for shared memory");
-        self.shared.push((key, address));
-        address
+    }
+}
+
+/// The front end's side.
+impl Machine {
+    /// The number of a line of a kernel. Ask once for each instruction, and keep the answer.
+    pub fn place(&mut self, source: Source) -> Place {
+        self.sites.place(source, 0)
+    }
+
+    /// Says which thread of the block makes the calls that follow.
+    #[inline]
+    pub fn select(&mut self, thread: usize) {
+        self.thread = thread;
+    }
+
+    /// The running grid.
+    #[inline]
+    pub fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    /// The running block's coordinates, in the whole of a grid that was split.
+    #[inline]
+    pub fn block_idx(&self) -> [u32; 3] {
+        self.block.idx
+    }
+
+    /// The coordinates of a block's thread with this number.
+    #[inline]
+    pub fn thread_idx(&self, thread: usize) -> [u32; 3] {
+        self.thread_indices[thread]
+    }
+
+    /// Whether accesses are being counted.
+    #[inline]
+    pub fn is_profiling(&self) -> bool {
+        self.profiler.is_some()
+    }
+
+    /// The address of new, uninitialised memory, or `None` if there is no room.
+    pub fn allocate(&mut self, bytes: usize, space: Space) -> Option<u64> {
+        self.memory.allocate(bytes, space)
+    }
+
+    /// `len` bytes of a live allocation to fill, as the host would. They count as initialised from now on.
+    pub fn write(&mut self, address: u64, len: usize) -> &mut [u8] {
+        self.memory.host_write(address, len)
+    }
+
+    /// The address of the array in constant memory that has this name and size. It starts as zeros.
+    pub fn constant(&mut self, name: &str, bytes: usize) -> u64 {
+        let known = self.constants.iter().find(|constant| constant.1 == bytes && constant.0 == name);
+        known.map(|constant| constant.2).unwrap_or_else(|| {
+            let address = self.memory.allocate(bytes, Space::Constant).expect("the host has room for constant memory");
+            self.memory.host_write(address, bytes);
+            self.constants.push((name.to_owned(), bytes, address));
+            address
+        })
+    }
+
+    /// Where `address` points, if into a live allocation.
+    pub fn space(&mut self, address: u64) -> Option<Space> {
+        self.memory.find(Address::unpack(address)).map(|allocation| allocation.space)
+    }
+
+    /// The `len` bytes at `address`, which must be a multiple of `align`.
+    pub fn load(&mut self, address: u64, len: usize, align: usize, place: Place) -> &[u8] {
+        self.access(address, len, align, Action::Read, place)
+    }
+
+    /// The `len` bytes at `address`, which must be a multiple of `align`, to overwrite.
+    pub fn store(&mut self, address: u64, len: usize, align: usize, place: Place) -> &mut [u8] {
+        self.access(address, len, align, Action::Write, place)
     }
 
     /// Checks an access by the running thread, and returns the bytes that it touches.
-    #[inline]
-    pub fn access(&mut self, bits: u64, len: usize, align: usize, action: Action, place: Place) -> &mut [u8] {
+    #[inline(always)]
+    pub(crate) fn access(&mut self, bits: u64, len: usize, align: usize, action: Action, place: Place) -> &mut [u8] {
         let address = Address::unpack(bits);
         let range = address.offset..address.offset + len;
-        let now = self.stamp(place, action);
+        let now = self.clock.stamp(self.thread, place, action);
         let Some(allocation) = self.memory.find(address) else {
             self.stop_if_freed(bits, FaultKind::UseAfterFree, self.witness_of(now));
-            self.refuse(FaultKind::OutOfBounds, "the address is null, freed or wild".into(), now)
+            self.refuse(FaultKind::OutOfBounds, bits, len, "", now)
         };
-        let (space, size) = (allocation.space, allocation.bytes.len());
-        let born = if space == Space::Shared { self.clock.block_start() } else { LONG_AGO };
-        let spot = || format!("{len} bytes at offset {} of {size} bytes of {} memory", address.offset, space.name());
-        if range.end > size {
-            self.refuse(FaultKind::OutOfBounds, spot(), now);
+        let space = allocation.space;
+        if range.end > allocation.bytes.len() {
+            self.refuse(FaultKind::OutOfBounds, bits, len, "", now);
         }
         if address.offset & (align - 1) != 0 {
-            self.refuse(FaultKind::Misaligned, format!("{}, not at a multiple of {align}", spot()), now);
+            self.refuse(FaultKind::Misaligned, bits, len, &format!(", not at a multiple of {align}"), now);
         }
-        match allocation.shadow.access(range.clone(), now, born, &self.clock) {
+        if space == Space::Constant && action.writes() {
+            self.refuse(FaultKind::OutOfBounds, bits, len, ", which only the host can write", now);
+        }
+        match allocation.shadow.access(range.clone(), action, now, &self.clock) {
             Ok(()) => {}
-            Err(Hazard::Uninitialised) => self.refuse(FaultKind::Uninitialised, spot(), now),
-            Err(Hazard::Race(earlier)) => {
-                let witnesses = vec![self.witness_of(earlier), self.witness_of(now)];
-                let kind = if self.clock.in_other_grid(earlier) { FaultKind::NestedRace } else { FaultKind::Race };
-                stop(Fault::new(kind, Some(self.launch.kernel), spot(), witnesses))
-            }
+            Err(Hazard::Uninitialised) => self.refuse(FaultKind::Uninitialised, bits, len, "", now),
+            Err(Hazard::Race(earlier)) => stop(self.race(earlier, now, bits, len)),
         }
+        self.progress.note_access(bits);
         self.count(place, Operation::access(space, action), Part::new(bits, len, align));
         &mut self.memory.find(address).expect("it was found above").bytes[range]
     }
 
-    /// An access by the running thread, now.
-    #[inline]
-    pub fn stamp(&mut self, place: Place, action: Action) -> Stamp {
-        self.clock.stamp(self.thread, self.sites.site(place, action))
+    /// Tells the profiler of an access to the running thread's local memory, which the front end holds.
+    pub fn count_local(&mut self, offset: u64, len: usize, action: Action, place: Place) {
+        let operation = if action.writes() { Operation::LocalStore } else { Operation::LocalLoad };
+        self.count(place, operation, Part::local(offset, len, self.thread % WARP));
     }
 
     /// Tells the profiler that the running thread sits out an access which others of its warp may make.
-    pub fn skip(&mut self, bits: u64, action: Action, place: Place) {
-        if self.profiler.is_some()
-            && let Some(space) = self.memory.find(Address::unpack(bits)).map(|allocation| allocation.space)
+    pub(crate) fn skip(&mut self, bits: u64, action: Action, place: Place) {
+        if self.is_profiling()
+            && let Some(space) = self.space(bits)
         {
             self.count(place, Operation::access(space, action), Part::IDLE);
         }
     }
 
-    #[inline]
-    pub fn count(&mut self, place: Place, operation: Operation, part: Part) {
+    #[inline(always)]
+    pub(crate) fn count(&mut self, place: Place, operation: Operation, part: Part) {
         if let Some(profiler) = &mut self.profiler {
-            profiler.record(self.sites.number(place), place, operation, self.thread, part);
+            profiler.record(place, operation, self.thread % WARP, part);
         }
     }
 
@@ -184,28 +270,52 @@ impl Machine {
     pub fn fail(&self, kind: FaultKind, what: String, place: Place, deed: &str) -> ! {
         stop(Fault::new(kind, Some(self.launch.kernel), what, vec![self.witness(place, deed)]))
     }
+}
 
+/// Reports.
+impl Machine {
     /// Something that the running thread does at `place`.
-    pub fn witness(&self, place: Place, deed: &str) -> Witness {
-        Witness::new(place, format!("{} {deed}", self.running_thread()))
+    pub(crate) fn witness(&self, place: Place, deed: &str) -> Witness {
+        Witness::new(self.sites.source(place), format!("{} {deed}", self.running_thread()))
+    }
+
+    pub(crate) fn witness_of(&self, access: Stamp) -> Witness {
+        let turn = self.clock.turn_of(access);
+        let who = match self.grids[self.grids.partition_point(|&(start, _)| start < turn.block) - 1].1 {
+            None => "a copy of the host's".into(),
+            Some(grid) => {
+                let thread = grid.name_thread(access.thread(), grid.block_idx(turn.number));
+                if self.clock.in_other_grid(access) { format!("{thread} in {}", grid.kernel) } else { thread }
+            }
+        };
+        Witness::new(self.sites.source(access.place()), format!("{who} {} it", access.action().verb()))
+    }
+
+    pub(crate) fn running_thread(&self) -> String {
+        self.launch.name_thread(self.thread, self.block.idx)
     }
 
     #[cold]
-    fn refuse(&self, kind: FaultKind, what: String, access: Stamp) -> ! {
-        stop(Fault::new(kind, Some(self.launch.kernel), what, vec![self.witness_of(access)]))
+    fn refuse(&mut self, kind: FaultKind, bits: u64, len: usize, remark: &str, access: Stamp) -> ! {
+        stop(Fault::new(kind, Some(self.launch.kernel), self.spot(bits, len) + remark, vec![self.witness_of(access)]))
     }
 
-    pub fn witness_of(&self, access: Stamp) -> Witness {
-        let block = self.clock.block_of(access);
-        let (first, grid) = self.grids[self.grids.partition_point(|&(first, _)| first <= block) - 1];
-        let mut thread = grid.name_thread(access.thread, grid.block_idx(block - first));
-        if self.clock.in_other_grid(access) {
-            thread += &format!(" in {}", grid.kernel);
-        }
-        Witness::new(self.sites.place(access.site), format!("{thread} {} it", access.site.action().verb()))
+    #[cold]
+    fn race(&mut self, earlier: Stamp, now: Stamp, bits: u64, len: usize) -> Fault {
+        let kind = match (self.clock.in_other_launch(earlier), self.clock.in_other_grid(earlier)) {
+            (true, _) => FaultKind::StreamRace,
+            (false, true) => FaultKind::NestedRace,
+            (false, false) => FaultKind::Race,
+        };
+        let witnesses = vec![self.witness_of(earlier), self.witness_of(now)];
+        Fault::new(kind, Some(self.launch.kernel), self.spot(bits, len), witnesses)
     }
 
-    pub fn running_thread(&self) -> String {
-        self.launch.name_thread(self.thread, self.block_idx)
+    fn spot(&mut self, bits: u64, len: usize) -> String {
+        let address = Address::unpack(bits);
+        self.memory.find(address).map_or("the address is null, freed or wild".into(), |allocation| {
+            let (size, space) = (allocation.bytes.len(), allocation.space.name());
+            format!("{len} bytes at offset {} of {size} bytes of {space} memory", address.offset)
+        })
     }
 }

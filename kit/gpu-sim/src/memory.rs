@@ -1,24 +1,29 @@
 //! The device's allocations.
 
 use std::ops::Range;
+use std::panic::Location;
 
 use crate::address::{Address, MAX_BYTES, MAX_SLOTS};
 use crate::fault::{Fault, FaultKind, Witness};
 use crate::shadow::Shadow;
-use crate::site::Place;
 
+/// A kind of device memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
+    /// Buffers and the heap.
     Global,
-    /// Serves each block of one launch in turn, and starts uninitialised for each.
+    /// A block's own. It starts uninitialised.
     Shared,
+    /// What only the host can write.
+    Constant,
 }
 
 impl Space {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Global => "global",
             Self::Shared => "shared",
+            Self::Constant => "constant",
         }
     }
 }
@@ -88,7 +93,7 @@ impl Memory {
         &mut allocation.bytes[range]
     }
 
-    pub fn host_read(&mut self, address: u64, len: usize, place: Place) -> Result<&[u8], Fault> {
+    pub fn host_read(&mut self, address: u64, len: usize, place: &Location) -> Result<&[u8], Fault> {
         let (allocation, range) = self.host_range(address, len);
         match allocation.shadow.first_unwritten(range.clone()) {
             None => Ok(&allocation.bytes[range]),

@@ -4,9 +4,10 @@
 use std::rc::Rc;
 
 use crate::address::Address;
-use crate::clock::Origin;
 use crate::fault::FaultKind;
+use crate::front::Kernel;
 use crate::launch::{Launch, Limits};
+use crate::lineage::Launcher;
 use crate::machine::Machine;
 use crate::memory::Space;
 use crate::site::Place;
@@ -34,8 +35,11 @@ pub struct Child {
     /// The address of each view among its arguments.
     pub views: Vec<u64>,
     /// What each of its threads runs.
-    pub body: Rc<dyn Fn()>,
+    pub kernel: Rc<dyn Kernel>,
 }
+
+/// The depth of a child's parent, and the thread that launched it unless it is a tail launch.
+type Origin = (usize, Option<Launcher>);
 
 #[derive(Default)]
 pub struct Queue {
@@ -46,10 +50,11 @@ pub struct Queue {
 }
 
 impl Machine {
+    /// Queues a launch that the running thread makes, to run once its grid has ended.
     pub fn queue(&mut self, child: Child, place: Place) -> Result<(), Refusal> {
         let deed = || format!("launches {}", child.launch.kernel);
-        let limits = Limits::default().for_kernel(child.max_threads);
-        let split = self.launch.part_of.map(|_| Limits::SPLIT_PARENT.to_owned());
+        let limits = Limits::of_children().for_kernel(child.max_threads);
+        let split = self.launch().part_of.map(|_| Limits::SPLIT_PARENT.to_owned());
         if let Some(what) = split.or_else(|| limits.refusal(&child.launch)) {
             self.fail(FaultKind::BadLaunch, what, place, &deed());
         }
@@ -59,6 +64,7 @@ impl Machine {
             let what = match found.map(|allocation| allocation.space) {
                 Some(Space::Global) => continue,
                 Some(Space::Shared) => "an argument points to the block's shared memory",
+                Some(Space::Constant) => "an argument points to constant memory",
                 None => {
                     self.stop_if_freed(view, FaultKind::UseAfterFree, self.witness(place, &(deed() + " with it")));
                     "an argument points to a thread's local memory, or nowhere"
@@ -72,18 +78,18 @@ impl Machine {
         if self.queue.new.len() + self.queue.waiting.len() >= self.reserve.pending_launches {
             return Err(Refusal::TooManyPending);
         }
-        let origin = self.clock.origin(self.thread, child.tail);
+        let origin = (self.clock.depth(), (!child.tail).then(|| self.clock.launcher(self.thread)));
         self.queue.new.push((child, origin));
         Ok(())
     }
 
     /// Once a grid has ended: the next to run, for which the clock has been set.
-    pub fn next_grid(&mut self) -> Option<Child> {
+    pub(crate) fn next_grid(&mut self) -> Option<Child> {
         let Queue { new, waiting } = &mut self.queue;
         new.sort_by_key(|(child, _)| child.tail);
         waiting.extend(new.drain(..).rev());
-        let (child, origin) = waiting.pop()?;
-        self.clock.start_grid(origin);
+        let (child, (depth, launcher)) = waiting.pop()?;
+        self.clock.start_grid(depth, launcher);
         Some(child)
     }
 }

@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::WARP;
+use crate::front::WARP;
 use crate::memory::Space;
 use crate::request::{Part, Request, Totals};
-use crate::site::{Action, Place};
+use crate::site::{Action, Place, Sites, Source};
 
 /// What a line does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +26,12 @@ pub enum Operation {
     SharedStore,
     /// An atomic update of shared memory.
     SharedAtomic,
+    /// A load from constant memory.
+    ConstantLoad,
+    /// A load from a thread's local memory. Only PTX shows these.
+    LocalLoad,
+    /// A store to a thread's local memory.
+    LocalStore,
     /// No access, only a count of the lanes that get here.
     Mark,
 }
@@ -33,20 +39,22 @@ pub enum Operation {
 impl Operation {
     const COUNT: usize = Self::Mark as usize + 1;
 
+    #[inline]
     pub(crate) fn access(space: Space, action: Action) -> Self {
         match (space, action) {
-            (Space::Global, Action::Read) => Self::GlobalLoad,
-            (Space::Global, Action::Write) => Self::GlobalStore,
+            (Space::Constant, _) => Self::ConstantLoad,
+            (Space::Global, Action::Read | Action::AtomicRead) => Self::GlobalLoad,
+            (Space::Global, Action::Write | Action::AtomicWrite) => Self::GlobalStore,
             (Space::Global, Action::Atomic) => Self::GlobalAtomic,
-            (Space::Shared, Action::Read) => Self::SharedLoad,
-            (Space::Shared, Action::Write) => Self::SharedStore,
+            (Space::Shared, Action::Read | Action::AtomicRead) => Self::SharedLoad,
+            (Space::Shared, Action::Write | Action::AtomicWrite) => Self::SharedStore,
             (Space::Shared, Action::Atomic) => Self::SharedAtomic,
         }
     }
 
-    /// Whether it touches global memory, so that its cost is counted in sectors.
+    /// Whether it touches global memory, where local memory lies too, so that its cost is counted in sectors.
     pub fn is_global(self) -> bool {
-        matches!(self, Self::GlobalLoad | Self::GlobalStore | Self::GlobalAtomic)
+        matches!(self, Self::GlobalLoad | Self::GlobalStore | Self::GlobalAtomic | Self::LocalLoad | Self::LocalStore)
     }
 }
 
@@ -56,7 +64,7 @@ impl Operation {
 pub struct LineProfile {
     /// The kernel.
     pub kernel: &'static str,
-    /// The Rust file.
+    /// The file that it was written in.
     pub file: &'static str,
     /// The line in it.
     pub line: u32,
@@ -67,6 +75,7 @@ pub struct LineProfile {
     /// How often a lane did it: 32 a request when none is idle.
     pub lanes: u64,
     /// For global memory, 32-byte sectors touched. For shared memory, wavefronts, in which a bank serves one word.
+    /// For constant memory, distinct addresses.
     pub cost: u64,
     /// The cost of the same bytes with perfect coalescing, or with no bank conflict.
     pub ideal_cost: u64,
@@ -100,9 +109,9 @@ pub struct Profiler {
 }
 
 impl Profiler {
-    /// Notes what `thread` does at `place`, whose number is `number`.
-    pub fn record(&mut self, number: u16, place: Place, operation: Operation, thread: u16, part: Part) {
-        let index = usize::from(number) * Operation::COUNT + operation as usize;
+    /// Notes what `lane` of the running warp does at `place`.
+    pub fn record(&mut self, place: Place, operation: Operation, lane: usize, part: Part) {
+        let index = place.0 as usize * Operation::COUNT + operation as usize;
         if index >= self.counters.len() {
             self.counters.resize_with(index + 1, || None);
         }
@@ -112,7 +121,6 @@ impl Profiler {
         if counter.open.is_empty() {
             self.busy.push(index);
         }
-        let lane = usize::from(thread) % WARP;
         if counter.visits[lane] == counter.open.len() {
             counter.open.push(Request::default());
         }
@@ -131,9 +139,9 @@ impl Profiler {
     }
 
     /// Books the closed requests to `kernel`.
-    pub fn end_launch(&mut self, kernel: &'static str) {
+    pub fn end_launch(&mut self, kernel: &'static str, sites: &Sites) {
         for counter in self.counters.drain(..).flatten().filter(|counter| counter.totals.requests > 0) {
-            let (file, line, operation) = (counter.place.file(), counter.place.line(), counter.operation);
+            let (Source { file, line, .. }, operation) = (sites.source(counter.place), counter.operation);
             let none = LineProfile { kernel, file, line, operation, requests: 0, lanes: 0, cost: 0, ideal_cost: 0 };
             let sum = self.lines.entry((kernel, file, line, operation)).or_insert(none);
             sum.requests += counter.totals.requests;

@@ -1,6 +1,6 @@
 //! What it costs when the lanes of a warp access memory together.
 
-use crate::WARP;
+use crate::front::WARP;
 use crate::profile::Operation;
 
 /// Global memory moves in aligned pieces of this many bytes.
@@ -27,6 +27,12 @@ impl Part {
     pub fn new(address: u64, len: usize, align: usize) -> Self {
         let width = align.min(WIDEST);
         Self { address, width: width as u32, instructions: (len >> width.trailing_zeros()) as u32 }
+    }
+
+    /// An access to local memory, which interleaves the lanes of a warp: at one offset they touch adjacent bytes.
+    pub fn local(offset: u64, len: usize, lane: usize) -> Self {
+        let width = (len as u64).max(WORD);
+        Self::new((offset / width * WARP as u64 + lane as u64).wrapping_mul(width), width as usize, width as usize)
     }
 }
 
@@ -63,6 +69,7 @@ impl Request {
         for offset in (0..self.instructions).map(|instruction| u64::from(instruction * self.width)) {
             let (cost, ideal_cost) = match operation {
                 Operation::Mark => (0, 0),
+                Operation::ConstantLoad => (self.distinct(), 1),
                 _ if operation.is_global() => self.sectors(offset),
                 _ => self.wavefronts(offset, operation == Operation::SharedAtomic),
             };
@@ -82,6 +89,11 @@ impl Request {
         }
         room[..len].sort_unstable();
         &room[..len]
+    }
+
+    /// Constant memory serves one address at a time.
+    fn distinct(&self) -> u64 {
+        self.sorted(0..WARP, 0, &mut [0; WARP]).chunk_by(|a, b| a == b).count() as u64
     }
 
     /// An access is aligned to its width, so it lies in one sector.

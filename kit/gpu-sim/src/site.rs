@@ -1,10 +1,43 @@
-//! Small numbers for the places in the source that touch memory, so that shadow memory can afford to keep them.
+//! Small numbers for the places in a kernel's source, so that shadow memory can afford to keep them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::panic::Location;
+use std::sync::{Mutex, PoisonError};
 
-/// A place in a kernel's source.
-pub type Place = &'static Location<'static>;
+use crate::fault::{Fault, FaultKind};
+use crate::machine::stop;
+
+/// A line of a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Source {
+    /// The file that the kernel was written in.
+    pub file: &'static str,
+    /// The line in it.
+    pub line: u32,
+    /// The line of the PTX, if that is what runs.
+    pub ptx_line: Option<u32>,
+}
+
+impl From<&'static Location<'static>> for Source {
+    fn from(location: &'static Location<'static>) -> Self {
+        Self { file: location.file(), line: location.line(), ptx_line: None }
+    }
+}
+
+/// The number of a call or an instruction in a kernel, on one simulator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place(pub(crate) u32);
+
+/// A copy of `text` that lasts, for the name of a kernel or a file. Each text is kept once.
+pub fn intern(text: &str) -> &'static str {
+    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    kept.get(text).copied().unwrap_or_else(|| {
+        let copy = &*text.to_owned().leak();
+        kept.insert(copy);
+        copy
+    })
+}
 
 /// What an access does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +48,10 @@ pub enum Action {
     Write,
     /// An indivisible load and store.
     Atomic,
+    /// A load that may race with other atomics.
+    AtomicRead,
+    /// A store that may race with other atomics.
+    AtomicWrite,
 }
 
 impl Action {
@@ -23,68 +60,65 @@ impl Action {
             Self::Read => "reads",
             Self::Write => "writes",
             Self::Atomic => "atomically updates",
+            Self::AtomicRead => "atomically reads",
+            Self::AtomicWrite => "atomically writes",
         }
     }
-}
 
-/// A place's number, with the action in its two low bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Site(u16);
-
-impl Site {
     #[inline]
-    pub fn action(self) -> Action {
-        match self.0 & 3 {
-            0 => Action::Read,
-            1 => Action::Write,
-            _ => Action::Atomic,
-        }
+    pub(crate) fn reads(self) -> bool {
+        !matches!(self, Self::Write | Self::AtomicWrite)
+    }
+
+    #[inline]
+    pub(crate) fn writes(self) -> bool {
+        !matches!(self, Self::Read | Self::AtomicRead)
     }
 }
 
+/// What a [`Stamp`](crate::clock::Stamp) has room for.
+const MAX_PLACES: usize = 1 << 19;
 const RECENT: usize = 256;
-const MAX_PLACES: usize = 1 << 14;
 
 pub struct Sites {
-    places: Vec<Place>,
-    numbers: HashMap<Place, u16>,
-    /// A direct-mapped cache in front of `numbers`, keyed by the address of the place.
-    recent: [(usize, u16); RECENT],
+    sources: Vec<Source>,
+    /// By source and column.
+    places: HashMap<(Source, u32), Place>,
+    /// A direct-mapped cache in front of `places`, keyed by the address of a Rust location.
+    recent: [(usize, Place); RECENT],
 }
 
 impl Default for Sites {
     fn default() -> Self {
-        Self { places: Vec::new(), numbers: HashMap::new(), recent: [(0, 0); RECENT] }
+        Self { sources: Vec::new(), places: HashMap::new(), recent: [(0, Place(0)); RECENT] }
     }
 }
 
 impl Sites {
     #[inline]
-    pub fn site(&mut self, place: Place, action: Action) -> Site {
-        Site(self.number(place) << 2 | action as u16)
-    }
-
-    /// Places are numbered from 0, as they are first seen.
-    #[inline]
-    pub fn number(&mut self, place: Place) -> u16 {
-        let key = std::ptr::from_ref(place).addr();
+    pub fn locate(&mut self, location: &'static Location<'static>) -> Place {
+        let key = std::ptr::from_ref(location).addr();
         let line = key / align_of::<Location>() % RECENT;
         if self.recent[line].0 != key {
-            self.recent[line] = (key, self.look_up(place));
+            self.recent[line] = (key, self.place(location.into(), location.column()));
         }
         self.recent[line].1
     }
 
-    pub fn place(&self, site: Site) -> Place {
-        self.places[usize::from(site.0 >> 2)]
+    /// Places are numbered from 0, as they are first seen.
+    #[cold]
+    pub fn place(&mut self, source: Source, column: u32) -> Place {
+        *self.places.entry((source, column)).or_insert_with(|| {
+            if self.sources.len() == MAX_PLACES {
+                let what = format!("the simulator follows at most {MAX_PLACES} places in the source");
+                stop(Fault::new(FaultKind::Limit, None, what, Vec::new()));
+            }
+            self.sources.push(source);
+            Place(self.sources.len() as u32 - 1)
+        })
     }
 
-    #[cold]
-    fn look_up(&mut self, place: Place) -> u16 {
-        *self.numbers.entry(place).or_insert_with(|| {
-            assert!(self.places.len() < MAX_PLACES, "the simulator follows at most {MAX_PLACES} places in the source");
-            self.places.push(place);
-            (self.places.len() - 1) as u16
-        })
+    pub fn source(&self, place: Place) -> Source {
+        self.sources[place.0 as usize]
     }
 }

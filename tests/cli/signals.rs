@@ -38,7 +38,10 @@ fn an_interrupt_leaves_the_old_output_and_no_temporary_file() {
 #[test]
 fn a_long_job_on_the_simulator_starts_with_its_time_and_a_quicker_way() {
     let folder = small();
-    let mut child = start(&mut folder.command("warplab heat --example -n 9000 --device sim"), "--device cpu gives");
+    let mut child = start(
+        &mut folder.command("warplab heat --example -n 9000000000 --kernel tuned --device sim"),
+        "--device cpu gives",
+    );
     send(libc::SIGINT, &child);
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
@@ -72,7 +75,7 @@ fn every_endless_run_can_be_interrupted_and_leaves_the_old_output() {
     for (line, awaited) in [
         (&*shallow, "precision: "),
         (&format!("{shallow} --progressive"), "precision: "),
-        (&format!("{shallow} --device sim"), "on the simulator"),
+        (&format!("{shallow} --device sim"), "precision: "),
         (&format!("{shallow} --zoom-to 1e-15 --frames 9"), "precision: "),
         // This one is still at its reference orbit.
         (&format!("{cusp} --radius 1e-9000"), "precision: "),

@@ -6,6 +6,7 @@ use std::panic::Location;
 use bytemuck::Pod;
 use gpu_std::access::{Access, Global};
 use gpu_std::call::Pass;
+use gpu_std::lowered::Lowered;
 use gpu_std::sys::Address;
 use gpu_std::{Slice, View};
 
@@ -13,6 +14,7 @@ use crate::backend::Rows;
 use crate::{Device, Error, Result};
 
 /// An array on a device. Pass `&buffer` where a kernel takes a `Slice`, and `&mut buffer` for a `SliceMut`.
+/// Likewise `&buffer` serves for `&[T]`, `&T` and `*const T`, and `&mut buffer` for `*mut T`.
 pub struct Buffer<T> {
     pub(super) device: Device,
     pub(super) address: u64,
@@ -137,4 +139,28 @@ unsafe impl<T: Pod, A: Global> Pass<View<T, A>> for &mut Buffer<T> {
     fn owner(&self) -> Option<usize> {
         Some(self.device.id())
     }
+}
+
+macro_rules! pass_as_pointers {
+    ($($borrowed:ty as $pointer:ty: $rest:expr;)*) => {$(
+        // SAFETY: as for views. Such a kernel is `unsafe`, so its caller answers for the buffer's length.
+        unsafe impl<T: Pod> Pass<Lowered<$pointer>> for $borrowed {
+            fn argument(&self) -> Lowered<$pointer> {
+                let rest: fn(&Buffer<T>) -> _ = $rest;
+                // SAFETY: the address and the length are this buffer's.
+                unsafe { Lowered::<$pointer>::new(Address(self.address), rest(self)) }
+            }
+
+            fn owner(&self) -> Option<usize> {
+                Some(self.device.id())
+            }
+        }
+    )*};
+}
+
+pass_as_pointers! {
+    &Buffer<T> as &'static [T]: |buffer| buffer.len as u64;
+    &Buffer<T> as &'static T: |buffer| assert!(!buffer.is_empty(), "a reference needs a buffer with an element");
+    &Buffer<T> as *const T: |_| ();
+    &mut Buffer<T> as *mut T: |_| ();
 }

@@ -65,6 +65,20 @@ pub enum Error {
         /// What is the matter with it.
         problem: &'static str,
     },
+    /// The PTX of a kernel's name was made from a function with other arguments.
+    #[error(
+        "kernel {kernel} is called with ({called}), but its PTX takes ({compiled}); give each kernel a name of its own, and \
+         open the device with the modules that the build script made from its crate"
+    )]
+    #[non_exhaustive]
+    Signature {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The arguments of the Rust function.
+        called: String,
+        /// The arguments of the PTX.
+        compiled: String,
+    },
     /// A kernel launches kernels, and NVIDIA's library for that is missing.
     #[error(
         "kernels that launch kernels need NVIDIA's libcudadevrt.a, and {cause}; run `conda install -c conda-forge \

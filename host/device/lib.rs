@@ -41,6 +41,7 @@ mod grid_buffer;
 mod info;
 pub mod inspect;
 mod module;
+mod signature;
 mod sim;
 mod toolkit;
 

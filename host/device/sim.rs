@@ -8,7 +8,7 @@ use gpu_sim::{Launch, Limits, Profile, Reserve, Simulator};
 use gpu_std::call::Call;
 
 use crate::backend::{Backend, Rows, Timer};
-use crate::{Error, Info, Result};
+use crate::{Error, Fault, FaultKind, Info, Result};
 
 pub struct Sim {
     info: Info,
@@ -84,6 +84,11 @@ impl Backend for Sim {
     }
 
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
+        if !call.runs_on_simulator() {
+            let what = "the simulator cannot follow its references or raw pointers; run its PTX with `Device::ptx` or \
+                        `--device ptx`, or have it take `Slice` and `SliceMut`";
+            return Err(Fault::new(FaultKind::BadLaunch, Some(launch.kernel), what.into(), Vec::new()).into());
+        }
         Ok(self.simulator.borrow_mut().launch(launch, call.body())?)
     }
 

@@ -121,7 +121,9 @@ fn a_missing_compiler_or_rust_src_gets_a_warning_with_the_fix() {
     for (compiler, cause) in [("true", "RUST_SRC_PATH"), ("no-such-compiler", "needs Rust")] {
         let folder = Folder::new();
         let mut command = folder.command(&format!("warplab new demo --from {URL}"));
-        let ran = Ran::from(command.env("RUSTC", compiler).env_remove("RUST_SRC_PATH"), b"").succeeds();
-        ran.says("warning: ").says(cause).says("rustup component add rust-src");
+        let ran =
+            Ran::from(command.env("RUSTC", compiler).env("WARPLAB_HOST_RUST", "1").env_remove("RUST_SRC_PATH"), b"")
+                .succeeds();
+        ran.says("warning: ").says(cause).says("rustup ").says(" rust-src");
     }
 }

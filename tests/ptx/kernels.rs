@@ -113,7 +113,12 @@ fn every_float_sum_and_product_names_its_rounding() {
     for module in PTX {
         let floats = instructions(&Module::parse(module.ptx)).into_iter().filter(|i| i.opcode.contains(".f"));
         let mut arithmetic = floats.filter(|i| ["add", "sub", "mul", "div", "sqrt"].contains(&i.name()));
-        assert_eq!(arithmetic.find(|i| !i.opcode.contains(".rn.f")), None, "{}", module.name);
+        assert_eq!(
+            arithmetic.find(|i| !i.opcode.contains(".rn.f") && !i.opcode.contains(".approx.")),
+            None,
+            "{}",
+            module.name
+        );
     }
 }
 

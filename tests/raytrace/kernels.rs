@@ -171,8 +171,8 @@ fn the_check_fails_on_a_picture_that_is_slightly_dark_or_lacks_a_row() {
 fn the_check_finds_one_pixel_that_is_off_by_a_hundredth_of_the_range_even_under_a_glare() {
     for glare in [0.0, 100.0] {
         let mut scene = raytrace::example();
-        scene.background = scene.background + WHITE * glare;
-        scene.materials.iter_mut().for_each(|material| material.emission = material.emission + WHITE * glare);
+        scene.background += WHITE * glare;
+        scene.materials.iter_mut().for_each(|material| material.emission += WHITE * glare);
         let settings = with(sized(80, 45), |settings| settings.depth = 0);
         let mut image = render(&Engine::Cpu, Variant::Tuned, &scene, &settings).0;
         assert!(agreement(&scene, &settings, &image).passed());

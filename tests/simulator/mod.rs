@@ -1,8 +1,10 @@
 //! The simulator's checks and profile, and the primitives that it shares with a GPU.
 
+mod arguments;
 mod checks;
 mod language;
 mod lessons;
+mod maths;
 mod nested;
 mod nested_faults;
 mod primitives;

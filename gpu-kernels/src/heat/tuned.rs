@@ -38,7 +38,8 @@ fn pass<T: Real, const DEPTH: usize>(from: Grid<T>, to: GridMut<T>, quarter_c: T
     let left = (thread::block_idx_x() * strip_width).wrapping_sub(halo);
     let x = left.wrapping_add(lane * COLUMNS as u32);
     let top = thread::block_idx_y() * rows;
-    assert!(from.width() > 0 && from.height() > 0, "the grid is empty");
+    // The unchecked loads rely on this, since a column is taken for a signed number.
+    assert!(from.width() as i32 > 0 && from.height() > 0, "the grid is empty, or has 2³¹ columns or more");
     let strip = Strip::<T, DEPTH> {
         from: from.cast(),
         to: to.cast().rows(top, rows.min(to.height() - top)),

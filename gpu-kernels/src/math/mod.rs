@@ -1,9 +1,8 @@
 //! Mathematics with one definition for the kernels and the host.
 
-mod complex;
+mod ray;
 mod sampling;
-mod vec3;
 
-pub use complex::Complex;
+pub use gpu_std::{Complex, Vec3};
+pub use ray::Ray;
 pub use sampling::sample_offset;
-pub use vec3::{Ray, Vec3};

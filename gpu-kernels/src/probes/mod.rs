@@ -1,7 +1,9 @@
 //! Kernels that do nothing but show what each primitive of `gpu-std` returns, so that tests can hold the simulator
 //! and a GPU to the same answers.
 
+pub mod arguments;
 pub mod language;
+pub mod maths;
 pub mod nested;
 
 use bytemuck::Pod;

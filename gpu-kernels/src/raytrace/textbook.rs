@@ -66,6 +66,8 @@ pub fn raytrace_textbook_parent(
     lists: SliceMut<Allocation<Job>>,
     tally: SliceMut<u32>,
 ) {
+    // With more rows of blocks there would be several gathers, and each would free every list.
+    assert!(thread::grid_dim_y() == 1 && thread::grid_dim_z() == 1, "the grid is one row of blocks");
     let (me, mut memory) = (block::rank(), shared::dynamic());
     let scan_arrays = [memory.take::<u32>(PIXELS), memory.take::<u32>(PIXELS)];
     let shared_list = memory.take::<Allocation<Job>>(1);

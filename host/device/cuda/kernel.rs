@@ -11,12 +11,12 @@ use gpu_std::call::Call;
 
 use super::runtime;
 use super::status::Status;
+use crate::signature::Signature;
 use crate::{Error, Fault, FaultKind, Limits, Module, Result};
 
 pub struct Kernel {
     module: cust::module::Module,
-    /// The bytes of each of its parameters.
-    sizes: Vec<usize>,
+    signature: Signature,
     /// Whether it ever asks where in the grid its block is.
     reads_part: bool,
     /// Whether it launches kernels.
@@ -33,7 +33,7 @@ impl Kernel {
         let ptx = modules.iter().find_map(|module| module.kernel_ptx(kernel));
         let ptx = ptx.ok_or(Error::NoPtx { kernel, problem: "has no PTX" })?;
         let parsed = gpu_ptx::Module::parse(&ptx);
-        let sizes = parsed.entry(kernel).ok_or(Error::NoPtx { kernel, problem: "has no PTX" })?.parameter_sizes();
+        let signature = Signature::of(parsed.entry(kernel).ok_or(Error::NoPtx { kernel, problem: "has no PTX" })?);
         let launches = parsed.needs_device_runtime();
         let uses_reserve = launches || parsed.imports().any(|name| ["malloc", "free"].contains(&name));
         let _turn = uses_reserve.then(runtime::take_turn);
@@ -48,15 +48,12 @@ impl Kernel {
             )
         };
         let module = module.or_fail(&format!("compile kernel {kernel}"))?;
-        Ok(Self { module, sizes, reads_part: ptx.contains("launch_part"), launches, uses_reserve, part: [0; 2] })
+        Ok(Self { module, signature, reads_part: ptx.contains("launch_part"), launches, uses_reserve, part: [0; 2] })
     }
 
     pub fn launch(&mut self, launch: Launch, call: &Call, stream: &Stream) -> Result<()> {
         let action = format!("launch kernel {}", launch.kernel);
-        // Kernels are found by name, and two Rust functions may share one.
-        if !call.arguments().parameters().iter().map(Vec::len).eq(self.sizes.iter().copied()) {
-            return Err(Error::NoPtx { kernel: launch.kernel, problem: "has other parameters in its PTX" });
-        }
+        self.signature.check(call)?;
         if self.launches && launch.part_of.is_some() {
             return Err(
                 Fault::new(FaultKind::BadLaunch, Some(launch.kernel), Limits::SPLIT_PARENT.into(), Vec::new()).into()
@@ -74,8 +71,7 @@ impl Kernel {
         let parameters: Vec<_> =
             call.arguments().parameters().iter().map(|bytes| bytes.as_ptr() as *mut c_void).collect();
         let ([gx, gy, gz], [bx, by, bz]) = (launch.grid, launch.block);
-        // SAFETY: `#[kernel]` made the entry and the call from one signature, their sizes agree, and the
-        // views in the call are of live buffers on this device.
+        // SAFETY: the entry and the call have one signature, and the views in the call are of live buffers on this device.
         unsafe { stream.launch(&function, (gx, gy, gz), (bx, by, bz), launch.shared_bytes, &parameters) }
             .or_fail(&action)?;
         // The turn lasts until the kernel and its children have ended.

@@ -23,7 +23,7 @@ pub fn add_sample(scene: &[Quad<f32>], frame: Frame, image: &mut [Vec3], progres
                 let mut notable = 0;
                 for (pixel, index) in pixels.iter_mut().zip(run * RUN..) {
                     let (color, is_notable) = sample(&world, Xy::new((index % width) as u32, (index / width) as u32));
-                    *pixel = *pixel + color;
+                    *pixel += color;
                     notable += u64::from(is_notable);
                 }
                 notable

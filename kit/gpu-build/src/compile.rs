@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, fs, io, process};
 
-use crate::{Error, io_error, paths, toolchain};
+use crate::toolchain::{TESTED, Toolchain};
+use crate::{Error, io_error, paths};
 
 /// Flags for every crate that goes into the PTX, `core` included.
 const FLAGS: &[&str] = &[
@@ -15,6 +16,8 @@ const FLAGS: &[&str] = &[
     // A panic is one `trap`, with no formatting code behind it.
     "-Zunstable-options",
     "-Cpanic=immediate-abort",
+    // Such a symbol spells out its generic arguments, from which `finish` learns the types in a kernel's signature.
+    "-Csymbol-mangling-version=v0",
     // This pass copies a barrier or shuffle into two branches, where threads never meet: rust-lang/rust#137086.
     "-Zmir-enable-passes=-JumpThreading",
     // Three of LLVM's passes do the same to a call that it has not yet inlined, and so cannot know to synchronise.
@@ -47,8 +50,8 @@ const PROFILE: &[(&str, &str)] = &[
 ];
 
 /// `cargo SUBCOMMAND` for the crate in `folder`, set up for the device.
-pub fn cargo(subcommand: &str, folder: &Path, scratch: &Path) -> Result<Command, Error> {
-    let mut cargo = Command::new(toolchain::program("CARGO", "cargo"));
+pub fn cargo(toolchain: &Toolchain, subcommand: &str, folder: &Path, scratch: &Path) -> Result<Command, Error> {
+    let mut cargo = Command::new(&toolchain.cargo);
     // What the outer cargo was told about the host must not reach the device's build.
     let inherited = [
         "RUSTC_WRAPPER",
@@ -68,7 +71,7 @@ pub fn cargo(subcommand: &str, folder: &Path, scratch: &Path) -> Result<Command,
     cargo
         // The target, `build-std` and the kernel ABI are unstable. This lets a stable compiler use them.
         .env("RUSTC_BOOTSTRAP", "1")
-        .env("__CARGO_TESTS_ONLY_SRC_ROOT", toolchain::library()?)
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", toolchain.library()?)
         // A build script inherits this variable, and it overrides RUSTFLAGS.
         .env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"))
         .envs(PROFILE.iter().map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)))
@@ -79,6 +82,11 @@ pub fn cargo(subcommand: &str, folder: &Path, scratch: &Path) -> Result<Command,
         .arg(scratch)
         // A build script's stdout is for instructions to cargo.
         .stdout(io::stderr());
+    if toolchain.is_from_rustup {
+        // A package's `rust-version` speaks of the host's compiler.
+        cargo.env("RUSTUP_TOOLCHAIN", TESTED).env("RUSTC", &toolchain.rustc).env("CARGO", &toolchain.cargo);
+        cargo.arg("--ignore-rust-version");
+    }
     Ok(cargo)
 }
 
@@ -117,12 +125,13 @@ pub struct Compiled {
 
 /// Compiles the crate in the absolute `folder`, or one `module` of it, with these `features` or else its default ones.
 pub fn compile(
+    toolchain: &Toolchain,
     folder: &Path,
     module: Option<&str>,
     features: Option<&BTreeSet<String>>,
     scratch: &Path,
 ) -> Result<Compiled, Error> {
-    let mut command = cargo("rustc", folder, scratch)?;
+    let mut command = cargo(toolchain, "rustc", folder, scratch)?;
     let mut locate = Command::new(command.get_program());
     locate.args(["locate-project", "--workspace", "--message-format=plain", "--manifest-path"]);
     let workspace = PathBuf::from(output(locate.arg(folder.join("Cargo.toml")))?.trim_end());

@@ -1,7 +1,7 @@
 //! Turns the compiler's assembly into the PTX that is shipped and loaded.
 //!
-//! - What Rust cannot say, `gpu-std` leaves as comments: launch bounds and static shared arrays. They become
-//!   directives.
+//! - What Rust cannot say, `gpu-std` leaves as comments: launch bounds and static shared arrays, which become
+//!   directives, and the arguments' types, which become the signature that `gpu-ptx` reads.
 //! - A kernel that another launches is declared before all kernels.
 //! - A `.loc` names the innermost inlined function, usually deep in `core`. It is moved out to the kernel crate.
 //! - Whatever depends on where the sources lie (paths, hashes in symbols, the order of functions) is removed, so that
@@ -10,7 +10,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use gpu_ptx::{Item, Kind, Module};
+use gpu_ptx::{Argument, Item, Kind, Module};
 
 /// Gives the project's name for a file that the compiler mentions, if the file belongs to the kernel crate.
 pub type Source<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -105,8 +105,10 @@ impl Finisher<'_> {
             }
             if let Some((threads, blocks)) = comment.strip_prefix(" gpu-build bounds ").and_then(|b| b.split_once(' '))
             {
-                let body = text.find("\n{").map_or(0, |brace| brace + 1);
-                text.insert_str(body, &format!(".maxntid {threads}, 1, 1\n.minnctapersm {blocks}\n"));
+                above_body(&mut text, &format!(".maxntid {threads}, 1, 1\n.minnctapersm {blocks}\n"));
+            }
+            if let Some(argument) = comment.strip_prefix(" gpu-build argument ").and_then(argument) {
+                above_body(&mut text, &argument.comment());
             }
             if let Some((bytes, identity)) = comment.strip_prefix(" gpu-build shared ").and_then(|a| a.split_once(' '))
             {
@@ -149,16 +151,24 @@ impl Finisher<'_> {
     }
 }
 
-/// `sin` for `_ZN4libm4math3sin17h0123456789abcdefE`; `data` for a symbol with no such name in it.
-fn last_segment(symbol: &str) -> &str {
-    let (mut rest, mut name) = (symbol.strip_prefix("_ZN").unwrap_or(""), "data");
-    loop {
-        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        match rest[..digits].parse().ok().and_then(|len| rest[digits..].split_at_checked(len)) {
-            Some((segment, after)) if !after.starts_with('E') => (name, rest) = (segment, after),
-            _ => return name,
-        }
-    }
+fn above_body(entry: &mut String, lines: &str) {
+    entry.insert_str(entry.find("\n{").map_or(0, |brace| brace + 1), lines);
+}
+
+/// Reads `NAME BYTES SYMBOL`, where the symbol is that of `gpu_std::type_symbol::<TYPE>`.
+fn argument(comment: &str) -> Option<Argument> {
+    let mut words = comment.split_whitespace();
+    let (name, bytes, symbol) = (words.next()?, words.next()?.parse().ok()?, words.next()?);
+    let function = format!("{:#}", rustc_demangle::demangle(symbol));
+    Some(Argument::new(name, function.split_once("::<")?.1.strip_suffix('>')?, bytes))
+}
+
+/// `sin` for the symbol of `libm::math::sin::<f32>`; `data` for a symbol with no such name in it.
+fn last_segment(symbol: &str) -> String {
+    let path = rustc_demangle::try_demangle(symbol).map(|path| format!("{path:#}")).unwrap_or_default();
+    let name = path.split("::<").next().and_then(|path| path.rsplit("::").next()).unwrap_or_default();
+    let is_plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if is_plain { name } else { "data" }.into()
 }
 
 fn position_or_push<T: PartialEq>(list: &mut Vec<T>, wanted: T) -> usize {

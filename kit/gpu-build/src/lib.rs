@@ -31,6 +31,7 @@ use std::{env, fs, io, process};
 use features::Host;
 use inputs::{Inputs, Kind};
 use paths::{Roots, normal, relative};
+use toolchain::Toolchain;
 pub use toolchain::library as rust_src;
 
 /// Why there is no PTX.
@@ -39,9 +40,9 @@ pub use toolchain::library as rust_src;
 pub enum Error {
     /// The source of Rust's standard library is not installed.
     #[error(
-        "compiling new or changed kernels needs the source of Rust's core library. Install it with\n\n    \
-         rustup component add rust-src\n\n\
-         or set RUST_SRC_PATH to the `library` folder of rust-src {version}."
+        "compiling new or changed kernels needs the source of Rust's core library. Install it with\n\n    {}\n\n\
+         or set RUST_SRC_PATH to the `library` folder of rust-src {version}.",
+        toolchain::install_command(version)
     )]
     NoRustSrc {
         /// The compiler's version.
@@ -50,6 +51,17 @@ pub enum Error {
     /// The compiler refused the kernels, and has said why on stderr.
     #[error("the kernels do not compile for nvptx64; the compiler's messages are above")]
     Compiler,
+    /// The same, from a compiler that the device's build is not tested with.
+    #[error(
+        "the kernels do not compile for nvptx64 with Rust {version}; the compiler's messages are above. Unless they show a \
+         mistake in your code, install the tested Rust, which the device's build will then use:\n\n    {}",
+        toolchain::install_command(version)
+    )]
+    #[non_exhaustive]
+    UntestedCompiler {
+        /// The compiler's version.
+        version: String,
+    },
     /// The kernels compile, but a GPU would not do what the simulator does.
     #[error("{}", reasons.join("\nerror: "))]
     Refused {
@@ -225,8 +237,9 @@ impl Kernels {
         module: &Module,
         scratch: &Path,
     ) -> Result<String, Error> {
-        let (roots, start) = (self.roots(), SystemTime::now());
-        let compiled = compile::compile(&roots.kernels, module.cfg.as_deref(), features, scratch)?;
+        let (toolchain, roots, start) = (Toolchain::find()?, self.roots(), SystemTime::now());
+        let compiled = compile::compile(&toolchain, &roots.kernels, module.cfg.as_deref(), features, scratch)
+            .map_err(|error| toolchain.explain(error))?;
         refuse::check(&compiled)?;
         let inputs = self.with_dependencies(trace::inputs(&compiled, &roots, scratch)?);
         let fingerprint = inputs.fingerprint(&roots, module.name())?;
@@ -248,7 +261,9 @@ impl Kernels {
 
     /// Runs clippy on the crate as the device sees it, with warnings denied.
     pub fn lint(&self, scratch: &Path) -> Result<(), Error> {
-        compile::run(compile::cargo("clippy", &self.folder, scratch)?.args(["--", "-D", "warnings"]))
+        compile::run(
+            compile::cargo(&Toolchain::find()?, "clippy", &self.folder, scratch)?.args(["--", "-D", "warnings"]),
+        )
     }
 
     /// The folder that the PTX's `.file` lines are relative to.

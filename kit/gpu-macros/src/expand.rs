@@ -2,15 +2,18 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, FnArg, GenericArgument, GenericParam, Ident, ItemFn, Pat, ReturnType, Type};
+use syn::{Error, GenericArgument, GenericParam, Ident, ItemFn, ReturnType};
 
+use crate::argument::{Argument, Kind};
 use crate::options::Options;
 
 struct Kernel<'a> {
     options: &'a Options,
     function: &'a ItemFn,
+    arguments: Vec<Argument<'a>>,
     names: Vec<&'a Ident>,
-    types: Vec<&'a Type>,
+    /// The types that carry the arguments.
+    types: Vec<TokenStream>,
     /// The names of the generic parameters.
     generics: Vec<&'a Ident>,
     instances: Vec<Instance<'a>>,
@@ -44,16 +47,21 @@ impl<'a> Kernel<'a> {
         if let (None, Some(blocks)) = (&options.max_threads, &options.min_blocks) {
             return Err(Error::new_spanned(blocks, "`min_blocks` needs `max_threads`"));
         }
-        let argument = |input: &'a FnArg| match input {
-            FnArg::Typed(typed) if let Pat::Ident(name) = &*typed.pat => Ok((&name.ident, &*typed.ty)),
-            _ => Err(Error::new_spanned(input, "a kernel's argument is written `name: Type`")),
-        };
         let generic = |parameter: &'a GenericParam| match parameter {
             GenericParam::Type(parameter) => Ok(&parameter.ident),
             GenericParam::Const(parameter) => Ok(&parameter.ident),
-            GenericParam::Lifetime(_) => Err(Error::new_spanned(parameter, "a kernel takes views, not references")),
+            GenericParam::Lifetime(_) => {
+                Err(Error::new_spanned(parameter, "a kernel has no lifetimes; leave this out"))
+            }
         };
-        let (names, types) = signature.inputs.iter().map(argument).collect::<syn::Result<_>>()?;
+        let arguments: Vec<_> = signature.inputs.iter().map(Argument::new).collect::<syn::Result<_>>()?;
+        let pointer = arguments.iter().find(|argument| argument.kind == Kind::Pointer);
+        if let (Some(pointer), None) = (pointer, signature.unsafety) {
+            let help = "a kernel that takes a reference or a pointer is an `unsafe fn`; a safe one takes a `Slice<T>` or \
+                        a `SliceMut<T>`";
+            return Err(Error::new_spanned(pointer.name, help));
+        }
+        let (names, types) = arguments.iter().map(|argument| (argument.name, argument.carrier())).unzip();
         let generics: Vec<_> = signature.generics.params.iter().map(generic).collect::<syn::Result<_>>()?;
 
         let mut instances: Vec<_> =
@@ -65,7 +73,7 @@ impl<'a> Kernel<'a> {
             let help = "list every generic argument of each instance, as in `#[kernel(instances(<f32>, <f64>))]`";
             return Err(Error::new_spanned(&signature.ident, help));
         }
-        Ok(Self { options, function, names, types, generics, instances })
+        Ok(Self { options, function, arguments, names, types, generics, instances })
     }
 
     /// The function as it was written, under a name that its own code cannot mean.
@@ -85,6 +93,20 @@ impl<'a> Kernel<'a> {
             let blocks = self.options.min_blocks.as_ref().map_or(quote!(1), ToTokens::to_token_stream);
             quote!(::gpu_std::sys::launch_bounds::<{ #threads }, { #blocks }>();)
         });
+        let raised: Vec<_> = self.arguments.iter().map(Argument::raised).collect();
+        // Comments, from which `gpu-build` makes the signature.
+        let describe = |(argument, carrier): (&Argument, _)| {
+            let (text, written) = (format!("// gpu-build argument {} {{}} {{}}", argument.label()), &argument.written);
+            quote! {
+                ::core::arch::asm!(
+                    #text,
+                    const <#carrier as ::gpu_std::KernelArg>::ELEMENT_BYTES,
+                    sym ::gpu_std::type_symbol::<#written>,
+                    options(nomem, nostack),
+                );
+            }
+        };
+        let signature: TokenStream = self.arguments.iter().zip(types).map(describe).collect();
         let entries = self.instances.iter().map(|Instance { name, arguments }| {
             // The generic parameters become aliases and constants, so that the signature can be used as it is.
             let parameters = self.function.sig.generics.params.iter().zip(generics).zip(arguments);
@@ -102,8 +124,12 @@ impl<'a> Kernel<'a> {
                         #rests: <#types as ::gpu_std::KernelArg>::Rest
                     ),*) {
                         #bounds
-                        // SAFETY: the host made these parameters with `KernelArg::split`.
-                        unsafe { __body::<#(#generics),*>(#(::gpu_std::KernelArg::join(#names, #rests)),*) }
+                        // SAFETY: the assembly is only comments, and the host made the parameters with `KernelArg::split`.
+                        unsafe {
+                            #signature
+                            #(let #names = <#types as ::gpu_std::KernelArg>::join(#names, #rests);)*
+                            __body::<#(#generics),*>(#(#raised),*)
+                        }
                     }
                 };
             }
@@ -123,7 +149,7 @@ impl<'a> Kernel<'a> {
         let Self { names, types, .. } = self;
         let ItemFn { attrs, vis, sig, .. } = self.function;
         let (name, unsafety) = (&sig.ident, &sig.unsafety);
-        let docs = attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+        let docs = attrs.iter().filter(|attribute| is_for_callers(attribute));
         let (parameters, conditions) = (&sig.generics.params, &sig.generics.where_clause);
         let list_type = types.iter().rfold(quote!(()), |later, kind| quote!((#kind, #later)));
         let list = names.iter().rfold(quote!(()), |later, name| quote!((#name.argument(), #later)));
@@ -152,10 +178,22 @@ impl<'a> Kernel<'a> {
         let Self { names, types, generics, .. } = self;
         let ItemFn { attrs, vis, sig, .. } = self.function;
         let (name, unsafety, body) = (&sig.ident, &sig.unsafety, self.body());
-        let docs = attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+        let docs = attrs.iter().filter(|attribute| is_for_callers(attribute));
         let (parameters, conditions) = (&sig.generics.params, &sig.generics.where_clause);
         let max_threads = self.options.max_threads.as_ref().map_or(quote!(None), |threads| quote!(Some(#threads)));
         let entry = self.select(|entry| quote!(stringify!(#entry)));
+        let labels = self.arguments.iter().map(Argument::label);
+        let written = self.arguments.iter().map(|argument| &argument.written);
+        let raised = self.arguments.iter().map(Argument::raised);
+        let run = if self.arguments.iter().any(|argument| argument.kind == Kind::Pointer) {
+            // A device's address is no pointer on the host.
+            quote! {
+                let _ = __body::<#(#generics),*>;
+                panic!("the simulator cannot run a kernel that takes references or pointers")
+            }
+        } else {
+            quote!(__body::<#(#generics),*>(#(#raised),*))
+        };
         quote! {
             #(#docs)*
             // Clippy judges the kernel's own function, where its author can answer.
@@ -166,12 +204,14 @@ impl<'a> Kernel<'a> {
                 #body
                 #[allow(unused_mut)]
                 let mut __arguments = ::gpu_std::call::Arguments::default();
-                #(let #names: #types = __arguments.push(#names);)*
+                #(
+                    __arguments.declare::<#written, #types>(#labels);
+                    #[allow(unused_variables)]
+                    let #names: #types = __arguments.push(#names);
+                )*
                 // SAFETY: the entry was made from the same signature, and the arguments are borrowed for `'buffers`.
                 unsafe {
-                    ::gpu_std::call::Call::new(#entry, #max_threads, __arguments, move || {
-                        __body::<#(#generics),*>(#(#names),*)
-                    })
+                    ::gpu_std::call::Call::new(#entry, #max_threads, __arguments, move || { #run })
                 }
             }
         }
@@ -195,6 +235,11 @@ impl<'a> Kernel<'a> {
             }
         }
     }
+}
+
+/// Whether an attribute also belongs on the function through which the kernel is called.
+fn is_for_callers(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("doc") || attribute.path().is_ident("allow")
 }
 
 impl<'a> Instance<'a> {

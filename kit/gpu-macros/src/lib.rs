@@ -1,5 +1,6 @@
 //! The `#[kernel]` attribute and `println!`, which `gpu-std` re-exports.
 
+mod argument;
 mod expand;
 mod options;
 mod print;
@@ -11,6 +12,9 @@ use proc_macro::TokenStream;
 /// For `nvptx64` it becomes a PTX entry of the same name. On the host it becomes a function that takes buffers where
 /// the kernel takes views, and returns a `Call` for `Device::launch`. Another kernel calls it with views, for
 /// `nested::launch`.
+///
+/// An argument is plain data (`bytemuck::Pod`), a `bool` or a view. An `unsafe` kernel may also take `&[T]`, `&T`,
+/// `*const T` and `*mut T`, as with `cuda_std`; the simulator cannot run that one's Rust.
 ///
 /// - `instances(<f32>, <f64>)` lists the generic arguments to compile a generic kernel with. Each is an entry, named
 ///   `name_f32`, `name_f64`.

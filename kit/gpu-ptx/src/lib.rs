@@ -4,12 +4,14 @@
 //! one out with all that it needs, to walk its instructions and to find its loops.
 
 mod flow;
+mod signature;
 mod statement;
 mod tidy;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use flow::Loop;
+pub use signature::{Argument, Form};
 pub use statement::{Instruction, Place, Statement, statements};
 pub use tidy::{Flaw, tidy};
 

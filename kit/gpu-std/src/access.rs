@@ -1,5 +1,12 @@
 //! What a view allows, and where its memory lies.
 
+use sealed::Sealed;
+
+/// Unsafe code trusts these traits, so no other crate may implement them.
+mod sealed {
+    pub trait Sealed {}
+}
+
 /// Global memory that the kernel only reads.
 #[derive(Clone, Copy)]
 pub enum ReadOnly {}
@@ -10,8 +17,18 @@ pub enum ReadWrite {}
 #[derive(Clone, Copy)]
 pub enum BlockShared {}
 
-/// Any kind of view.
-pub trait Access: Copy + 'static {
+impl Sealed for ReadOnly {}
+impl Sealed for ReadWrite {}
+impl Sealed for BlockShared {}
+
+/// Any kind of view. There are no others:
+///
+/// ```compile_fail,E0277
+/// #[derive(Clone, Copy)]
+/// struct Mine;
+/// impl gpu_std::access::Access for Mine {}
+/// ```
+pub trait Access: Copy + 'static + Sealed {
     /// Whether the memory is shared, not global.
     const SHARED: bool = false;
 }

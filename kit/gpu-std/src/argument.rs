@@ -7,18 +7,26 @@ use crate::access::Global;
 use crate::slice::View;
 use crate::sys::Address;
 
-/// A type that a kernel can take: plain data, or a view of global memory.
+/// A type that a kernel can take: plain data, or a view of global memory. [`#[kernel]`](crate::kernel) also takes a
+/// `bool`, a reference and a raw pointer.
 ///
 /// Each argument travels as two parameters of the PTX entry, so that a view's pointer is a parameter of its own.
 /// Inside a struct the compiler would not know that it points to global memory, and would emit generic loads.
 ///
 /// # Safety
 /// `Head` and `Rest` must have no padding, and the same layout on the host and on the device.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}`",
+    note = "for a struct, add `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
+)]
 pub unsafe trait KernelArg: Copy + 'static {
     /// The first parameter: the data, or a view's pointer.
     type Head: Copy;
     /// The second: a view's size. An empty one takes no parameter.
     type Rest: Copy;
+    /// For the signature: the size of a view's element, or of the data.
+    #[doc(hidden)]
+    const ELEMENT_BYTES: usize = size_of::<Self>();
 
     /// The two parameters.
     fn split(self) -> (Self::Head, Self::Rest);
@@ -29,6 +37,11 @@ pub unsafe trait KernelArg: Copy + 'static {
     /// The parts must come from [`split`](Self::split).
     unsafe fn join(head: Self::Head, rest: Self::Rest) -> Self;
 }
+
+/// Its symbol spells out `T`, for `gpu-build` to write into a kernel's signature.
+#[doc(hidden)]
+#[allow(clippy::extra_unused_type_parameters)]
+pub fn type_symbol<T>() {}
 
 // SAFETY: `Pod` types have no padding and a defined layout.
 unsafe impl<T: Pod> KernelArg for T {
@@ -50,6 +63,7 @@ unsafe impl<T: Pod> KernelArg for T {
 unsafe impl<T: Pod, A: Global> KernelArg for View<T, A> {
     type Head = Address;
     type Rest = u64;
+    const ELEMENT_BYTES: usize = size_of::<T>();
 
     #[inline(always)]
     fn split(self) -> (Address, u64) {
@@ -67,6 +81,7 @@ unsafe impl<T: Pod, A: Global> KernelArg for View<T, A> {
 unsafe impl<T: Pod, A: Global> KernelArg for GridView<T, A> {
     type Head = Address;
     type Rest = [u32; 3];
+    const ELEMENT_BYTES: usize = size_of::<T>();
 
     #[inline(always)]
     fn split(self) -> (Address, [u32; 3]) {

@@ -10,11 +10,22 @@ use crate::nested::{Child, Refusal};
 pub use crate::pass::Pass;
 use crate::{KernelArg, Shape};
 
+/// An argument as the kernel declares it.
+#[doc(hidden)]
+#[derive(Clone, Copy, PartialEq)]
+pub struct Declared {
+    pub name: &'static str,
+    pub full_type: &'static str,
+    /// The size of an element, or of the data.
+    pub bytes: usize,
+}
+
 /// The arguments of a call, as the parameters of a PTX entry.
 #[derive(Default)]
 pub struct Arguments {
     parameters: Vec<Vec<u8>>,
     owners: Vec<usize>,
+    declared: Vec<Declared>,
     /// The addresses of the views that a kernel hands on.
     views: Vec<u64>,
 }
@@ -30,6 +41,18 @@ impl Arguments {
         self.owners.extend(passed.owner());
         self.views.extend(passed.view_address().map(|address| address.0));
         argument
+    }
+
+    /// Notes an argument of type `Written` that travels as a `P`.
+    #[doc(hidden)]
+    pub fn declare<Written, P: KernelArg>(&mut self, name: &'static str) {
+        self.declared.push(Declared { name, full_type: core::any::type_name::<Written>(), bytes: P::ELEMENT_BYTES });
+    }
+
+    /// The kernel's signature.
+    #[doc(hidden)]
+    pub fn declared(&self) -> &[Declared] {
+        &self.declared
     }
 
     /// The bytes of each parameter.
@@ -90,7 +113,12 @@ impl Call<'_> {
         &self.arguments
     }
 
-    /// What each thread of the simulator runs.
+    /// Whether the simulator can run the kernel's Rust. It cannot follow a reference or a raw pointer.
+    pub fn runs_on_simulator(&self) -> bool {
+        !self.arguments.declared.iter().any(|argument| argument.full_type.starts_with(['&', '*']))
+    }
+
+    /// What each thread of the simulator runs. It panics unless the call [runs there](Self::runs_on_simulator).
     pub fn body(&self) -> Rc<dyn Fn()> {
         Rc::clone(&self.body)
     }

@@ -5,7 +5,7 @@
 //! checks it. So one source serves both:
 //!
 //! ```
-//! use gpu_std::{Slice, SliceMut, kernel, thread};
+//! use gpu_std::prelude::*;
 //!
 //! /// `y ← a·x + y`, one thread an element.
 //! #[kernel]
@@ -17,8 +17,9 @@
 //! }
 //! ```
 //!
-//! Views check their bounds on the GPU too, and trap. They hold plain data only, so a race between threads gives a
-//! wrong number but never an invalid value; the simulator is what finds races.
+//! "Safe" here covers bounds, not races. A kernel with no `unsafe` reaches only the buffers that it was given: views check
+//! their bounds on the GPU too, and trap. But it can race, read memory that nothing wrote, or hang at a barrier. Its results
+//! are then undefined, and the simulator is what finds the mistake.
 //!
 //! A function that synchronises (a barrier, a shuffle, a vote) must be `#[inline(always)]`, as must its callers up
 //! to the kernel. Otherwise the compiler may copy the call into two branches, and the threads never meet.
@@ -29,7 +30,7 @@
 #![no_std]
 #![cfg_attr(
     target_arch = "nvptx64",
-    feature(asm_experimental_arch, core_intrinsics, link_llvm_intrinsics, stdarch_nvptx),
+    feature(asm_experimental_arch, core_float_math, link_llvm_intrinsics, stdarch_nvptx),
     allow(internal_features)
 )]
 
@@ -45,9 +46,14 @@ pub mod block;
 pub mod call;
 mod grid;
 pub mod heap;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod lowered;
+mod math;
 pub mod nested;
 mod number;
 mod pass;
+pub mod prelude;
 #[doc(hidden)]
 pub mod print;
 mod shape;
@@ -61,10 +67,11 @@ pub mod warp;
 #[cfg_attr(not(target_arch = "nvptx64"), path = "sys/sim.rs")]
 pub mod sys;
 
-pub use argument::KernelArg;
+pub use argument::{KernelArg, type_symbol};
 pub use atomic::{Atomic, AtomicInteger};
 pub use gpu_macros::{kernel, println};
 pub use grid::{Cell, Grid, GridMut, GridView, SharedGrid, Xy};
+pub use math::{Complex, GpuFloat, Vec3};
 pub use number::{Quad, Real, Scalar};
 pub use shape::Shape;
 pub use slice::{Shared, Slice, SliceMut, View};

@@ -5,7 +5,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::sys;
+use crate::math::format::{double, single};
 
 mod sealed {
     pub trait Sealed {}
@@ -72,7 +72,7 @@ pub trait Real:
 }
 
 macro_rules! real {
-    ($type:ident, $fma:ident, $sqrt:ident) => {
+    ($type:ident, $instructions:ident) => {
         impl Real for $type {
             const NAME: &str = stringify!($type);
             const ZERO: Self = 0.0;
@@ -87,7 +87,7 @@ macro_rules! real {
 
             #[inline(always)]
             fn fma(self, b: Self, c: Self) -> Self {
-                sys::$fma(self, b, c)
+                $instructions::mul_add(self, b, c)
             }
 
             #[inline(always)]
@@ -97,7 +97,7 @@ macro_rules! real {
 
             #[inline(always)]
             fn sqrt(self) -> Self {
-                sys::$sqrt(self)
+                $instructions::sqrt(self)
             }
 
             #[inline]
@@ -123,5 +123,5 @@ macro_rules! real {
         }
     };
 }
-real!(f32, fmaf32, sqrtf32);
-real!(f64, fmaf64, sqrtf64);
+real!(f32, single);
+real!(f64, double);

@@ -1,8 +1,15 @@
 //! What [`println!`](crate::println) expands to.
 
+use sealed::Sealed;
+
+/// `printf` trusts a conversion to fit its word: a wrong `%s` would read any address.
+mod sealed {
+    pub trait Sealed {}
+}
+
 /// A value that a kernel can print: a number or a `bool`.
 #[diagnostic::on_unimplemented(message = "a kernel cannot print `{Self}`", note = "print its numbers one by one")]
-pub trait Print: Copy + core::fmt::Display {
+pub trait Print: Copy + core::fmt::Display + Sealed {
     /// The end of its conversion in C's `printf`.
     const CONVERSION: &str;
     /// Whether a precision applies to it.
@@ -14,6 +21,7 @@ pub trait Print: Copy + core::fmt::Display {
 
 macro_rules! integers {
     ($conversion:literal, $wide:ty: $($type:ty)*) => {$(
+        impl Sealed for $type {}
         impl Print for $type {
             const CONVERSION: &str = $conversion;
 
@@ -29,6 +37,7 @@ integers!("llu", u64: u8 u16 u32 u64 usize);
 
 macro_rules! floats {
     ($($type:ty)*) => {$(
+        impl Sealed for $type {}
         impl Print for $type {
             const CONVERSION: &str = "f";
             const HAS_DECIMALS: bool = true;
@@ -42,6 +51,7 @@ macro_rules! floats {
 }
 floats!(f32 f64);
 
+impl Sealed for bool {}
 impl Print for bool {
     const CONVERSION: &str = "s";
 

@@ -59,6 +59,8 @@ pub fn gaussian_tuned_rows(
     first: Xy,
 ) {
     let (me, threads, block) = (thread::thread_idx_x(), thread::block_dim_x(), block(first));
+    // The unchecked loads rely on the tile's size, which must not overflow.
+    assert!(channels <= MAX_THREADS / 4 && tile_chunks <= u16::MAX.into(), "the tile is too large");
     assert!(threads.is_multiple_of(4 * channels), "a block holds whole pixels and whole quads");
     let samples = threads * RUN as u32;
     let tile = shared::dynamic().take::<Quad<f32>>(tile_quads(samples, channels, tile_chunks) as usize);

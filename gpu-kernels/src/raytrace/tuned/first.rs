@@ -54,7 +54,7 @@ pub unsafe fn raytrace_tuned_first(
         warp::all(apart.dot(apart) < MAX_SPREAD * MAX_SPREAD * scatter * scatter) & warp::any(resolved.is_none());
     let is_queued = is_coherent | resolved.is_none();
     if let Some(reflected) = resolved.filter(|_| !is_queued) {
-        color = color + reflected;
+        color += reflected;
     }
     if is_inside {
         image.store(frame.index(pixel), image.load(frame.index(pixel)) + color);

@@ -63,7 +63,9 @@ pub fn run(Arguments { folder, from }: Arguments) -> Outcome {
     console::tell(format_args!("it takes warplab from {origin}"));
     match gpu_build::rust_src() {
         Ok(_) => {}
-        Err(missing @ gpu_build::Error::NoRustSrc { .. }) => console::warn(missing),
+        Err(missing @ gpu_build::Error::NoRustSrc { .. }) => {
+            console::warn(missing.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+        }
         Err(error) => console::warn(format_args!(
             "building it needs Rust ({error}); install that with rustup, then run `rustup component add rust-src`"
         )),

@@ -199,23 +199,6 @@ pub(crate) fn ballot(vote: bool) -> u32 {
     vote_ballot(ALL_LANES, vote)
 }
 
-pub(crate) use core::intrinsics::{fmaf32, fmaf64, sqrtf32, sqrtf64};
-
-macro_rules! approximations {
-    ($($name:ident: $instruction:literal),*) => {$(
-        #[inline(always)]
-        pub(crate) fn $name(x: f32) -> f32 {
-            let y;
-            // SAFETY: arithmetic on registers.
-            unsafe {
-                asm!(concat!($instruction, ".approx.ftz.f32 {}, {};"), out(reg32) y, in(reg32) x, options(pure, nomem, nostack));
-            }
-            y
-        }
-    )*};
-}
-approximations!(rsqrt: "rsqrt", exp2: "ex2", recip: "rcp");
-
 /// One atomic instruction on the value at `$address`, which must be writable. Evaluates to the old value.
 macro_rules! atomic {
     ($access:ty, $instruction:literal, $register:ident, $address:expr, $value:expr, $update:expr) => {

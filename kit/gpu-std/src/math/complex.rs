@@ -3,7 +3,8 @@
 use core::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
-use gpu_std::Real;
+
+use crate::Real;
 
 /// `re + im·i`, in `f32` or `f64`.
 #[derive(Clone, Copy, Debug, PartialEq)]

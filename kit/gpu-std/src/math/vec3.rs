@@ -1,9 +1,10 @@
-//! Points, directions and colours in three dimensions, and rays.
+//! Points, directions and colours in three dimensions.
 
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
-use gpu_std::Real;
+
+use crate::{Real, approx};
 
 /// A point, a direction, or a colour in linear RGB.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -53,10 +54,10 @@ impl Vec3 {
         Real::sqrt(self.dot(self))
     }
 
-    /// The same direction at unit length.
+    /// The same direction at unit length, by way of [`approx::rsqrt`].
     #[inline(always)]
     pub fn normalized(self) -> Self {
-        self * gpu_std::approx::rsqrt(self.dot(self))
+        self * approx::rsqrt(self.dot(self))
     }
 
     /// `self·factor + other`, with one rounding a component.
@@ -127,29 +128,34 @@ impl Mul<f32> for Vec3 {
     }
 }
 
+impl Div<f32> for Vec3 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn div(self, divisor: f32) -> Self {
+        Self::new(self.x / divisor, self.y / divisor, self.z / divisor)
+    }
+}
+
+impl AddAssign for Vec3 {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Vec3 {
+    #[inline(always)]
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
 impl Neg for Vec3 {
     type Output = Self;
 
     #[inline(always)]
     fn neg(self) -> Self {
         Self::new(-self.x, -self.y, -self.z)
-    }
-}
-
-/// A half-line.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Ray {
-    /// Where it starts.
-    pub origin: Vec3,
-    /// Where it points, at unit length.
-    pub direction: Vec3,
-}
-
-impl Ray {
-    /// The point `distance` along it.
-    #[inline(always)]
-    pub fn at(self, distance: f32) -> Vec3 {
-        self.direction.mul_add(distance, self.origin)
     }
 }

@@ -10,6 +10,7 @@ test_on!([sim, gpu]:
     an_impossible_buffer_is_an_error,
     a_buffer_of_another_device_is_refused,
 );
+test_on!([gpu]: large_copies_put_every_byte_in_its_place);
 
 fn buffers_give_back_what_they_were_given(engine: &Engine) {
     let device = engine.device().unwrap();
@@ -30,6 +31,24 @@ fn grids_of_any_width_give_back_what_they_were_given(engine: &Engine) {
         let mut middle = vec![0; width as usize];
         grid.download(1, &mut middle).unwrap();
         assert_eq!(middle, cells[width as usize..][..width as usize]);
+    }
+}
+
+/// These are staged in chunks, which end in the middle of rows.
+fn large_copies_put_every_byte_in_its_place(engine: &Engine) {
+    let mut cells = vec![0u8; 40 << 20];
+    fastrand::Rng::with_seed(1).fill(&mut cells);
+    for width in [4096, 10_001, 3_000_001] {
+        let cells = &cells[1..][..(cells.len() - 1) / width * width];
+        let height = (cells.len() / width) as u32;
+        let grid = GridBuffer::from_slice(engine.device().unwrap(), width as u32, height, cells).unwrap();
+        assert!(grid.to_vec().unwrap() == cells, "{width}");
+        // A small download goes another way, so a fault that the two large copies share shows here.
+        let mut row = vec![0; width];
+        for y in (0..height).step_by(1 + height as usize / 50) {
+            grid.download(y, &mut row).unwrap();
+            assert!(row == cells[y as usize * width..][..width], "row {y} of width {width}");
+        }
     }
 }
 

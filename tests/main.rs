@@ -18,4 +18,5 @@ mod images;
 mod ptx;
 mod raytrace;
 mod simulator;
+mod streams;
 mod view;

@@ -1,11 +1,13 @@
 //! The untyped operations that a GPU and the simulator both provide.
 
+use std::any::Any;
 use std::panic::Location;
 use std::time::Duration;
 
 use gpu_sim::{Launch, Profile, Reserve};
 use gpu_std::call::Call;
 
+use crate::pages::Pages;
 use crate::{Info, Result};
 
 /// Rows of device memory that correspond to one run of bytes on the host.
@@ -46,9 +48,48 @@ pub trait Backend {
     /// `launch` is within the device's limits.
     fn launch(&self, launch: Launch, call: &Call) -> Result<()>;
     fn synchronize(&self) -> Result<()>;
+    fn streams(&self) -> &dyn Streams;
     fn start_timer(&self) -> Result<Timer<'_>>;
     fn start_profile(&self) {}
     fn take_profile(&self) -> Option<Profile> {
         None
     }
+}
+
+/// Which way a copy goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Upload,
+    Download,
+}
+
+/// A backend's own form of an event.
+pub type Mark = Box<dyn Any>;
+
+/// A backend's streams, each known by a small number. The backend's other work overlaps none of theirs.
+pub trait Streams {
+    fn create(&self) -> Result<usize>;
+    /// The stream is idle.
+    fn destroy(&self, stream: usize);
+    /// Chooses the stream for the launches that follow.
+    fn select(&self, stream: Option<usize>);
+    fn record(&self, stream: usize) -> Result<Mark>;
+    /// Makes a stream wait, or with `None` the host.
+    fn wait(&self, stream: Option<usize>, mark: &Mark) -> Result<()>;
+    /// Both have happened.
+    fn elapsed(&self, earlier: &Mark, later: &Mark) -> Result<Duration>;
+    fn pin(&self, _pages: &Pages) -> Result<()> {
+        Ok(())
+    }
+    fn unpin(&self, _pages: &Pages) {}
+    /// # Safety
+    /// `host` must stay live until the stream has done the copy, and nothing may use it in a way that races.
+    unsafe fn start_copy(
+        &self,
+        stream: usize,
+        direction: Direction,
+        host: *mut [u8],
+        rows: Rows,
+        caller: &'static Location<'static>,
+    ) -> Result<()>;
 }

@@ -11,7 +11,8 @@ use gpu_std::sys::Address;
 use gpu_std::{Slice, View};
 
 use crate::backend::Rows;
-use crate::{Device, Error, Result};
+use crate::stream::Sealed;
+use crate::{Device, DeviceMemory, Error, Result};
 
 /// An array on a device. Pass `&buffer` where a kernel takes a `Slice`, and `&mut buffer` for a `SliceMut`.
 /// Likewise `&buffer` serves for `&[T]`, `&T` and `*const T`, and `&mut buffer` for `*mut T`.
@@ -110,6 +111,14 @@ impl<T: Pod> Buffer<T> {
     fn view<A: Access>(&self) -> View<T, A> {
         // SAFETY: the buffer has `len` elements, and `Pass` keeps it borrowed while a kernel has the view.
         unsafe { View::from_raw_parts(Address(self.address), self.len) }
+    }
+}
+
+impl<T: Pod> DeviceMemory<T> for Buffer<T> {}
+
+impl<T: Pod> Sealed for Buffer<T> {
+    fn first(&self, len: usize) -> (&Device, Option<Rows>) {
+        (&self.device, self.start(len))
     }
 }
 

@@ -56,6 +56,13 @@ pub enum Error {
         /// Bytes free, where the device can say.
         free: Option<u64>,
     },
+    /// The host could not supply or pin the memory of a [`PinnedBuffer`](crate::PinnedBuffer).
+    #[error("the system cannot pin {} of the host's memory; copy in smaller parts", ByteCount(*needed))]
+    #[non_exhaustive]
+    NoPinnedMemory {
+        /// Bytes asked for.
+        needed: u128,
+    },
     /// The GPU has no PTX for a kernel, or PTX with other parameters.
     #[error("kernel {kernel} {problem}; open the GPU with the modules that the build script made from its crate")]
     #[non_exhaustive]

@@ -9,7 +9,8 @@ use gpu_std::sys::Address;
 use gpu_std::{Grid, GridView};
 
 use crate::backend::Rows;
-use crate::{Buffer, Device, Error, Result};
+use crate::stream::Sealed;
+use crate::{Buffer, Device, DeviceMemory, Error, Result};
 
 /// Rows on a device. Pass `&grid` where a kernel takes a `Grid`, and `&mut grid` for a `GridMut`.
 ///
@@ -112,6 +113,14 @@ impl<T: Pod> GridBuffer<T> {
     fn view<A: Access>(&self) -> GridView<T, A> {
         // SAFETY: the buffer has `pitch × height` cells, and `Pass` keeps it borrowed while a kernel has the view.
         unsafe { GridView::from_raw_parts(Address(self.cells.address), [self.width, self.height, self.pitch]) }
+    }
+}
+
+impl<T: Pod> DeviceMemory<T> for GridBuffer<T> {}
+
+impl<T: Pod> Sealed for GridBuffer<T> {
+    fn first(&self, len: usize) -> (&Device, Option<Rows>) {
+        (&self.cells.device, self.rows(0, len))
     }
 }
 

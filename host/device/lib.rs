@@ -41,8 +41,12 @@ mod grid_buffer;
 mod info;
 pub mod inspect;
 mod module;
+#[doc(hidden)]
+pub mod pages;
+mod pinned;
 mod signature;
 mod sim;
+mod stream;
 mod toolkit;
 
 use std::cell::RefCell;
@@ -61,13 +65,16 @@ use gpu_std::call::Call;
 pub use grid_buffer::GridBuffer;
 pub use info::{Hardware, Info};
 pub use module::Module;
+pub use pinned::PinnedBuffer;
+pub use stream::{DeviceMemory, Event, Stream};
 pub use toolkit::device_runtime;
 
-use backend::Backend;
+use backend::{Backend, Streams};
 
 /// A GPU or the simulator. Clones are handles to the same device.
 ///
-/// Work runs in the order it is given. A launch may return before its kernel ends; a download waits for it.
+/// Work runs in the order it is given. A launch may return before its kernel ends; a download waits for it. For work
+/// that overlaps, see [`Stream`].
 #[derive(Clone)]
 pub struct Device {
     shared: Rc<Shared>,
@@ -185,6 +192,10 @@ impl Device {
     /// Ends the counting that [`start_profile`](Self::start_profile) began, and returns the counts.
     pub fn take_profile(&self) -> Option<Profile> {
         self.shared.backend.take_profile()
+    }
+
+    fn streams(&self) -> &dyn Streams {
+        self.shared.backend.streams()
     }
 
     fn id(&self) -> usize {

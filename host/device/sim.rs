@@ -2,24 +2,27 @@
 
 use std::cell::RefCell;
 use std::panic::Location;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use gpu_sim::{Launch, Limits, Profile, Reserve, Simulator};
+use gpu_sim::front::Action;
+use gpu_sim::{Event, Launch, Limits, Profile, Reserve, Simulator};
 use gpu_std::call::Call;
 
-use crate::backend::{Backend, Rows, Timer};
+use crate::backend::{Backend, Direction, Mark, Rows, Streams, Timer};
 use crate::{Error, Fault, FaultKind, Info, Result};
 
 pub struct Sim {
     info: Info,
     simulator: RefCell<Simulator>,
+    /// Whether each stream's number is in use.
+    streams: RefCell<Vec<bool>>,
 }
 
 impl Sim {
     pub fn new(limits: Limits) -> Self {
         // Plans that fill the device make few blocks for one multiprocessor, and so little overlap to simulate.
         let info = Info { name: "simulator".into(), multiprocessors: 1, limits, hardware: None };
-        let sim = Self { info, simulator: RefCell::new(Simulator::new(limits)) };
+        let sim = Self { info, simulator: RefCell::new(Simulator::new(limits)), streams: RefCell::default() };
         sim.raise(Reserve::default());
         sim
     }
@@ -48,7 +51,9 @@ impl Backend for Sim {
     }
 
     fn free(&self, address: u64) {
-        self.simulator.borrow_mut().free(address);
+        let mut simulator = self.simulator.borrow_mut();
+        simulator.synchronize();
+        simulator.free(address);
     }
 
     fn zero(&self, address: u64, bytes: usize) -> Result<()> {
@@ -93,7 +98,13 @@ impl Backend for Sim {
     }
 
     fn synchronize(&self) -> Result<()> {
-        Ok(self.simulator.borrow_mut().check_leaks()?)
+        let mut simulator = self.simulator.borrow_mut();
+        simulator.synchronize();
+        Ok(simulator.check_leaks()?)
+    }
+
+    fn streams(&self) -> &dyn Streams {
+        self
     }
 
     fn start_timer(&self) -> Result<Timer<'_>> {
@@ -108,4 +119,64 @@ impl Backend for Sim {
     fn take_profile(&self) -> Option<Profile> {
         self.simulator.borrow_mut().take_profile()
     }
+}
+
+/// Work runs at once, in the order of the calls. The simulator keeps track of what orders it, to find races.
+impl Streams for Sim {
+    fn create(&self) -> Result<usize> {
+        let mut streams = self.streams.borrow_mut();
+        let id = streams.iter().position(|used| !used).unwrap_or(streams.len());
+        if id == streams.len() {
+            streams.push(false);
+        }
+        streams[id] = true;
+        Ok(id)
+    }
+
+    fn destroy(&self, stream: usize) {
+        self.streams.borrow_mut()[stream] = false;
+    }
+
+    fn select(&self, stream: Option<usize>) {
+        self.simulator.borrow_mut().set_stream(stream);
+    }
+
+    fn record(&self, stream: usize) -> Result<Mark> {
+        Ok(Box::new((self.simulator.borrow_mut().record(stream), Instant::now())))
+    }
+
+    fn wait(&self, stream: Option<usize>, mark: &Mark) -> Result<()> {
+        self.simulator.borrow_mut().wait(stream, &event_and_time(mark).0);
+        Ok(())
+    }
+
+    fn elapsed(&self, earlier: &Mark, later: &Mark) -> Result<Duration> {
+        Ok(event_and_time(later).1.saturating_duration_since(event_and_time(earlier).1))
+    }
+
+    unsafe fn start_copy(
+        &self,
+        stream: usize,
+        direction: Direction,
+        host: *mut [u8],
+        rows: Rows,
+        caller: &'static Location<'static>,
+    ) -> Result<()> {
+        let action = if direction == Direction::Upload { Action::Write } else { Action::Read };
+        let check = |address| self.simulator.borrow_mut().check_copy(address, rows.bytes, action, caller);
+        self.select(Some(stream));
+        let checked = rows.addresses().take(host.len() / rows.bytes).try_for_each(check).map_err(Error::from);
+        let copied = checked.and_then(|()| match direction {
+            // SAFETY: `host` is live, and nothing writes it now.
+            Direction::Upload => self.upload(unsafe { &*host }, rows),
+            // SAFETY: `host` is live, and nothing else uses it now.
+            Direction::Download => self.download(rows, unsafe { &mut *host }, caller),
+        });
+        self.select(None);
+        copied
+    }
+}
+
+fn event_and_time(mark: &Mark) -> &(Event, Instant) {
+    mark.downcast_ref().expect("a device gets only its own events")
 }

@@ -56,7 +56,7 @@ macro_rules! answer {
 answer! {
     "MOCK_OPEN": cuDeviceGet cuDeviceTotalMem_v2 cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxSetCurrent;
     "MOCK_STREAM": cuStreamCreateWithPriority cuStreamSynchronize cuStreamDestroy_v2;
-    "MOCK_MEMORY": cuMemAlloc_v2 cuMemFree_v2 cuMemsetD8Async cuMemcpyHtoD_v2;
+    "MOCK_MEMORY": cuMemAlloc_v2 cuMemFree_v2 cuMemsetD8Async cuMemcpyHtoDAsync_v2;
     "MOCK_COMPILE": cuModuleLoadDataEx cuModuleUnload;
     "MOCK_LINKER": cuLinkCreate_v2 cuLinkDestroy;
     "MOCK_LINK": cuLinkAddData_v2;

@@ -1,39 +1,40 @@
 //! A real GPU, through cust. No other module uses cust.
 
+mod copy;
 mod driver;
 mod kernel;
 mod probe;
 mod runtime;
+mod staging;
 mod status;
+mod streams;
 
 use std::cell::{RefCell, RefMut};
 use std::collections::hash_map::{Entry, HashMap};
 use std::panic::Location;
 use std::ptr;
-use std::time::Duration;
+use std::rc::Rc;
 
 use cust::context::{Context, CurrentContext};
-use cust::event::{Event, EventFlags};
-use cust::stream::{Stream, StreamFlags};
-use cust::sys::{self, CUDA_MEMCPY2D, CUmemorytype};
+use cust::stream::Stream;
+use cust::sys;
 use gpu_sim::Launch;
 use gpu_std::call::Call;
 use kernel::Kernel;
+use staging::Staging;
 use status::Status;
+use streams::{Event, Queues};
 
-use crate::backend::{Backend, Rows, Timer};
+use crate::backend::{Backend, Direction, Rows, Streams, Timer};
 use crate::{Error, Info, Module, Reserve, Result};
-
-/// The driver's two-dimensional copy takes no longer rows.
-const MAX_PITCH: usize = i32::MAX as usize;
 
 /// The fields are dropped in order, and the context must be last.
 pub struct Gpu {
     info: Info,
     modules: &'static [Module],
     kernels: RefCell<HashMap<&'static str, Kernel>>,
-    /// A blocking stream, so that the driver's synchronous copies wait for it.
-    stream: Stream,
+    queues: Queues,
+    staging: Staging,
     context: Context,
 }
 
@@ -41,8 +42,14 @@ impl Gpu {
     pub fn open(ordinal: u32, modules: &'static [Module]) -> Result<Self> {
         let (device, info) = probe::probe(ordinal)?;
         let context = Context::new(device).or_fail("create a context")?;
-        let stream = Stream::new(StreamFlags::DEFAULT, None).or_fail("create a stream")?;
-        Ok(Self { info, modules, kernels: RefCell::default(), stream, context })
+        Ok(Self {
+            info,
+            modules,
+            kernels: RefCell::default(),
+            queues: Queues::new()?,
+            staging: Staging::default(),
+            context,
+        })
     }
 
     /// Makes this the thread's GPU, since the thread may have several.
@@ -60,11 +67,20 @@ impl Gpu {
         Ok(RefMut::map(kernels, |kernels| kernels.get_mut(name).expect("it is there by now")))
     }
 
-    fn event(&self) -> Result<Event> {
+    /// A stream that is about to get work; `None` is the device's own.
+    fn stream(&self, id: Option<usize>) -> Result<Rc<Stream>> {
         self.enter()?;
-        let event = Event::new(EventFlags::DEFAULT).or_fail("create an event")?;
-        event.record(&self.stream).or_fail("record an event")?;
-        Ok(event)
+        self.queues.get(id)
+    }
+
+    /// Leaves a small copy to the driver, and waits for it.
+    ///
+    /// # Safety
+    /// `host` must be borrowed for the call, and for a download exclusively.
+    unsafe fn copy_directly(&self, direction: Direction, host: *mut [u8], rows: Rows) -> Result<()> {
+        // SAFETY: the rows lie in a live allocation, and the copy ends before the borrow does.
+        let started = unsafe { copy::start(&*self.stream(None)?, direction, host, rows, 0) };
+        self.synchronize().and(started)
     }
 }
 
@@ -105,53 +121,33 @@ impl Backend for Gpu {
     }
 
     fn zero(&self, address: u64, bytes: usize) -> Result<()> {
-        self.enter()?;
+        let stream = self.stream(None)?;
         // SAFETY: the bytes lie in a live allocation.
-        unsafe { sys::cuMemsetD8Async(address, 0, bytes, self.stream.as_inner()) }.or_fail("clear memory")
+        unsafe { sys::cuMemsetD8Async(address, 0, bytes, stream.as_inner()) }.or_fail("clear memory")
     }
 
     fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
-        self.enter()?;
+        let stream = self.stream(None)?;
         // SAFETY: the bytes lie in two live allocations.
-        unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.stream.as_inner()) }.or_fail("copy memory")
+        unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream.as_inner()) }.or_fail("copy memory")
     }
 
     fn upload(&self, from: &[u8], to: Rows) -> Result<()> {
-        self.enter()?;
-        let Some(run) = contiguous_run(to, from.len()) else {
-            let copy = CUDA_MEMCPY2D {
-                srcHost: from.as_ptr().cast(),
-                dstMemoryType: CUmemorytype::CU_MEMORYTYPE_DEVICE,
-                dstDevice: to.address,
-                dstPitch: to.pitch,
-                ..packed_rows(to, from.len())
-            };
-            // SAFETY: the copy reads exactly `from`, and writes rows of a live allocation.
-            return unsafe { sys::cuMemcpy2D_v2(&copy) }.or_fail("take an upload");
-        };
-        from.chunks(run).zip(to.addresses()).try_for_each(|(bytes, address)| {
-            // SAFETY: as above.
-            unsafe { sys::cuMemcpyHtoD_v2(address, bytes.as_ptr().cast(), bytes.len()) }.or_fail("take an upload")
-        })
+        if staging::threads_for(from.len()) == 1 {
+            // SAFETY: an upload only reads `from`.
+            return unsafe { self.copy_directly(Direction::Upload, ptr::from_ref(from).cast_mut(), to) };
+        }
+        self.synchronize()?;
+        self.staging.upload(&self.context, from, to)
     }
 
     fn download(&self, from: Rows, to: &mut [u8], _: &'static Location<'static>) -> Result<()> {
+        if staging::threads_for(to.len()) == 1 {
+            // SAFETY: `to` is borrowed exclusively.
+            return unsafe { self.copy_directly(Direction::Download, to, from) };
+        }
         self.synchronize()?;
-        let Some(run) = contiguous_run(from, to.len()) else {
-            let copy = CUDA_MEMCPY2D {
-                srcMemoryType: CUmemorytype::CU_MEMORYTYPE_DEVICE,
-                srcDevice: from.address,
-                srcPitch: from.pitch,
-                dstHost: to.as_mut_ptr().cast(),
-                ..packed_rows(from, to.len())
-            };
-            // SAFETY: the copy reads rows of a live allocation, and writes exactly `to`.
-            return unsafe { sys::cuMemcpy2D_v2(&copy) }.or_fail("give a download");
-        };
-        to.chunks_mut(run).zip(from.addresses()).try_for_each(|(bytes, address)| {
-            // SAFETY: as above.
-            unsafe { sys::cuMemcpyDtoH_v2(bytes.as_mut_ptr().cast(), address, bytes.len()) }.or_fail("give a download")
-        })
+        self.staging.download(&self.context, from, to)
     }
 
     fn reserve(&self, wanted: Reserve) -> Result<Reserve> {
@@ -164,47 +160,24 @@ impl Backend for Gpu {
     }
 
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
-        self.kernel(launch.kernel)?.launch(launch, call, &self.stream)
+        let stream = self.stream(self.queues.selected.get())?;
+        self.kernel(launch.kernel)?.launch(launch, call, &stream)
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.enter()?;
-        self.stream.synchronize().or_fail("finish a kernel")
+        self.stream(None)?.synchronize().or_fail("finish a kernel")
+    }
+
+    fn streams(&self) -> &dyn Streams {
+        self
     }
 
     fn start_timer(&self) -> Result<Timer<'_>> {
-        let start = self.event()?;
+        let start = Event::record(&*self.stream(None)?)?;
         Ok(Box::new(move || {
-            let end = self.event()?;
-            end.synchronize().or_fail("finish a kernel")?;
-            Ok(Duration::from_secs_f32(end.elapsed_time_f32(&start).or_fail("tell the time")?.max(0.0) / 1e3))
+            let end = Event::record(&*self.stream(None)?)?;
+            end.synchronize()?;
+            end.since(&start)
         }))
-    }
-}
-
-/// How many bytes each plain copy should move, or `None` where one two-dimensional copy serves.
-fn contiguous_run(rows: Rows, len: usize) -> Option<usize> {
-    if rows.bytes == rows.pitch { Some(len) } else { (rows.pitch > MAX_PITCH).then_some(rows.bytes) }
-}
-
-/// A copy of `len` bytes in rows like `rows`, with both ends on the host, unpadded, and as yet nowhere.
-fn packed_rows(rows: Rows, len: usize) -> CUDA_MEMCPY2D {
-    CUDA_MEMCPY2D {
-        srcXInBytes: 0,
-        srcY: 0,
-        srcMemoryType: CUmemorytype::CU_MEMORYTYPE_HOST,
-        srcHost: ptr::null(),
-        srcDevice: 0,
-        srcArray: ptr::null_mut(),
-        srcPitch: rows.bytes,
-        dstXInBytes: 0,
-        dstY: 0,
-        dstMemoryType: CUmemorytype::CU_MEMORYTYPE_HOST,
-        dstHost: ptr::null_mut(),
-        dstDevice: 0,
-        dstArray: ptr::null_mut(),
-        dstPitch: rows.bytes,
-        WidthInBytes: rows.bytes,
-        Height: len / rows.bytes,
     }
 }

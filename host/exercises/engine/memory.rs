@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
-use warplab_device::ByteCount;
+use warplab_device::{ByteCount, pages};
 
 use crate::{Error, Result};
 
@@ -42,7 +42,9 @@ pub fn zeroed<T: Zeroable>(count: usize, what: &str) -> Result<Vec<T>> {
         return Err(refused(bytes, what));
     }
     // SAFETY: the global allocator gave `start` for exactly `count` values of `T`, and zeros are a valid `T`.
-    Ok(unsafe { Vec::from_raw_parts(start, count, count) })
+    let zeros = unsafe { Vec::from_raw_parts(start, count, count) };
+    pages::prefer_huge(&zeros);
+    Ok(zeros)
 }
 
 /// Appends to a list whose length the input decides, and fails where `Vec::push` would exhaust the memory.

@@ -26,3 +26,5 @@ pub mod math;
 pub mod probes;
 #[cfg(any(not(gpu_module), gpu_module = "raytrace"))]
 pub mod raytrace;
+#[cfg(any(not(gpu_module), gpu_module = "samples"))]
+pub mod samples;

@@ -18,6 +18,7 @@ test_on!([sim, cpu, gpu]:
     taps_that_overflow_the_tile_match,
     random_problems_match,
     sigma_zero_changes_nothing,
+    stored_samples_give_the_rounded_blur_of_their_values,
     a_flat_image_stays_flat,
     each_channels_mean_is_conserved,
     an_impulse_gives_the_weights,
@@ -120,6 +121,17 @@ fn a_pass_of_many_launches_equals_the_cpus(engine: &Engine) {
     let (image, sigma) = (noise([6000, 500, 3]), 700.0);
     let on_cpu = gaussian::run(&Engine::Cpu, Variant::Tuned, &image, sigma, Progress::NONE).unwrap();
     assert!(blurs(engine, &image, sigma).all(|result| result == on_cpu));
+}
+
+fn stored_samples_give_the_rounded_blur_of_their_values(engine: &Engine) {
+    // On a GPU it is large enough for kernels to convert it.
+    let shape = if engine.kind() == "gpu" { [1201, 700, 3] } else { [150, 9, 3] };
+    let stored = noise(shape).map(|value| ((value + 0.3) * 1000.0) as u16);
+    let mut blur = gaussian::Blur::of_samples(engine, Variant::Tuned, &stored, 1000.0, 1.5).unwrap();
+    blur.run(Progress::NONE).unwrap();
+    let values = stored.map(|&sample| f32::from(sample) / 1000.0);
+    let expected = gaussian::run(&Engine::Cpu, Variant::Tuned, &values, 1.5, Progress::NONE).unwrap();
+    assert!(blur.into_image().unwrap() == expected.map(|value| (value * 1000.0 + 0.5) as u16));
 }
 
 fn sigma_zero_changes_nothing(engine: &Engine) {

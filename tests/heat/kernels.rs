@@ -20,6 +20,7 @@ test_on!([sim, cpu, gpu]:
     advancing_in_parts_equals_advancing_at_once,
     heat_is_conserved_until_it_reaches_the_edge,
     the_last_value_for_a_cell_wins,
+    a_start_in_f32_equals_the_same_values_in_f64,
     the_averages_of_huge_values_stay_finite,
     a_watcher_hears_every_step_and_can_cancel,
 );
@@ -157,6 +158,19 @@ fn heat_is_conserved_until_it_reaches_the_edge(engine: &Engine) {
         // One path in 4⁸ leaves through the top.
         assert_eq!(run::<f32>(engine, variant, &initial, 8, 1.0).1.average, 1.0 - 0.25f64.powi(8));
     }
+}
+
+fn a_start_in_f32_equals_the_same_values_in_f64(engine: &Engine) {
+    // On a GPU it is converted in two bands.
+    let (width, height) = if engine.kind() == "gpu" { (5001, 4000) } else { (9, 7) };
+    let grid = Raster::new(width, height, 1, (0..width * height).map(|cell| (cell % 997) as f32).collect()).unwrap();
+    let values = grid.map(|&value| f64::from(value));
+    for initial in [Initial::DenseF32(grid.clone()), Initial::Dense(values.clone())] {
+        assert!(run::<f32>(engine, Variant::Tuned, &initial, 0, 0.5).0 == grid);
+        assert!(run::<f64>(engine, Variant::Tuned, &initial, 0, 0.5).0 == values);
+    }
+    let too_hot = Initial::DenseF32(Raster::new(2, 1, 1, vec![0.0, f32::MAX]).unwrap());
+    assert!(heat::run::<f32>(engine, Variant::Tuned, &too_hot, 0.5, 1, Progress::NONE).is_err());
 }
 
 fn the_last_value_for_a_cell_wins(engine: &Engine) {

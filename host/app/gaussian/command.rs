@@ -56,6 +56,6 @@ impl Filter for Gaussian {
     fn timed(&self, Run { engine, kernel, input }: Run) -> Result<Duration> {
         let mut blur = Blur::new(engine, kernel, input, self.sigma)?;
         let ((), time) = engine.time(|| blur.run(Progress::NONE))?;
-        blur.image().map(|_| time)
+        blur.into_image().map(|_| time)
     }
 }

@@ -17,6 +17,8 @@ pub fn receive(file: Dropped) -> Result<Received> {
         let cause = format!("the page takes up to {MAX_CELLS} cells, not {width}×{height}; use warplab heat");
         return Err(file.refuse(cause));
     }
+    // The brush paints in f64.
+    let start = if let Initial::DenseF32(grid) = start { Initial::Dense(grid.map(|&cell| cell.into())) } else { start };
     let weight = start.dense().map_or(size_of_val(start.spots()), |grid| size_of_val(grid.samples()));
     Ok(file.keep(start, weight, Vec::new()))
 }

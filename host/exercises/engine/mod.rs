@@ -5,6 +5,7 @@ pub mod error;
 pub mod memory;
 pub mod progress;
 pub mod raster;
+pub mod samples;
 pub mod simd;
 pub mod strips;
 

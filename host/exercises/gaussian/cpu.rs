@@ -5,12 +5,11 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use gpu_kernels::gaussian::mirror;
-use rayon::prelude::*;
 
 use super::Weights;
-use crate::engine::memory;
+use crate::engine::samples::{Sample, as_floats};
 use crate::engine::simd::{self, Aligned, LANES};
-use crate::{Progress, Result};
+use crate::{Progress, Raster, Result};
 
 /// Samples that are summed at once: enough registers to hide the latency of a multiply-add.
 const STRIP: usize = 4 * LANES;
@@ -22,17 +21,16 @@ const TILE_RADII: usize = 8;
 /// Rows that the column filter finishes together. They lie far apart in memory, so more would thrash the cache.
 const BAND: usize = 16;
 
-/// A copy of `samples`, whose pages all threads have touched.
-pub fn copy(samples: &[f32], what: &str) -> Result<Vec<f32>> {
-    const PART: usize = 1 << 19;
-    let mut copy = memory::zeroed(samples.len(), what)?;
-    copy.par_chunks_mut(PART).zip(samples.par_chunks(PART)).for_each(|(to, from)| to.copy_from_slice(from));
-    Ok(copy)
-}
-
-pub fn blur(input: &[f32], output: &mut [f32], shape: [usize; 3], weights: &Weights, progress: Progress) -> Result<()> {
-    let [width, height, channels] = shape;
-    let image = Image { input, width, height, channels, weights };
+/// Samples are converted as a tile reads and writes them, so the image is never held as `f32`.
+pub fn blur<T: Sample>(
+    input: &Raster<T>,
+    white: f32,
+    output: &mut [T],
+    weights: &Weights,
+    progress: Progress,
+) -> Result<()> {
+    let [width, height, channels] = input.shape();
+    let image = Image { input: input.samples(), white, width, height, channels, weights };
     let tile = [TILE_COLUMNS, TILE_ROWS.max(TILE_RADII * (weights.down.len() / 2))];
     let failure = OnceLock::new();
     simd::for_each_tile(output, width * channels, tile, |corner, rows| {
@@ -49,17 +47,18 @@ pub fn blur(input: &[f32], output: &mut [f32], shape: [usize; 3], weights: &Weig
     failure.into_inner().map_or(Ok(()), Err)
 }
 
-struct Image<'a> {
-    input: &'a [f32],
+struct Image<'a, T> {
+    input: &'a [T],
+    white: f32,
     width: usize,
     height: usize,
     channels: usize,
     weights: &'a Weights,
 }
 
-impl Image<'_> {
+impl<T: Sample> Image<'_, T> {
     #[inline(always)]
-    fn blur_tile(&self, [left, top]: [usize; 2], rows: &mut [&mut [f32]], progress: Progress) -> Result<()> {
+    fn blur_tile(&self, [left, top]: [usize; 2], rows: &mut [&mut [T]], progress: Progress) -> Result<()> {
         let Weights { across, down } = self.weights;
         let (columns, radius) = (rows[0].len(), down.len() / 2);
         let (strips, tall) = (columns.div_ceil(STRIP), rows.len() + 2 * radius);
@@ -94,7 +93,7 @@ impl Image<'_> {
                     let samples = &mut samples[strip * STRIP..][..len];
                     simd::prefetch(samples);
                     let sums = weighted_sums(down, &between[place(strip, band * BAND + row)..], STRIP);
-                    samples.copy_from_slice(&sums[..len]);
+                    samples.iter_mut().zip(&sums).for_each(|(sample, &sum)| *sample = T::nearest(sum, self.white));
                 }
             }
             progress.add(2 * (columns * rows.len()) as u64)?;
@@ -104,27 +103,27 @@ impl Image<'_> {
 
     /// What row `y` has of the samples in `span`.
     #[inline(always)]
-    fn part(&self, y: usize, span: Range<isize>) -> &[f32] {
+    fn part(&self, y: usize, span: Range<isize>) -> &[T] {
         let len = self.width * self.channels;
         &self.input[y * len..][span.start.max(0) as usize..len.min(span.end as usize)]
     }
 
     /// The samples in `span` of the mirrored row `y`, of which only the first `needed` must be right. At an end of the
-    /// row they are put together in `edge`.
+    /// row, or if they are not `f32`, they are put together in `edge`.
     #[inline(always)]
     fn line<'a>(&'a self, y: usize, span: Range<isize>, needed: usize, edge: &'a mut Vec<f32>) -> &'a [f32] {
         let part = self.part(y, span.clone());
-        if part.len() == span.len() {
+        if let Some(part) = as_floats(part).filter(|part| part.len() == span.len()) {
             return part;
         }
         edge.resize(span.len(), 0.0);
         let before = (-span.start).max(0) as usize;
-        edge[before..][..part.len()].copy_from_slice(part);
+        edge[before..].iter_mut().zip(part).for_each(|(value, sample)| *value = sample.value(self.white));
         let (row, channels) = (&self.input[y * self.width * self.channels..], self.channels as i32);
         for at in (0..before).chain(before + part.len()..needed) {
             let x = span.start as i32 + at as i32;
             let pixel = mirror(x.div_euclid(channels), self.width as u32) as usize;
-            edge[at] = row[pixel * self.channels + x.rem_euclid(channels) as usize];
+            edge[at] = row[pixel * self.channels + x.rem_euclid(channels) as usize].value(self.white);
         }
         edge
     }

@@ -23,7 +23,8 @@ pub use reference::check;
 use warplab_device::GridBuffer;
 use weights::Weights;
 
-use crate::engine::memory;
+use crate::engine::samples::{Packing, Sample};
+use crate::engine::{memory, simd};
 use crate::{Engine, Error, Progress, Raster, Result, Variant};
 
 /// The largest σ, in pixels.
@@ -44,68 +45,76 @@ pub fn run(
 ) -> Result<Raster<f32>> {
     let mut blur = Blur::new(engine, variant, image, sigma)?;
     blur.run(progress)?;
-    blur.image()
+    blur.into_image()
 }
 
 /// The stages of [`run`], so that a timing can leave out the transfers.
 #[doc(hidden)]
-pub struct Blur {
-    state: State,
-    shape: [usize; 3],
+pub struct Blur<'a, T> {
+    state: State<T>,
+    input: &'a Raster<T>,
+    white: f32,
     weights: Weights,
 }
 
-enum State {
+enum State<T> {
     Device(plan::Grids),
-    Cpu { input: Vec<f32>, output: Vec<f32> },
+    Cpu { output: Vec<T> },
 }
 
-impl Blur {
-    pub fn new(engine: &Engine, variant: Variant, image: &Raster<f32>, sigma: f64) -> Result<Self> {
-        validate(image, sigma)?;
-        let shape @ [width, height, channels] = image.shape();
+impl<'a> Blur<'a, f32> {
+    pub fn new(engine: &Engine, variant: Variant, image: &'a Raster<f32>, sigma: f64) -> Result<Self> {
+        Self::of_samples(engine, variant, image, 1.0, sigma)
+    }
+}
+
+impl<'a, T: Sample> Blur<'a, T> {
+    /// The blur of samples as they are stored, of which the integer `white` stands for 1.
+    pub fn of_samples(engine: &Engine, variant: Variant, input: &'a Raster<T>, white: f32, sigma: f64) -> Result<Self> {
+        validate(input, sigma)?;
+        let ([width, height, channels], len) = (input.shape(), input.samples().len());
         let what = format!("blurring a {width}×{height} image");
         let weights = Weights::new(sigma, width, height);
         let state = match engine {
             Engine::Device(device) => {
-                let bytes = GridBuffer::<f32>::bytes_for((width * channels) as u32, height as u32);
-                engine.ensure_memory(2 * bytes, &what)?;
-                State::Device(plan::Grids::new(device, variant, image, &weights)?)
+                let packing = Packing { width: width * channels, planes: 1, white };
+                let bytes = GridBuffer::<f32>::bytes_for(packing.width as u32, height as u32);
+                engine.ensure_memory(2 * bytes + packing.spare_bytes::<T>(len), &what)?;
+                State::Device(plan::Grids::new(device, variant, input, packing, &weights)?)
             }
             Engine::Cpu => {
-                engine.ensure_memory(2 * size_of_val(image.samples()) as u128, &what)?;
-                let copy = || cpu::copy(image.samples(), &what);
-                State::Cpu { input: copy()?, output: copy()? }
+                let mut output = memory::zeroed(len, &what)?;
+                simd::touch(&mut output);
+                State::Cpu { output }
             }
         };
-        Ok(Self { state, shape, weights })
+        Ok(Self { state, input, white, weights })
     }
 
     /// Blurs the image. Call it once. A GPU may still be busy when it returns.
     pub fn run(&mut self, progress: Progress) -> Result<()> {
         match &mut self.state {
             State::Device(grids) => grids.blur(&self.weights, progress),
-            State::Cpu { input, output } => cpu::blur(input, output, self.shape, &self.weights, progress),
+            State::Cpu { output } => cpu::blur(self.input, self.white, output, &self.weights, progress),
         }
     }
 
-    /// A copy of the image.
-    pub fn image(&self) -> Result<Raster<f32>> {
-        let [width, height, channels] = self.shape;
-        let what = format!("a copy of the {width}×{height} image");
-        let samples = match &self.state {
+    /// The result.
+    pub fn into_image(self) -> Result<Raster<T>> {
+        let [width, height, channels] = self.input.shape();
+        let samples = match self.state {
             State::Device(grids) => {
-                let mut samples = memory::zeroed(width * height * channels, &what)?;
-                grids.image.download(0, &mut samples)?;
+                let mut samples = memory::zeroed(width * height * channels, &format!("a {width}×{height} result"))?;
+                grids.download(&mut samples)?;
                 samples
             }
-            State::Cpu { output, .. } => cpu::copy(output, &what)?,
+            State::Cpu { output } => output,
         };
         Raster::new(width, height, channels, samples)
     }
 }
 
-fn validate(image: &Raster<f32>, sigma: f64) -> Result<()> {
+fn validate<T>(image: &Raster<T>, sigma: f64) -> Result<()> {
     if !(0.0..=MAX_SIGMA).contains(&sigma) {
         return Err(Error::Parameter(format!("sigma = {sigma:?} is out of range; use 0 to {MAX_SIGMA} pixels")));
     }

@@ -9,6 +9,7 @@ use gpu_std::warp::WARP_SIZE;
 use warplab_device::{self as device, Buffer, Device, GridBuffer, Shape};
 
 use super::Weights;
+use crate::engine::samples::{Packing, Sample};
 use crate::engine::strips::rows_per_strip;
 use crate::{Progress, Raster, Result, Variant};
 
@@ -21,7 +22,8 @@ pub struct Grids {
     device: Device,
     variant: Variant,
     channels: u32,
-    pub image: GridBuffer<f32>,
+    packing: Packing,
+    image: GridBuffer<f32>,
     between: GridBuffer<f32>,
     /// The weights, with the zeros that their kernel wants.
     across: Buffer<f32>,
@@ -29,7 +31,13 @@ pub struct Grids {
 }
 
 impl Grids {
-    pub fn new(device: &Device, variant: Variant, image: &Raster<f32>, weights: &Weights) -> Result<Self> {
+    pub fn new<T: Sample>(
+        device: &Device,
+        variant: Variant,
+        image: &Raster<T>,
+        packing: Packing,
+        weights: &Weights,
+    ) -> Result<Self> {
         let [width, height, channels] = image.shape().map(|side| side as u32);
         let (mut across, mut down) = (weights.across.clone(), weights.down.clone());
         if has_tuned_rows(variant, channels) {
@@ -38,15 +46,22 @@ impl Grids {
         if variant == Variant::Tuned {
             down = [vec![0.0; columns::ROWS - 1], down, vec![0.0; columns::ROWS + columns::CHUNK]].concat();
         }
+        let mut grid = GridBuffer::zeroed(device, width * channels, height)?;
+        packing.upload(device, image.samples(), &mut grid)?;
         Ok(Self {
             device: device.clone(),
             variant,
             channels,
-            image: GridBuffer::from_slice(device, width * channels, height, image.samples())?,
+            packing,
+            image: grid,
             between: GridBuffer::zeroed(device, width * channels, height)?,
             across: Buffer::from_slice(device, &across)?,
             down: Buffer::from_slice(device, &down)?,
         })
+    }
+
+    pub fn download<T: Sample>(&self, samples: &mut [T]) -> Result<()> {
+        self.packing.download(&self.device, &self.image, samples)
     }
 
     pub fn blur(&mut self, weights: &Weights, progress: Progress) -> Result<()> {

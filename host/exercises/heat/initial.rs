@@ -1,9 +1,14 @@
 //! The temperatures that a run starts from.
 
+use rayon::prelude::*;
+
 use crate::{Error, Raster, Real, Result};
 
 /// The most cells on one side of a grid. Kernels reach past the edge with signed 32-bit coordinates.
 pub const MAX_SIDE: u32 = 2_000_000_000;
+
+/// Cells in one parallel task.
+const TASK: usize = 1 << 16;
 
 /// A cell that does not start at 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,15 +36,19 @@ pub enum Initial {
     },
     /// A value for every cell, in one channel.
     Dense(Raster<f64>),
+    /// The same in half the memory. A run in f32 takes it with no conversion.
+    DenseF32(Raster<f32>),
 }
 
 impl Initial {
     /// Width and height. A side too long for 32 bits reads as the longest, which no run accepts.
     pub fn size(&self) -> (u32, u32) {
-        match self {
-            Self::Sparse { width, height, .. } => (*width, *height),
-            Self::Dense(grid) => [grid.width(), grid.height()].map(|side| side.try_into().unwrap_or(u32::MAX)).into(),
-        }
+        let [width, height, _] = match self {
+            Self::Sparse { width, height, .. } => return (*width, *height),
+            Self::Dense(grid) => grid.shape(),
+            Self::DenseF32(grid) => grid.shape(),
+        };
+        [width, height].map(|side| side.try_into().unwrap_or(u32::MAX)).into()
     }
 
     /// The number of cells.
@@ -53,7 +62,7 @@ impl Initial {
         if let Self::Sparse { spots, .. } = self { spots } else { &[] }
     }
 
-    /// The grid of a dense start.
+    /// The grid of a dense start in f64.
     #[doc(hidden)]
     pub fn dense(&self) -> Option<&Raster<f64>> {
         if let Self::Dense(grid) = self { Some(grid) } else { None }
@@ -65,9 +74,8 @@ impl Initial {
         let width = self.size().0 as usize;
         match self {
             Self::Sparse { spots, .. } => spots.extend(painted),
-            Self::Dense(grid) => painted
-                .iter()
-                .for_each(|spot| grid.samples_mut()[spot.y as usize * width + spot.x as usize] = spot.value),
+            Self::Dense(grid) => place(painted, grid.samples_mut(), width),
+            Self::DenseF32(grid) => place(painted, grid.samples_mut(), width),
         }
     }
 
@@ -89,30 +97,67 @@ impl Initial {
                 let outside = || format!("({x}, {y}) is outside {} (coordinates count from 0)", self.subject());
                 if x < width && y < height { admit::<T>(value) } else { Err(outside()) }
             }),
-            Self::Dense(grid) if grid.channels() > 1 => Err(format!("a grid has 1 channel, not {}", grid.channels())),
-            Self::Dense(grid) => grid.samples().iter().try_for_each(|&value| admit::<T>(value)),
+            Self::Dense(grid) => admit_grid::<T>(grid),
+            Self::DenseF32(grid) => admit_grid::<T>(grid),
         };
         checked.map_err(Error::Parameter)
     }
 
+    /// The cells of a dense start, if they are already in precision `T`.
+    pub(super) fn cells_in<T: Real>(&self) -> Option<&[T]> {
+        match self {
+            Self::Dense(grid) if size_of::<T>() == size_of::<f64>() => Some(bytemuck::cast_slice(grid.samples())),
+            Self::DenseF32(grid) if size_of::<T>() == size_of::<f32>() => Some(bytemuck::cast_slice(grid.samples())),
+            _ => None,
+        }
+    }
+
     /// Writes the start to `cells`, which hold zeros, row by row.
     pub(super) fn write_to<T: Real>(&self, cells: &mut [T]) {
+        place(self.spots(), cells, self.size().0 as usize);
+        self.convert(0, cells);
+    }
+
+    /// Fills `cells` with those of a dense start from number `first` on.
+    pub(super) fn convert<T: Real>(&self, first: usize, cells: &mut [T]) {
+        fn convert<T: Real>(from: &[impl Real], to: &mut [T]) {
+            to.par_chunks_mut(TASK).zip(from.par_chunks(TASK)).for_each(|(to, from)| {
+                to.iter_mut().zip(from).for_each(|(cell, &value)| *cell = T::from_f64(value.into()));
+            });
+        }
         match self {
-            Self::Sparse { width, spots, .. } => {
-                for spot in spots {
-                    cells[spot.y as usize * *width as usize + spot.x as usize] = T::from_f64(spot.value);
-                }
-            }
-            Self::Dense(grid) => cells.iter_mut().zip(grid.samples()).for_each(|(cell, &v)| *cell = T::from_f64(v)),
+            Self::Sparse { .. } => {}
+            Self::Dense(grid) => convert(&grid.samples()[first..], cells),
+            Self::DenseF32(grid) => convert(&grid.samples()[first..], cells),
         }
     }
 }
 
-/// Says why `value` cannot start a run in precision `T`, if it cannot.
-///
+fn place<T: Real>(spots: &[Spot], cells: &mut [T], width: usize) {
+    spots.iter().for_each(|spot| cells[spot.y as usize * width + spot.x as usize] = T::from_f64(spot.value));
+}
+
+fn admit_grid<T: Real>(grid: &Raster<impl Real>) -> Result<(), String> {
+    if grid.channels() > 1 {
+        return Err(format!("a grid has 1 channel, not {}", grid.channels()));
+    }
+    let refusal = |cells: &[_]| {
+        let mut values = cells.iter().copied().map(Into::<f64>::into);
+        // With no early exit, the first loop is vectorised.
+        let all_fit = values.clone().fold(true, |all, value| all & (value.abs() <= largest::<T>()));
+        if all_fit { None } else { values.find_map(|value| admit::<T>(value).err()) }
+    };
+    grid.samples().par_chunks(TASK).find_map_first(refusal).map_or(Ok(()), Err)
+}
+
 /// A step forms `neighbours − 4·centre`, which can be eight times the largest value.
+fn largest<T: Real>() -> f64 {
+    T::MAX.into() / 8.0
+}
+
+/// Says why `value` cannot start a run in precision `T`, if it cannot.
 pub fn admit<T: Real>(value: f64) -> Result<(), String> {
-    let largest = T::MAX.into() / 8.0;
+    let largest = largest::<T>();
     if value.abs() <= largest {
         return Ok(());
     }

@@ -14,6 +14,7 @@ use gpu_std::warp::WARP_SIZE;
 use warplab_device::{Buffer, Device, GridBuffer, Shape};
 
 use super::{Initial, Spot};
+use crate::engine::memory;
 use crate::engine::strips::rows_per_strip;
 use crate::{Progress, Real, Result, Variant};
 
@@ -22,7 +23,7 @@ const TEXTBOOK_BLOCK: [u32; 2] = [32, 8];
 /// Steps in one launch of the resident kernel: a few milliseconds on a GPU, and about a second on the simulator.
 const RESIDENT_STEPS: u32 = 4096;
 /// Cells of a dense start that are converted and uploaded at a time.
-const UPLOAD_CELLS: usize = 1 << 20;
+const UPLOAD_CELLS: usize = 1 << 24;
 
 /// Ping-pong buffers: two copies of the grid, which swap roles after each pass.
 pub struct Grids<T> {
@@ -36,14 +37,10 @@ impl<T: Real> Grids<T> {
     pub fn new(device: &Device, variant: Variant, initial: &Initial) -> Result<Self> {
         let (width, height) = initial.size();
         let mut current = GridBuffer::zeroed(device, width, height)?;
-        match initial {
-            Initial::Sparse { spots, .. } => place_spots(device, spots, &mut current)?,
-            Initial::Dense(grid) => {
-                let rows = UPLOAD_CELLS.div_ceil(grid.width());
-                for (first, cells) in (0..height).step_by(rows).zip(grid.samples().chunks(rows * grid.width())) {
-                    current.upload(first, &cells.iter().map(|&value| T::from_f64(value)).collect::<Vec<_>>())?;
-                }
-            }
+        match (initial, initial.cells_in()) {
+            (Initial::Sparse { spots, .. }, _) => place_spots(device, spots, &mut current)?,
+            (_, Some(cells)) => current.upload(0, cells)?,
+            (_, None) => upload_converted(initial, &mut current)?,
         }
         Ok(Self { device: device.clone(), variant, current, next: GridBuffer::uninitialized(device, width, height)? })
     }
@@ -107,6 +104,18 @@ fn tile_sums<T: Real>(device: &Device, grid: &GridBuffer<T>, term: Term) -> Resu
     let mut sums = GridBuffer::uninitialized(device, tiles[0], tiles[1])?;
     device.launch(Shape::new(tiles, [TILE_WIDTH]), heat_sums(grid, term, &mut sums))?;
     Ok(sums)
+}
+
+fn upload_converted<T: Real>(initial: &Initial, grid: &mut GridBuffer<T>) -> Result<()> {
+    let (width, height) = (grid.width() as usize, grid.height() as usize);
+    let rows = UPLOAD_CELLS.div_ceil(width).min(height);
+    let mut band = memory::zeroed(rows * width, &format!("copying {}", initial.subject()))?;
+    for first in (0..height).step_by(rows) {
+        let cells = &mut band[..rows.min(height - first) * width];
+        initial.convert(first * width, cells);
+        grid.upload(first as u32, cells)?;
+    }
+    Ok(())
 }
 
 fn place_spots<T: Real>(device: &Device, spots: &[Spot], grid: &mut GridBuffer<T>) -> Result<()> {

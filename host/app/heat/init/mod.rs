@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
 use warplab_exercises::engine::memory;
 use warplab_exercises::heat::{Initial, MAX_SIDE, Spot};
-use warplab_exercises::{Error, Result};
+use warplab_exercises::{Error, Raster, Real, Result};
 
 use crate::files::table::{Fields, Notation, is_word};
 use crate::files::text::{Line, Reader, quote};
@@ -17,19 +18,22 @@ const MAX_TITLES: usize = 10;
 const COLUMN_NAMES: [&[&str]; 2] =
     [&["x", "col", "column", "width", "nx", "cols", "columns"], &["y", "row", "height", "ny", "rows"]];
 
+/// Says why a value cannot start a run, if it cannot.
+type Check<'a> = &'a (dyn Fn(f64) -> Result<(), String> + Sync);
+
 /// Reads an init file or a `.npy`, told apart by content; `-` is stdin.
 ///
 /// `check` sees every value, all of them finite. Its complaint becomes an error at that line or cell.
-pub fn read(path: &Path, check: &dyn Fn(f64) -> Result<(), String>) -> Result<Initial> {
+pub fn read(path: &Path, check: Check) -> Result<Initial> {
     read_from(Source::open(path)?, check)
 }
 
 /// Like [`read`], for an input that is already open.
-pub fn read_from(source: Source, check: &dyn Fn(f64) -> Result<(), String>) -> Result<Initial> {
+pub fn read_from(source: Source, check: Check) -> Result<Initial> {
     if source.head().starts_with(npy::MAGIC) { dense(source, check) } else { sparse(Reader::new(source)?, check) }
 }
 
-fn dense(mut source: Source, check: &dyn Fn(f64) -> Result<(), String>) -> Result<Initial> {
+fn dense(mut source: Source, check: Check) -> Result<Initial> {
     let samples = npy::read(&mut source)?.samples;
     let [height, width, channels] = samples.shape();
     if channels != 1 {
@@ -38,15 +42,23 @@ fn dense(mut source: Source, check: &dyn Fn(f64) -> Result<(), String>) -> Resul
     if width.max(height) > MAX_SIDE as usize {
         return Err(source.error(format!("the grid is {width}×{height}; a side can be at most {MAX_SIDE}")));
     }
-    let grid = samples.into_f64()?;
-    for (index, &value) in grid.samples().iter().enumerate() {
-        let verdict = if value.is_finite() { check(value) } else { Err(format!("{value} is not a finite number")) };
-        verdict.map_err(|cause| source.error(format!("at x = {}, y = {}: {cause}", index % width, index / width)))?;
+    match samples {
+        npy::Samples::F32(grid) => checked(grid, &source, check).map(Initial::DenseF32),
+        other => checked(other.into_f64()?, &source, check).map(Initial::Dense),
     }
-    Ok(Initial::Dense(grid))
 }
 
-fn sparse(mut reader: Reader, check: &dyn Fn(f64) -> Result<(), String>) -> Result<Initial> {
+fn checked<T: Real>(grid: Raster<T>, source: &Source, check: Check) -> Result<Raster<T>> {
+    let verdict =
+        |value: f64| if value.is_finite() { check(value) } else { Err(format!("{value} is not a finite number")) };
+    let refusal = grid.samples().par_chunks(grid.width()).enumerate().find_map_first(|(y, row)| {
+        let refused = |(x, &value): (usize, &T)| Some(format!("at x = {x}, y = {y}: {}", verdict(value.into()).err()?));
+        row.iter().enumerate().find_map(refused)
+    });
+    refusal.map_or(Ok(grid), |cause| Err(source.error(cause)))
+}
+
+fn sparse(mut reader: Reader, check: Check) -> Result<Initial> {
     let mut notation = Notation::default();
     let [width, height] = find_size(&mut reader, &mut notation)?;
     let mut spots = Vec::new();

@@ -50,6 +50,9 @@ pub trait Backend {
     fn synchronize(&self) -> Result<()>;
     fn streams(&self) -> &dyn Streams;
     fn start_timer(&self) -> Result<Timer<'_>>;
+    /// `bytes` fill the array `symbol` in constant memory, for the launches that follow.
+    fn set_constant(&self, symbol: &str, bytes: &[u8]);
+    fn set_seed(&self, _seed: u64) {}
     fn start_profile(&self) {}
     fn take_profile(&self) -> Option<Profile> {
         None

@@ -48,6 +48,7 @@ mod signature;
 mod sim;
 mod stream;
 mod toolkit;
+mod volume_buffer;
 
 use std::cell::RefCell;
 use std::panic::Location;
@@ -68,6 +69,7 @@ pub use module::Module;
 pub use pinned::PinnedBuffer;
 pub use stream::{DeviceMemory, Event, Stream};
 pub use toolkit::device_runtime;
+pub use volume_buffer::VolumeBuffer;
 
 use backend::{Backend, Streams};
 
@@ -182,6 +184,28 @@ impl Device {
         let stop = self.shared.backend.start_timer()?;
         let result = work()?;
         Ok((result, stop()?))
+    }
+
+    /// Fills a [`constant_array!`](gpu_std::constant_array) with `values`, and zeros after them, for the launches that
+    /// follow.
+    ///
+    /// # Panics
+    /// If there are more than it holds.
+    pub fn set_constant<T: bytemuck::Pod, const N: usize, const ID: u64>(
+        &self,
+        array: gpu_std::Constant<T, N, ID>,
+        values: &[T],
+    ) {
+        assert!(values.len() <= N, "{} elements do not fit a constant array of {N}", values.len());
+        let mut bytes = bytemuck::cast_slice(values).to_vec();
+        bytes.resize(size_of::<[T; N]>(), 0);
+        self.shared.backend.set_constant(&array.symbol(), &bytes);
+    }
+
+    /// Makes the simulator shuffle the order of blocks, warps and atomics from now on, as a GPU may. The same seed and
+    /// the same launches give the same order. A GPU does nothing.
+    pub fn set_seed(&self, seed: u64) {
+        self.shared.backend.set_seed(seed);
     }
 
     /// Makes the simulator count, from now on, what each line of a kernel costs. A GPU does nothing.

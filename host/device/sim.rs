@@ -112,6 +112,16 @@ impl Backend for Sim {
         Ok(Box::new(move || Ok(start.elapsed())))
     }
 
+    fn set_constant(&self, symbol: &str, bytes: &[u8]) {
+        let mut simulator = self.simulator.borrow_mut();
+        let address = simulator.machine().constant(symbol, bytes.len());
+        simulator.machine().write(address, bytes.len()).copy_from_slice(bytes);
+    }
+
+    fn set_seed(&self, seed: u64) {
+        self.simulator.borrow_mut().set_seed(Some(seed));
+    }
+
     fn start_profile(&self) {
         self.simulator.borrow_mut().start_profile();
     }

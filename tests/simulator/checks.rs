@@ -72,8 +72,8 @@ fn static_and_dynamic_shared_memory_count_together_with_their_padding() {
         shared_array![u8; 1].store(0, 0);
     }
     let launch = |bytes| Device::simulator().launch(Shape::new([1], [1]).with_shared_bytes(bytes), declare());
-    launch((48 << 10) - 16).unwrap();
-    assert_eq!(fault(launch((48 << 10) - 15)).kind, FaultKind::BadLaunch);
+    launch((64 << 10) - 16).unwrap();
+    assert_eq!(fault(launch((64 << 10) - 15)).kind, FaultKind::BadLaunch);
 }
 
 #[test]

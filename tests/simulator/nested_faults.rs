@@ -22,14 +22,7 @@ macro_rules! run {
 /// The fault, which must be of `kind` and have as witnesses the lines of this file with the `marks`.
 #[track_caller]
 fn reports(outcome: Result<()>, kind: FaultKind, marks: &[&str]) -> Fault {
-    let line = |mark| {
-        let mut lines = (1..).zip(include_str!("nested_faults.rs").lines());
-        lines.find(|(_, line)| line.ends_with(&format!(" // ({mark})"))).unwrap().0
-    };
-    let fault = fault(outcome);
-    let found: Vec<_> = fault.witnesses.iter().map(|witness| (&*witness.file, witness.line)).collect();
-    assert_eq!((fault.kind, found), (kind, marks.iter().map(|mark| (file!(), line(mark))).collect()), "{fault}");
-    fault
+    super::marked_fault(include_str!("nested_faults.rs"), outcome, kind, marks)
 }
 
 fn allocate() -> Allocation<u32> {

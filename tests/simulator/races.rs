@@ -57,7 +57,7 @@ fn simulate(simulator: &mut Simulator, script: &[Step]) -> Result<(), Fault> {
                     match action {
                         Action::Read => calls::load(address, &mut [0; BYTES][..len], len),
                         Action::Write => calls::store(address, &[0; BYTES][..len], len),
-                        _ => _ = calls::atomically(address, len, action, 0, &|old| old),
+                        _ => _ = calls::atomic(address, len, action, 0, &|old| old),
                     }
                 }
                 Barrier => _ = calls::barrier(false),

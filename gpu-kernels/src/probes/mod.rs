@@ -5,6 +5,7 @@ pub mod arguments;
 pub mod language;
 pub mod maths;
 pub mod nested;
+pub mod together;
 
 use bytemuck::Pod;
 use gpu_std::access::Writable;

@@ -118,7 +118,7 @@ pub fn random<T: Real>(width: usize, height: usize, channels: usize) -> Result<R
 }
 
 pub fn run(Arguments { exercise: only, json, repeats, device, console }: Arguments) -> Outcome {
-    let (engine, line) = device.target.open(|| Engine::Cpu)?;
+    let (engine, line) = device.open(|| Engine::Cpu)?;
     console.note(line);
     let mut bench = Bench { engine, console, repeats, exercise: "", rows: Vec::new() };
     for exercise in EXERCISES.iter().filter(|exercise| only.as_deref().is_none_or(|name| name == exercise.name)) {

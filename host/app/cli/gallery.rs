@@ -23,16 +23,16 @@ pub struct Arguments {
 
 pub fn run(Arguments { output, device, console }: Arguments) -> Outcome {
     // Holding the engine keeps a GPU's context alive from one exercise to the next.
-    let (engine, line) = device.target.open(|| Engine::Cpu)?;
+    let (engine, line) = device.open(|| Engine::Cpu)?;
     console.note(line);
     fs::create_dir_all(&output).map_err(|source| Error::Io { action: "create", path: output.clone(), source })?;
-    let gallery = Gallery { folder: output, target: Target::of(&engine), console };
+    let gallery = Gallery { folder: output, device: DeviceOption { target: Target::of(&engine), ..device }, console };
     EXERCISES.iter().try_for_each(|exercise| (exercise.gallery)(&gallery))
 }
 
 pub struct Gallery {
     folder: PathBuf,
-    target: Target,
+    device: DeviceOption,
     console: Console,
 }
 
@@ -49,7 +49,7 @@ impl Gallery {
     /// Like [`add`](Self::add), with a change to `--example`, `--frames` or the output.
     pub fn add_with<E: Exercise>(&self, file: &str, parameters: E, change: fn(&mut Options<E::Kernel>)) -> Outcome {
         let mut options = Options {
-            device: DeviceOption { target: self.target },
+            device: self.device,
             kernel: None,
             check: true,
             example: true,

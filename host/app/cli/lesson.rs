@@ -8,7 +8,7 @@ use warplab_exercises::lessons::{LESSONS, Lesson, Version};
 
 use super::console::{self, Console};
 use super::failure::{Failure, Outcome, usage};
-use super::options::Target;
+use super::options::{SeedOption, Target};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,6 +21,8 @@ pub struct Arguments {
     /// Where to run: sim, gpu or gpu:N
     #[arg(long, default_value = "sim")]
     device: Target,
+    #[command(flatten)]
+    seed: SeedOption,
     /// On the simulator, count each line's memory sectors, bank conflicts and idle lanes
     #[arg(long, requires = "lessons")]
     profile: bool,
@@ -42,7 +44,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         _ if arguments.profile => return usage("--profile counts on the simulator; use --device sim"),
         target => target,
     };
-    let (engine, line) = target.open(Engine::simulator)?;
+    let (engine, line) = arguments.seed.open(target, Engine::simulator)?;
     let Some(device) = engine.device() else {
         return usage("a lesson is a kernel, which the cpu device cannot run; use --device sim");
     };

@@ -10,7 +10,7 @@ use warplab_exercises::{Engine, Error, Variant};
 
 use super::choice::Choice;
 use super::console::Console;
-use super::failure::{Failure, Outcome};
+use super::failure::{Failure, Outcome, usage};
 
 /// An exercise's choice of kernels. The default is the tuned one, which is all that the CPU has.
 pub trait KernelChoice: Choice + Default {}
@@ -69,6 +69,36 @@ pub struct DeviceOption {
         default_value = "auto"
     )]
     pub target: Target,
+    #[command(flatten)]
+    pub seed: SeedOption,
+}
+
+impl DeviceOption {
+    /// [`Target::open`], with the seed.
+    pub fn open(self, fallback: fn() -> Engine) -> Outcome<(Engine, String)> {
+        self.seed.open(self.target, fallback)
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct SeedOption {
+    /// On the simulator, shuffle the order of blocks, warps and atomics; the same N repeats exactly
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl SeedOption {
+    /// Opens `target`, which with a seed must be simulated.
+    pub fn open(self, target: Target, fallback: fn() -> Engine) -> Outcome<(Engine, String)> {
+        let Some(seed) = self.seed else { return target.open(fallback) };
+        let (engine, line) = match target {
+            Target::Gpu(_) | Target::Cpu => return usage("--seed orders the simulator's threads; use --device sim"),
+            Target::Auto => Target::Sim.open(fallback)?,
+            _ => target.open(fallback)?,
+        };
+        engine.device().inspect(|device| device.set_seed(seed));
+        Ok((engine, format!("{line}, with seed {seed}")))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

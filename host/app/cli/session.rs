@@ -41,7 +41,7 @@ impl<K: KernelChoice> Session<K> {
         let fallback = if options.kernel.is_some() { Engine::simulator } else { || Engine::Cpu };
         let (input, opened) = thread::scope(|scope| {
             let loading = resources::spawn(scope, load);
-            let opened = target.open(fallback);
+            let opened = options.device.seed.open(target, fallback);
             (loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), opened)
         });
         let (input, (engine, line)) = (input?, opened?);

@@ -28,7 +28,7 @@ pub fn run(Arguments { port, device, console }: Arguments) -> Outcome {
     };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refusal)?;
     let address = listener.local_addr().map_err(refusal)?;
-    let (engine, line) = device.target.open(|| Engine::Cpu)?;
+    let (engine, line) = device.open(|| Engine::Cpu)?;
     console.note(line);
     console::print(format_args!("http://{address}/"))?;
     console.note("open that in a browser; Ctrl-C stops the server");

@@ -95,6 +95,8 @@ forward! {
     cuModuleLoadDataEx(module: *mut CUmodule, image: *const c_void, count: c_uint, options: *mut c_int, values: *mut *mut c_void);
     cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
     cuModuleGetGlobal_v2(address: *mut CUdeviceptr, bytes: *mut usize, module: CUmodule, name: *const c_char);
+    cuFuncGetModule(module: *mut CUmodule, function: CUfunction);
+    cuFuncSetAttribute(function: CUfunction, attribute: c_int, value: c_int);
     cuModuleUnload(module: CUmodule);
     cuStreamCreateWithPriority(stream: *mut CUstream, flags: c_uint, priority: c_int);
     cuStreamSynchronize(stream: CUstream);

@@ -9,6 +9,7 @@ use cust::stream::Stream;
 use gpu_sim::Launch;
 use gpu_std::call::Call;
 
+use super::on_chip::{Constants, OnChip};
 use super::runtime;
 use super::status::Status;
 use crate::signature::Signature;
@@ -25,6 +26,7 @@ pub struct Kernel {
     uses_reserve: bool,
     /// What the module's `launch_part` holds.
     part: [u32; 2],
+    on_chip: OnChip,
 }
 
 impl Kernel {
@@ -48,10 +50,25 @@ impl Kernel {
             )
         };
         let module = module.or_fail(&format!("compile kernel {kernel}"))?;
-        Ok(Self { module, signature, reads_part: ptx.contains("launch_part"), launches, uses_reserve, part: [0; 2] })
+        Ok(Self {
+            module,
+            signature,
+            reads_part: ptx.contains("launch_part"),
+            launches,
+            uses_reserve,
+            part: [0; 2],
+            on_chip: OnChip::of(&parsed, kernel),
+        })
     }
 
-    pub fn launch(&mut self, launch: Launch, call: &Call, stream: &Stream) -> Result<()> {
+    pub fn launch(
+        &mut self,
+        launch: Launch,
+        call: &Call,
+        limits: &Limits,
+        constants: &Constants,
+        stream: &Stream,
+    ) -> Result<()> {
         let action = format!("launch kernel {}", launch.kernel);
         self.signature.check(call)?;
         if self.launches && launch.part_of.is_some() {
@@ -68,6 +85,7 @@ impl Kernel {
             self.part = part;
         }
         let function = self.module.get_function(launch.kernel).or_fail(&action)?;
+        self.on_chip.prepare(&function, &launch, limits, constants)?;
         let parameters: Vec<_> =
             call.arguments().parameters().iter().map(|bytes| bytes.as_ptr() as *mut c_void).collect();
         let ([gx, gy, gz], [bx, by, bz]) = (launch.grid, launch.block);

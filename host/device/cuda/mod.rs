@@ -3,6 +3,7 @@
 mod copy;
 mod driver;
 mod kernel;
+mod on_chip;
 mod probe;
 mod runtime;
 mod staging;
@@ -32,6 +33,7 @@ use crate::{Error, Info, Module, Reserve, Result};
 pub struct Gpu {
     info: Info,
     modules: &'static [Module],
+    constants: RefCell<on_chip::Constants>,
     kernels: RefCell<HashMap<&'static str, Kernel>>,
     queues: Queues,
     staging: Staging,
@@ -45,6 +47,7 @@ impl Gpu {
         Ok(Self {
             info,
             modules,
+            constants: RefCell::default(),
             kernels: RefCell::default(),
             queues: Queues::new()?,
             staging: Staging::default(),
@@ -161,7 +164,11 @@ impl Backend for Gpu {
 
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
         let stream = self.stream(self.queues.selected.get())?;
-        self.kernel(launch.kernel)?.launch(launch, call, &stream)
+        self.kernel(launch.kernel)?.launch(launch, call, &self.info.limits, &self.constants.borrow(), &stream)
+    }
+
+    fn set_constant(&self, symbol: &str, bytes: &[u8]) {
+        self.constants.borrow_mut().insert(symbol.to_owned(), bytes.into());
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Finds a GPU, checks that it can run the kernels, and asks what it is.
 
 use cust::device::{Device, DeviceAttribute as Attribute};
-use cust::{CudaApiVersion, CudaFlags};
+use cust::{CudaApiVersion, CudaFlags, sys};
 
 use super::driver;
 use super::status::Status;
@@ -49,5 +49,11 @@ pub fn probe(ordinal: u32) -> Result<(Device, Info)> {
         // Memory moves data on both edges of its clock.
         bandwidth: 2e3 * f64::from(ask(Attribute::MemoryClockRate)?) * bus_bytes,
     };
-    Ok((device, Info { name, multiprocessors, limits: Limits::default(), hardware: Some(hardware) }))
+    // cust has no name for the shared memory that a kernel may ask for.
+    let (mut limits, mut bytes) = (Limits::default(), 0);
+    let attribute = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+    // SAFETY: the driver writes only `bytes`.
+    unsafe { sys::cuDeviceGetAttribute(&mut bytes, attribute, device.as_raw()) }.or_fail("describe itself")?;
+    limits.shared_bytes = Limits::STATIC_SHARED_BYTES.max(bytes as u32);
+    Ok((device, Info { name, multiprocessors, limits, hardware: Some(hardware) }))
 }

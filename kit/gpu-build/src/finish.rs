@@ -1,6 +1,6 @@
 //! Turns the compiler's assembly into the PTX that is shipped and loaded.
 //!
-//! - What Rust cannot say, `gpu-std` leaves as comments: launch bounds and static shared arrays, which become
+//! - What Rust cannot say, `gpu-std` leaves as comments: launch bounds and shared and constant arrays, which become
 //!   directives, and the arguments' types, which become the signature that `gpu-ptx` reads.
 //! - A kernel that another launches is declared before all kernels.
 //! - A `.loc` names the innermost inlined function, usually deep in `core`. It is moved out to the kernel crate.
@@ -26,6 +26,10 @@ pub fn finish(assembly: &str, source: Source) -> String {
     ptx.extend(texts[..preamble].iter().map(|(_, text)| text.as_str()));
     for (number, (bytes, _)) in finisher.arrays.iter().enumerate() {
         let _ = writeln!(ptx, ".shared .align 16 .b8 shared_array_{number}[{bytes}];");
+    }
+    let constants = assembly.lines().filter_map(|line| Some(line.split_once("// gpu-build constant ")?.1.trim_end()));
+    for array in constants.collect::<BTreeSet<_>>() {
+        let _ = writeln!(ptx, ".visible .const .align 16 .b8 {array};");
     }
     for child in launched(&items) {
         let (signature, _) = child.text.split_once(')').unwrap_or_default();

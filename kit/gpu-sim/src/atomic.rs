@@ -71,6 +71,7 @@ impl Machine {
 
     #[inline(never)]
     fn access_atomically(&mut self, address: u64, len: usize, action: Action, place: Place) -> &mut [u8] {
+        self.has_atomics = true;
         self.access(address, len, len, action, place)
     }
 

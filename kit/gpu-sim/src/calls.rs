@@ -79,7 +79,7 @@ pub fn store(address: u64, bytes: &[u8], align: usize) {
 
 /// Replaces the `len ≤ 8` bytes at `address` by `update` of them in one step, and returns what they were.
 #[track_caller]
-pub fn atomically(address: u64, len: usize, action: Action, operand: u64, update: &dyn Fn(u64) -> u64) -> u64 {
+pub fn atomic(address: u64, len: usize, action: Action, operand: u64, update: &dyn Fn(u64) -> u64) -> u64 {
     let (old, yields) = here(|machine, place| {
         (machine.atomic(address, len, Atomic::relaxed(action), operand, place, update), machine.should_yield())
     });
@@ -126,9 +126,15 @@ pub fn dynamic_shared() -> (u64, u32) {
     with(|machine| (machine.dynamic_shared(), machine.launch().shared_bytes))
 }
 
-/// The address of the array in constant memory that has this name and size.
-pub fn constant(name: &'static str, bytes: usize) -> u64 {
-    with(|machine| machine.constant(name, bytes))
+/// The address of the array in constant memory that the kernel knows as `identity`, and the host by its `name`.
+pub fn constant(identity: u64, name: fn() -> String, bytes: usize) -> u64 {
+    with(|machine| {
+        machine.constant_addresses.get(&(identity, bytes)).copied().unwrap_or_else(|| {
+            let address = machine.constant(&name(), bytes);
+            machine.constant_addresses.insert((identity, bytes), address);
+            address
+        })
+    })
 }
 
 /// Waits for the block, and orders its accesses before those that follow. The answer counts the votes.
@@ -174,39 +180,4 @@ pub struct Child {
 pub fn launch(Child { launch, max_threads, tail, views, body }: Child) -> Result<(), Refusal> {
     let child = front::Child { launch, max_threads, tail, views, kernel: Rc::new(Body::new(body)) };
     here(|machine, place| machine.queue(child, place))
-}
-
-/// Lets `update` change `len` bytes at `address` in one indivisible step.
-#[track_caller]
-pub fn atomic(address: u64, len: usize, update: &mut dyn FnMut(&mut [u8])) {
-    let update = std::cell::RefCell::new(update);
-    atomically(address, len, Action::Atomic, 0, &|old| {
-        let mut bytes = old.to_le_bytes();
-        update.borrow_mut()(&mut bytes[..len]);
-        u64::from_le_bytes(bytes)
-    });
-}
-
-/// Waits for the whole block.
-#[track_caller]
-pub fn sync_threads() {
-    barrier(false);
-}
-
-/// Waits for the whole warp.
-#[track_caller]
-pub fn sync_warp() {
-    warp(u32::MAX, WarpOp::Sync);
-}
-
-/// Offers `value` to the warp, and returns the one that lane `source` offers.
-#[track_caller]
-pub fn shuffle(value: u32, source: u32) -> u32 {
-    warp(u32::MAX, WarpOp::Shuffle { value, source })
-}
-
-/// Returns the warp's votes, lane 0 in the lowest bit.
-#[track_caller]
-pub fn ballot(vote: bool) -> u32 {
-    warp(u32::MAX, WarpOp::Ballot(vote))
 }

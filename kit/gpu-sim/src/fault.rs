@@ -60,8 +60,7 @@ impl FaultKind {
             Self::Race => (
                 "data race",
                 "within a block, put `thread::sync_threads()` between the two; between blocks, use an atomic or a \
-                 second buffer; to hand data over by an atomic, put `thread::fence()` before it in the writer and \
-                 after it in the reader",
+                 second buffer",
             ),
             Self::DivergentBarrier => (
                 "divergent barrier",
@@ -134,12 +133,14 @@ pub struct Fault {
     pub what: String,
     /// The accesses or calls involved, in the order they ran.
     pub witnesses: Vec<Witness>,
+    /// Whether it is a race of plain accesses in a launch with atomics, which may have been meant to order them.
+    pub(crate) may_lack_fence: bool,
 }
 
 impl Fault {
     /// A report made of these parts.
     pub fn new(kind: FaultKind, kernel: Option<&'static str>, what: String, witnesses: Vec<Witness>) -> Self {
-        Self { kind, kernel, what, witnesses }
+        Self { kind, kernel, what, witnesses, may_lack_fence: false }
     }
 }
 
@@ -155,7 +156,14 @@ impl fmt::Display for Fault {
             let ptx = ptx_line.map(|line| format!(" (PTX line {line})")).unwrap_or_default();
             writeln!(out, "  {file}:{line}: {deed}{ptx}")?;
         }
-        write!(out, "  help: {advice}")
+        write!(out, "  help: {advice}")?;
+        if self.may_lack_fence {
+            write!(
+                out,
+                "\n  help: an atomic orders them only with a `thread::fence()` before its write and one after its read"
+            )?;
+        }
+        Ok(())
     }
 }
 

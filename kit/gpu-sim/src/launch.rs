@@ -93,7 +93,7 @@ impl Default for Limits {
             grid: [i32::MAX as u32, 65_535, 65_535],
             block: [1024, 1024, 64],
             threads: 1024,
-            shared_bytes: 48 << 10,
+            shared_bytes: 64 << 10,
             reserve: Reserve { heap_bytes: usize::MAX, pending_launches: usize::MAX },
         }
     }

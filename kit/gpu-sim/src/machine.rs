@@ -30,6 +30,7 @@ pub struct Machine {
     pub(crate) clock: Clock,
     /// By address, for the running launch.
     pub(crate) released: BTreeMap<u64, Released>,
+    pub(crate) has_atomics: bool,
     pub(crate) progress: Progress,
     pub(crate) random: Option<fastrand::Rng>,
     pub(crate) profiler: Option<Profiler>,
@@ -43,6 +44,8 @@ pub struct Machine {
     thread_indices: Vec<[u32; 3]>,
     /// When each grid started whose accesses can still race, or with `None` a copy of the host's.
     grids: Vec<(u32, Option<Launch>)>,
+    /// The same as `constants`, by the number that a Rust kernel has for each and the size.
+    pub(crate) constant_addresses: BTreeMap<(u64, usize), u64>,
     /// The name, size and address of each array in constant memory.
     constants: Vec<(String, usize, u64)>,
 }
@@ -75,6 +78,7 @@ impl Machine {
                 self.grids.clear();
             }
             self.released.clear();
+            self.has_atomics = false;
         }
         self.queue = Queue::default();
     }
@@ -308,7 +312,9 @@ impl Machine {
             (false, false) => FaultKind::Race,
         };
         let witnesses = vec![self.witness_of(earlier), self.witness_of(now)];
-        Fault::new(kind, Some(self.launch.kernel), self.spot(bits, len), witnesses)
+        let plain = [earlier, now].iter().all(|access| matches!(access.action(), Action::Read | Action::Write));
+        let may_lack_fence = kind == FaultKind::Race && plain && self.has_atomics;
+        Fault { may_lack_fence, ..Fault::new(kind, Some(self.launch.kernel), self.spot(bits, len), witnesses) }
     }
 
     fn spot(&mut self, bits: u64, len: usize) -> String {

@@ -2,10 +2,10 @@
 
 use bytemuck::Pod;
 
-use crate::GridView;
 use crate::access::Global;
 use crate::slice::View;
 use crate::sys::Address;
+use crate::{GridView, VolumeView};
 
 /// A type that a kernel can take: plain data, or a view of global memory. [`#[kernel]`](crate::kernel) also takes a
 /// `bool`, a reference and a raw pointer.
@@ -92,5 +92,23 @@ unsafe impl<T: Pod, A: Global> KernelArg for GridView<T, A> {
     unsafe fn join(address: Address, extent: [u32; 3]) -> Self {
         // SAFETY: the parts are those of a view.
         unsafe { Self::from_raw_parts(address, extent) }
+    }
+}
+
+// SAFETY: a 64-bit number and an array of 32-bit ones, on both sides.
+unsafe impl<T: Pod, A: Global> KernelArg for VolumeView<T, A> {
+    type Head = Address;
+    type Rest = [u32; 3];
+    const ELEMENT_BYTES: usize = size_of::<T>();
+
+    #[inline(always)]
+    fn split(self) -> (Address, [u32; 3]) {
+        (self.address, self.size())
+    }
+
+    #[inline(always)]
+    unsafe fn join(address: Address, size: [u32; 3]) -> Self {
+        // SAFETY: the parts are those of a view.
+        unsafe { Self::from_raw_parts(address, size) }
     }
 }

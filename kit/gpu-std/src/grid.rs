@@ -165,7 +165,7 @@ impl<T: Pod, A: Access> GridView<T, A> {
 
     #[inline(always)]
     #[track_caller]
-    fn checked(self, at: Xy) -> Address {
+    pub(crate) fn checked(self, at: Xy) -> Address {
         if !self.contains(at) {
             let (x, y) = (at.x as i32, at.y as i32);
             sys::out_of_bounds(format_args!("({x}, {y}) in a grid of {}×{}", self.width, self.height));

@@ -44,6 +44,7 @@ mod atomic;
 pub mod block;
 #[cfg(not(target_arch = "nvptx64"))]
 pub mod call;
+mod constant;
 mod grid;
 pub mod heap;
 #[doc(hidden)]
@@ -60,6 +61,7 @@ mod shape;
 pub mod shared;
 mod slice;
 pub mod thread;
+mod volume;
 pub mod warp;
 
 #[doc(hidden)]
@@ -69,9 +71,11 @@ pub mod sys;
 
 pub use argument::{KernelArg, type_symbol};
 pub use atomic::{Atomic, AtomicInteger};
+pub use constant::{Constant, constant_id};
 pub use gpu_macros::{kernel, println};
 pub use grid::{Cell, Grid, GridMut, GridView, SharedGrid, Xy};
 pub use math::{Complex, GpuFloat, Vec3};
 pub use number::{Quad, Real, Scalar};
 pub use shape::Shape;
 pub use slice::{Shared, Slice, SliceMut, View};
+pub use volume::{SharedVolume, Volume, VolumeMut, VolumeView, Xyz};

@@ -81,7 +81,8 @@ pub trait Child {
 /// Starts a child grid, at some time from now on.
 ///
 /// The child sees what this thread has written, and what its block wrote before the last barrier. The children of one
-/// block run one after another; those of different blocks at the same time. The parent cannot wait for them: only a
+/// thread run one after another, as do those of one block whose launches a barrier orders. Others run in any order, or at
+/// the same time. The parent cannot wait for them: only a
 /// [`tail_launch`] and the host see their results.
 #[inline(always)]
 #[track_caller]

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use crate::access::{Global, ReadOnly, ReadWrite};
 use crate::sys::Address;
-use crate::{GridView, View};
+use crate::{GridView, View, VolumeView};
 
 /// What can be passed where a kernel takes a `P`: plain data as it is, a borrowed buffer as a view of it, and in a
 /// kernel a view of global memory.
@@ -68,11 +68,17 @@ pass_views! {
     View: ReadWrite as ReadWrite, View::len, View::is_empty;
     GridView: A as ReadOnly where A, extent, has_no_cell;
     GridView: ReadWrite as ReadWrite, extent, has_no_cell;
+    VolumeView: A as ReadOnly where A, VolumeView::size, has_no_voxel;
+    VolumeView: ReadWrite as ReadWrite, VolumeView::size, has_no_voxel;
 }
 
 #[inline(always)]
 fn extent<T: Pod, A: Global>(grid: GridView<T, A>) -> [u32; 3] {
     [grid.width(), grid.height(), grid.pitch()]
+}
+
+fn has_no_voxel<T: Pod, A: Global>(volume: VolumeView<T, A>) -> bool {
+    volume.size().contains(&0)
 }
 
 fn has_no_cell<T: Pod, A: Global>(grid: GridView<T, A>) -> bool {

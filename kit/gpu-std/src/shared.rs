@@ -21,7 +21,8 @@ macro_rules! shared_array {
 
 /// The block's dynamic shared memory, whose size [`Shape::with_shared_bytes`](crate::Shape::with_shared_bytes) gives.
 ///
-/// Every thread must take the same arrays in the same order.
+/// With the static arrays, which have at most 48 KiB, it can be as large as the device's `Limits::shared_bytes`: 64 KiB
+/// on every supported card. Every thread must take the same arrays in the same order.
 pub struct Dynamic {
     bytes: Shared<u8>,
     taken: usize,

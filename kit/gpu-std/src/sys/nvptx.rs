@@ -8,11 +8,14 @@ use bytemuck::Pod;
 use crate::access::Access;
 use crate::warp::Shuffle;
 
+#[path = "nvptx_atomic.rs"]
+mod atomics;
 #[path = "nvptx_runtime.rs"]
 mod runtime;
 #[path = "nvptx_shared.rs"]
 mod shared;
 
+pub(crate) use atomics::{atomic, atomic_cas, atomic_load, atomic_store, block_fence, device_fence, system_fence};
 pub use runtime::{Call, printf};
 pub(crate) use runtime::{free, malloc};
 
@@ -30,14 +33,16 @@ unsafe extern "C" {
     #[link_name = "llvm.nvvm.shfl.sync.idx.i32"]
     safe fn shfl_idx(mask: u32, value: u32, lane: u32, clamp: u32) -> u32;
     #[link_name = "llvm.nvvm.vote.ballot.sync"]
-    safe fn vote_ballot(mask: u32, vote: bool) -> u32;
+    pub(crate) safe fn ballot(mask: u32, vote: bool) -> u32;
     #[link_name = "llvm.nvvm.bar.warp.sync"]
-    safe fn bar_warp(mask: u32);
+    pub(crate) safe fn sync_warp(mask: u32);
+    #[link_name = "llvm.nvvm.match.any.sync.i32"]
+    pub(crate) safe fn match_any(mask: u32, value: u32) -> u32;
+    #[link_name = "llvm.nvvm.activemask"]
+    pub(crate) safe fn activemask() -> u32;
     #[link_name = "llvm.nvvm.read.ptx.sreg.laneid"]
     pub safe fn lane_id() -> u32;
 }
-
-const ALL_LANES: u32 = u32::MAX;
 
 // `launch_part` is zero unless the host has split a tall grid: then it holds this part's first row of blocks, and
 // the rows of the whole.
@@ -72,7 +77,7 @@ impl Address {
 #[inline(always)]
 pub(crate) unsafe fn load<T: Pod, A: Access>(address: Address) -> T {
     // SAFETY: the caller's promise; any bits are a valid `T`.
-    unsafe { if A::SHARED { shared::load(address.0) } else { address.0.cast::<T>().read() } }
+    unsafe { if A::SHARED { shared::load::<T, false>(address.0) } else { address.0.cast::<T>().read() } }
 }
 
 /// # Safety
@@ -166,6 +171,31 @@ pub fn static_shared<Array, Site: 'static>(_: Site) -> Address {
     Address(pointer)
 }
 
+/// The address in constant memory of the `Array` that is known as `ID`. `gpu-build` declares it.
+#[inline(always)]
+pub(crate) fn constant<Array, const ID: u64>() -> Address {
+    let pointer: *mut u8;
+    // SAFETY: takes the address of an array.
+    unsafe {
+        asm!(
+            "mov.u64 {0}, constant_array_{1}_{2}; // gpu-build constant constant_array_{1}_{2}[{2}]",
+            out(reg64) pointer,
+            const ID,
+            const size_of::<Array>(),
+            options(pure, nomem, nostack),
+        );
+    }
+    Address(pointer)
+}
+
+/// # Safety
+/// A whole `T` must lie at `address` in constant memory.
+#[inline(always)]
+pub(crate) unsafe fn load_constant<T: Pod>(address: Address) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { shared::load::<T, true>(address.0) }
+}
+
 /// Leaves a comment that `gpu-build` turns into the entry's `.maxntid` and `.minnctapersm`.
 #[inline(always)]
 pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
@@ -175,49 +205,16 @@ pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
 
 #[inline(always)]
 pub(crate) fn sync_threads() {
-    // SAFETY: a barrier touches no memory. One that only some threads reach hangs or is passed early.
+    // SAFETY: a barrier touches no memory. Threads that wait at different ones may hang, or pass early.
     unsafe { nvptx::_syncthreads() }
 }
 
 #[inline(always)]
-pub(crate) fn sync_warp() {
-    bar_warp(ALL_LANES);
-}
-
-#[inline(always)]
-pub(crate) fn shuffle(value: u32, how: Shuffle) -> u32 {
+pub(crate) fn shuffle(mask: u32, value: u32, how: Shuffle) -> u32 {
     match how {
-        Shuffle::Up(delta) => shfl_up(ALL_LANES, value, delta, 0),
-        Shuffle::Down(delta) => shfl_down(ALL_LANES, value, delta, 31),
-        Shuffle::Xor(bits) => shfl_xor(ALL_LANES, value, bits, 31),
-        Shuffle::Lane(lane) => shfl_idx(ALL_LANES, value, lane, 31),
+        Shuffle::Up(delta) => shfl_up(mask, value, delta, 0),
+        Shuffle::Down(delta) => shfl_down(mask, value, delta, 31),
+        Shuffle::Xor(bits) => shfl_xor(mask, value, bits, 31),
+        Shuffle::Lane(lane) => shfl_idx(mask, value, lane, 31),
     }
 }
-
-#[inline(always)]
-pub(crate) fn ballot(vote: bool) -> u32 {
-    vote_ballot(ALL_LANES, vote)
-}
-
-/// One atomic instruction on the value at `$address`, which must be writable. Evaluates to the old value.
-macro_rules! atomic {
-    ($access:ty, $instruction:literal, $register:ident, $address:expr, $value:expr, $update:expr) => {
-        if <$access>::SHARED {
-            $crate::sys::atomic!(@ "shared", $instruction, $register, $address, $value)
-        } else {
-            $crate::sys::atomic!(@ "global", $instruction, $register, $address, $value)
-        }
-    };
-    (@ $space:literal, $instruction:literal, $register:ident, $address:expr, $value:expr) => {{
-        let old;
-        core::arch::asm!(
-            concat!("atom.", $space, ".", $instruction, " {}, [{}], {};"),
-            out($register) old,
-            in(reg64) $address.0,
-            in($register) $value,
-            options(nostack),
-        );
-        old
-    }};
-}
-pub(crate) use atomic;

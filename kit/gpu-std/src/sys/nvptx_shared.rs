@@ -1,4 +1,4 @@
-//! Loads and stores of shared memory.
+//! Loads and stores of shared memory, and loads of constant memory.
 //!
 //! A Rust pointer cannot say which address space it is in, so the compiler would emit generic accesses. These name
 //! the space, and move a value in pieces as wide as its alignment allows.
@@ -8,9 +8,9 @@ use core::arch::asm;
 use bytemuck::Pod;
 
 /// # Safety
-/// A whole `T` must lie at the shared address `from`.
+/// A whole `T` must lie at `from`, in constant memory if `CONSTANT` and else in shared memory.
 #[inline(always)]
-pub unsafe fn load<T: Pod>(from: *mut u8) -> T {
+pub unsafe fn load<T: Pod, const CONSTANT: bool>(from: *mut u8) -> T {
     let mut value = T::zeroed();
     let piece = align_of::<T>().min(16);
     for index in 0..size_of::<T>() / piece {
@@ -18,18 +18,22 @@ pub unsafe fn load<T: Pod>(from: *mut u8) -> T {
         macro_rules! load {
             ($text:literal, $type:ty, $register:ident: $($part:ident)*) => {{
                 let ($($part,)*);
-                asm!($text, $(out($register) $part,)* in(reg64) from, options(readonly, nostack));
+                if CONSTANT {
+                    asm!(concat!("ld.const.", $text), $(out($register) $part,)* in(reg64) from, options(readonly, nostack));
+                } else {
+                    asm!(concat!("ld.shared.", $text), $(out($register) $part,)* in(reg64) from, options(readonly, nostack));
+                }
                 to.cast::<$type>().write([$($part),*]);
             }};
         }
         // SAFETY: the piece lies within both the caller's `T` and `value`, and is aligned in each.
         unsafe {
             match piece {
-                16 => load!("ld.shared.v4.b32 {{{}, {}, {}, {}}}, [{}];", [u32; 4], reg32: a b c d),
-                8 => load!("ld.shared.b64 {}, [{}];", [u64; 1], reg64: a),
-                4 => load!("ld.shared.b32 {}, [{}];", [u32; 1], reg32: a),
-                2 => load!("ld.shared.b16 {}, [{}];", [u16; 1], reg16: a),
-                _ => load!("ld.shared.b8 {}, [{}];", [u8; 1], reg16: a),
+                16 => load!("v4.b32 {{{}, {}, {}, {}}}, [{}];", [u32; 4], reg32: a b c d),
+                8 => load!("b64 {}, [{}];", [u64; 1], reg64: a),
+                4 => load!("b32 {}, [{}];", [u32; 1], reg32: a),
+                2 => load!("b16 {}, [{}];", [u16; 1], reg16: a),
+                _ => load!("b8 {}, [{}];", [u8; 1], reg16: a),
             }
         }
     }

@@ -6,11 +6,11 @@
 
 use core::any::TypeId;
 
+use std::string::String;
+
 use bytemuck::Pod;
-use gpu_sim::calls::{self, Action};
-pub(crate) use gpu_sim::calls::{
-    ballot, block_dim, block_idx, grid_dim, lane_id, malloc, mark, out_of_bounds, sync_threads, sync_warp, thread_idx,
-};
+use gpu_sim::calls::{self, Action, Scope, WarpOp};
+pub(crate) use gpu_sim::calls::{block_dim, block_idx, grid_dim, lane_id, malloc, mark, out_of_bounds, thread_idx};
 
 use crate::access::Access;
 use crate::warp::{Shuffle, WARP_SIZE};
@@ -69,9 +69,49 @@ pub fn static_shared<Array, Site: 'static>(_: Site) -> Address {
     Address(calls::static_shared(TypeId::of::<Site>(), size_of::<Array>()))
 }
 
+pub(crate) fn constant_symbol<Array, const ID: u64>() -> String {
+    std::format!("constant_array_{ID}_{}", size_of::<Array>())
+}
+
+pub(crate) fn constant<Array, const ID: u64>() -> Address {
+    Address(calls::constant(ID, constant_symbol::<Array, ID>, size_of::<Array>()))
+}
+
+#[inline]
+#[track_caller]
+pub(crate) unsafe fn load_constant<T: Pod>(address: Address) -> T {
+    // SAFETY: the simulator checks the access.
+    unsafe { load::<T, crate::access::ReadOnly>(address) }
+}
+
+#[track_caller]
+pub(crate) fn sync_threads() {
+    calls::barrier(false);
+}
+
+#[track_caller]
+pub(crate) fn sync_warp(mask: u32) {
+    calls::warp(mask, WarpOp::Sync);
+}
+
+#[track_caller]
+pub(crate) fn ballot(mask: u32, vote: bool) -> u32 {
+    calls::warp(mask, WarpOp::Ballot(vote))
+}
+
+#[track_caller]
+pub(crate) fn match_any(mask: u32, value: u32) -> u32 {
+    calls::warp(mask, WarpOp::Match(value.into()))
+}
+
+#[track_caller]
+pub(crate) fn activemask() -> u32 {
+    calls::warp(0, WarpOp::ActiveMask)
+}
+
 /// As on the device, only the low five bits of the operand count, and a lane with no source keeps its own value.
 #[track_caller]
-pub(crate) fn shuffle(value: u32, how: Shuffle) -> u32 {
+pub(crate) fn shuffle(mask: u32, value: u32, how: Shuffle) -> u32 {
     let lane = lane_id();
     let source = match how {
         Shuffle::Up(delta) => lane.wrapping_sub(delta % WARP_SIZE),
@@ -79,17 +119,53 @@ pub(crate) fn shuffle(value: u32, how: Shuffle) -> u32 {
         Shuffle::Xor(bits) => lane ^ (bits % WARP_SIZE),
         Shuffle::Lane(source) => source % WARP_SIZE,
     };
-    calls::shuffle(value, if source < WARP_SIZE { source } else { lane })
+    calls::warp(mask, WarpOp::Shuffle { value, source: if source < WARP_SIZE { source } else { lane } })
+}
+
+pub(crate) fn block_fence() {
+    calls::fence(Scope::Block);
+}
+
+pub(crate) fn device_fence() {
+    calls::fence(Scope::Device);
+}
+
+pub(crate) use device_fence as system_fence;
+
+fn to_bits<T: Pod>(value: T) -> u64 {
+    let mut bytes = [0; 8];
+    bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
+    u64::from_le_bytes(bytes)
+}
+
+fn from_bits<T: Pod>(bits: u64) -> T {
+    bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()])
+}
+
+#[track_caller]
+fn atomically<T: Pod>(address: Address, action: Action, operand: T, update: impl Fn(T) -> T) -> T {
+    let update = |old| to_bits(update(from_bits(old)));
+    from_bits(calls::atomic(address.0, size_of::<T>(), action, to_bits(operand), &update))
+}
+
+#[track_caller]
+pub(crate) unsafe fn atomic_load<T: Pod, A: Access>(address: Address) -> T {
+    atomically(address, Action::AtomicRead, T::zeroed(), |old| old)
+}
+
+#[track_caller]
+pub(crate) unsafe fn atomic_store<T: Pod, A: Access>(address: Address, value: T) {
+    atomically(address, Action::AtomicWrite, value, |_| value);
+}
+
+#[track_caller]
+pub(crate) unsafe fn atomic_cas<T: Pod, A: Access>(address: Address, expected: T, new: T) -> T {
+    atomically(address, Action::Atomic, new, |old| if to_bits(old) == to_bits(expected) { new } else { old })
 }
 
 #[track_caller]
 pub(crate) unsafe fn update<T: Pod>(address: Address, value: T, update: fn(T, T) -> T) -> T {
-    let mut old = value;
-    calls::atomic(address.0, size_of::<T>(), &mut |bytes| {
-        old = bytemuck::pod_read_unaligned(bytes);
-        bytes.copy_from_slice(bytemuck::bytes_of(&update(old, value)));
-    });
-    old
+    atomically(address, Action::Atomic, value, |old| update(old, value))
 }
 
 /// One atomic update of the value at `$address`. Evaluates to the old value.

@@ -1,4 +1,7 @@
-//! What the 32 lanes of a warp do together: shuffles, votes, reductions and appends. Every lane must make the same call.
+//! What the 32 lanes of a warp do together: shuffles, votes, reductions and appends. Every lane that has not returned must
+//! make the same call, and a shuffle must read one of those. In a branch, use [`masked`].
+
+pub mod masked;
 
 use core::ops::Add;
 
@@ -7,6 +10,9 @@ use crate::{Scalar, View, sys};
 
 /// Lanes in a warp.
 pub const WARP_SIZE: u32 = 32;
+
+/// The mask of a whole warp.
+pub const FULL_MASK: u32 = u32::MAX;
 
 /// Which lane a shuffle reads.
 #[derive(Clone, Copy)]
@@ -23,58 +29,65 @@ pub fn lane_id() -> u32 {
     sys::lane_id()
 }
 
+/// The lanes that happen to be running this call together. That need not be all that take the same branch.
+#[inline(always)]
+#[track_caller]
+pub fn activemask() -> u32 {
+    sys::activemask()
+}
+
 /// Waits for the warp. What any lane wrote before, all can read after.
 #[inline(always)]
 #[track_caller]
 pub fn sync_warp() {
-    sys::sync_warp();
+    sys::sync_warp(FULL_MASK);
 }
 
 /// The `value` of the lane `delta` below this one. The lowest `delta` lanes get their own.
 #[inline(always)]
 #[track_caller]
 pub fn shuffle_up<T: Scalar>(value: T, delta: u32) -> T {
-    shuffle(value, Shuffle::Up(delta))
+    shuffle(FULL_MASK, value, Shuffle::Up(delta))
 }
 
 /// The `value` of the lane `delta` above this one. The highest `delta` lanes get their own.
 #[inline(always)]
 #[track_caller]
 pub fn shuffle_down<T: Scalar>(value: T, delta: u32) -> T {
-    shuffle(value, Shuffle::Down(delta))
+    shuffle(FULL_MASK, value, Shuffle::Down(delta))
 }
 
 /// The `value` of the lane whose number differs from this one's in `bits`.
 #[inline(always)]
 #[track_caller]
 pub fn shuffle_xor<T: Scalar>(value: T, bits: u32) -> T {
-    shuffle(value, Shuffle::Xor(bits))
+    shuffle(FULL_MASK, value, Shuffle::Xor(bits))
 }
 
 /// The `value` of `lane`.
 #[inline(always)]
 #[track_caller]
 pub fn shuffle_idx<T: Scalar>(value: T, lane: u32) -> T {
-    shuffle(value, Shuffle::Lane(lane))
+    shuffle(FULL_MASK, value, Shuffle::Lane(lane))
 }
 
 /// The hardware moves 32 bits at a time.
 #[inline(always)]
 #[track_caller]
-fn shuffle<T: Scalar>(value: T, how: Shuffle) -> T {
+fn shuffle<T: Scalar>(mask: u32, value: T, how: Shuffle) -> T {
     if size_of::<T>() == 4 {
-        bytemuck::cast(sys::shuffle(bytemuck::cast(value), how))
+        bytemuck::cast(sys::shuffle(mask, bytemuck::cast(value), how))
     } else {
         let [low, high]: [u32; 2] = bytemuck::cast(value);
-        bytemuck::cast([sys::shuffle(low, how), sys::shuffle(high, how)])
+        bytemuck::cast([sys::shuffle(mask, low, how), sys::shuffle(mask, high, how)])
     }
 }
 
-/// Every lane's `vote`, lane 0 in the lowest bit.
+/// Every lane's `vote`, lane 0 in the lowest bit. One that has returned has a 0.
 #[inline(always)]
 #[track_caller]
 pub fn ballot(vote: bool) -> u32 {
-    sys::ballot(vote)
+    sys::ballot(FULL_MASK, vote)
 }
 
 /// Whether any lane votes yes.

@@ -14,7 +14,7 @@ use std::{env, fs};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "\
-usage: cargo xtask ptx [MODULE]   compile the kernels and refresh gpu-kernels/ptx
+usage: cargo xtask ptx [MODULE]   compile the kernels and refresh gpu-kernels/ptx, and the examples' `kernels`
        cargo xtask check-ptx      fail if gpu-kernels/ptx is not what the compiler gives
        cargo xtask clippy-ptx     run clippy on the kernels as the GPU sees them
        cargo xtask fuzz [PARSER]  fuzz the parsers, each for a minute or for --seconds N
@@ -33,20 +33,23 @@ fn main() -> ExitCode {
 
 fn run(arguments: &[String]) -> Result {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().ok_or("xtask lies in the checkout")?;
-    let (kernels, scratch) = (kernels::kernels(root), root.join("target/nvptx"));
-    let mut modules = kernels.modules()?;
+    let examples = gpu_build::Kernels::new(root.join("examples/kernels")).kit_in(root.join("kit"));
+    let (crates, scratch, mut modules) = ([kernels::kernels(root), examples], root.join("target/nvptx"), Vec::new());
+    for kernels in &crates {
+        modules.extend(kernels.modules()?.into_iter().map(|module| (kernels, module)));
+    }
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["ptx", ref only @ ..] => {
-            modules.retain(|module| only.is_empty() || only.contains(&module.name()));
+            modules.retain(|(_, module)| only.is_empty() || only.contains(&module.name()));
             if modules.len() < only.len() {
                 return Err(format!("not all of {only:?} are modules of gpu-kernels").into());
             }
-            for module in modules {
+            for (kernels, module) in modules {
                 fs::write(kernels.shipped(&module), kernels.compile(&module, &scratch)?)?;
             }
         }
         ["check-ptx"] => {
-            for module in modules {
+            for (kernels, module) in modules {
                 let shipped = fs::read_to_string(kernels.shipped(&module)).unwrap_or_default();
                 if !shipped.lines().eq(kernels.compile(&module, &scratch)?.lines()) {
                     return Err(format!("{}.ptx is out of date; run `cargo xtask ptx`", module.name()).into());
@@ -54,7 +57,7 @@ fn run(arguments: &[String]) -> Result {
                 println!("{}.ptx is what its sources compile to", module.name());
             }
         }
-        ["clippy-ptx"] => kernels.lint(&scratch)?,
+        ["clippy-ptx"] => crates.iter().try_for_each(|kernels| kernels.lint(&scratch))?,
         ["fuzz", ref arguments @ ..] => fuzz::fuzz(root, arguments)?,
         ["package"] => package::package(root, None)?,
         ["package", "--programs", folder] => package::package(root, Some(folder.as_ref()))?,

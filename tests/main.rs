@@ -8,6 +8,7 @@ mod support;
 mod cat_map;
 mod checks;
 mod cli;
+mod cust;
 mod device;
 mod diffuse;
 mod first_release;

@@ -1,6 +1,7 @@
 //! An array in a device's memory.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::panic::Location;
 
 use bytemuck::Pod;
@@ -29,7 +30,20 @@ impl<T: Pod> Buffer<T> {
         let needed = len as u128 * size_of::<T>() as u128;
         let bytes = isize::try_from(needed).map_err(|_| Error::OutOfMemory { needed, free: None })?;
         let address = device.shared.backend.allocate(bytes.max(1) as usize)?;
-        Ok(Self { device: device.clone(), address, len, element: PhantomData })
+        Ok(Self::owning(device, address, len))
+    }
+
+    /// The buffer that will free this allocation of `device`.
+    pub(super) fn owning(device: &Device, address: u64, len: usize) -> Self {
+        Self { device: device.clone(), address, len, element: PhantomData }
+    }
+
+    /// Gives up the allocation, and returns its address.
+    pub(super) fn release(self) -> u64 {
+        let buffer = ManuallyDrop::new(self);
+        // SAFETY: the handle is moved out once, from a buffer that is never dropped.
+        drop(unsafe { std::ptr::read(&buffer.device) });
+        buffer.address
     }
 
     /// `len` zeros.

@@ -100,6 +100,13 @@ pub enum Error {
     /// A kernel could not launch another, and has told the host.
     #[error("{0}; launch fewer at a time, or use a kernel that launches none")]
     Refused(#[from] Refusal),
+    /// A buffer cannot pass between warplab and cust.
+    #[error("the buffer cannot pass between warplab and cust, as {cause}; copy it through the host")]
+    #[non_exhaustive]
+    NotShared {
+        /// Why not.
+        cause: &'static str,
+    },
     /// A call to the driver failed.
     #[error("the GPU could not {action}: {message} (CUDA error {code})")]
     #[non_exhaustive]

@@ -56,6 +56,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub use buffer::Buffer;
+/// rust-cuda's host crate, whose calls reach the driver that warplab loads. See [`Buffer::from_cust`].
+pub use cust;
 #[doc(hidden)]
 pub use error::ByteCount;
 pub use error::{Error, Result};

@@ -2,6 +2,8 @@
 
 mod copy;
 mod driver;
+mod functions;
+mod interop;
 mod kernel;
 mod on_chip;
 mod probe;

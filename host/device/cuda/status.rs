@@ -9,7 +9,6 @@ use crate::{Error, Result};
 pub const OUT_OF_MEMORY: i32 = 2;
 const STUB_LIBRARY: i32 = 34;
 const INSUFFICIENT_DRIVER: i32 = 35;
-const NO_DEVICE: i32 = 100;
 const UNSUPPORTED_PTX_VERSION: i32 = 222;
 
 /// The answer of a call into cust or `cust::sys`.
@@ -33,7 +32,7 @@ impl Status<()> for CUresult {
 fn failure(action: &str) -> Error {
     let code = driver::last_failure();
     let advice = match code {
-        NO_DEVICE => return Error::NoGpu,
+        driver::NO_DEVICE => return Error::NoGpu,
         STUB_LIBRARY => return Error::NoDriver { cause: "the library is only the CUDA toolkit's stub".into() },
         INSUFFICIENT_DRIVER | driver::NEEDS_NEWER_DRIVER => {
             return Error::OldDriver { cause: format!("it cannot {action}") };

@@ -93,3 +93,14 @@ fn a_damaged_module_is_refused_or_gives_kernels_that_can_be_read_again() {
     });
     outcome.unwrap();
 }
+
+#[test]
+fn a_projects_ptx_is_one_module_however_many_kernels_it_has() {
+    let module = warplab::PTX.iter().find(|module| module.name == "heat").unwrap();
+    let mut parsed = gpu_ptx::Module::parse(module.ptx);
+    parsed.items.retain(|item| item.kind != gpu_ptx::Kind::Entry || item.name.starts_with("heat_textbook"));
+    let ptx = Catalog::parse("two", &parsed.text()).unwrap().ptx_with_source();
+    assert_eq!(ptx.matches(".version").count(), 1);
+    let ran = Ran::from(&mut Folder::new().command("warplab ptx --file - --stats"), ptx.as_bytes()).succeeds();
+    assert!(["heat_textbook_f32", "heat_textbook_f64"].iter().all(|name| ran.text().contains(name)));
+}

@@ -3,6 +3,7 @@
 mod arguments;
 mod checks;
 mod language;
+mod launchers;
 mod lessons;
 mod maths;
 mod nested;

@@ -15,6 +15,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "\
 usage: cargo xtask ptx [MODULE]   compile the kernels and refresh gpu-kernels/ptx, and the examples' `kernels`
+       cargo xtask try-ptx DIR M… compile these modules into DIR instead, to try another compiler
        cargo xtask check-ptx      fail if gpu-kernels/ptx is not what the compiler gives
        cargo xtask clippy-ptx     run clippy on the kernels as the GPU sees them
        cargo xtask fuzz [PARSER]  fuzz the parsers, each for a minute or for --seconds N
@@ -46,6 +47,13 @@ fn run(arguments: &[String]) -> Result {
             }
             for (kernels, module) in modules {
                 fs::write(kernels.shipped(&module), kernels.compile(&module, &scratch)?)?;
+            }
+        }
+        ["try-ptx", folder, ref only @ ..] => {
+            let folder = std::path::absolute(folder)?;
+            for (kernels, module) in modules.iter().filter(|(_, module)| only.contains(&module.name())) {
+                let ptx = kernels.compile(module, &folder.join("nvptx"))?;
+                shell::write(&folder.join(module.name()).with_extension("ptx"), ptx)?;
             }
         }
         ["check-ptx"] => {

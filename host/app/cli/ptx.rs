@@ -10,6 +10,8 @@ use super::console;
 use super::failure::{Failure, Outcome, usage};
 use crate::files::{Source, text};
 
+/// The most kernels that `--stats` sets side by side when none is named.
+const MOST_UNNAMED: usize = 8;
 /// The largest module that `--file` reads.
 const MAX_BYTES: u64 = 64 << 20;
 /// A longer name does not widen the list's first column. Mangled ones run to thousands of letters.
@@ -64,8 +66,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let catalog = arguments.file.as_deref().map_or_else(|| Ok(Catalog::new(PTX)), read)?;
     let mut kernels = arguments.names.iter().map(|name| catalog.find(name)).collect::<Result<Vec<_>, _>>()?;
     if kernels.is_empty() && (figures || source || sass) {
-        kernels.extend(catalog.kernels().take(2));
-        if kernels.len() > 1 {
+        let most = if figures { MOST_UNNAMED } else { 1 };
+        kernels.extend(catalog.kernels().take(most + 1));
+        if kernels.len() > most {
             return usage("name a kernel; with no name and no other flag, the kernels are listed");
         }
     }

@@ -87,7 +87,7 @@ impl<'a> Assembly<'a> {
     /// The machine code, with each source line as a comment above the instructions that came from it.
     pub fn sass_with_source(&self) -> Result<String> {
         let listing = Tool::Nvdisasm.run(self.folder.path(), &["--print-code", "--print-line-info", "kernel.cubin"])?;
-        Ok(self.kernel.interleave(&listing, |line| {
+        Ok(self.kernel.unit.interleave(&listing, |line| {
             let (file, rest) = line.trim_start().strip_prefix("//## File \"")?.split_once("\", line ")?;
             Some((file, rest.split_whitespace().next()?.parse().ok()?))
         }))

@@ -18,6 +18,32 @@ pub(super) struct Unit {
     pub sources: Sources,
 }
 
+impl Unit {
+    /// `module`, which is all or part of this one, with source lines in place of its `.loc` lines.
+    pub(super) fn with_source(&self, module: &gpu_ptx::Module) -> String {
+        let files = module.files();
+        self.interleave(&module.text(), |line| {
+            let place = gpu_ptx::Place::parse(line)?;
+            Some((files.get(&place.file).copied().unwrap_or("?"), place.line))
+        })
+    }
+
+    /// Replaces each line of `listing` in which `place` finds a file and a line with that line of source.
+    pub(super) fn interleave<'t>(&self, listing: &'t str, place: impl Fn(&'t str) -> Option<(&'t str, u32)>) -> String {
+        let (mut text, mut last) = (String::new(), None);
+        for line in listing.lines() {
+            match place(line) {
+                None => text.extend([line, "\n"]),
+                Some((file, number)) if number > 0 && last.replace((file, number)) != Some((file, number)) => {
+                    text.extend([&self.sources.comment(file, number), "\n"]);
+                }
+                Some(_) => {}
+            }
+        }
+        text
+    }
+}
+
 /// The kernels of some modules.
 pub struct Catalog {
     units: Vec<Unit>,
@@ -61,6 +87,12 @@ impl Catalog {
     /// Every kernel, module by module.
     pub fn kernels(&self) -> impl Iterator<Item = Kernel<'_>> {
         self.units.iter().flat_map(|unit| unit.kernels.iter().map(move |name| Kernel { unit, name }))
+    }
+
+    /// The PTX of all kernels, with each source line as a comment above its instructions. A project has one module, so
+    /// that is a module too; several are given one after the other.
+    pub fn ptx_with_source(&self) -> String {
+        self.units.iter().map(|unit| unit.with_source(&gpu_ptx::Module::parse(&unit.ptx))).collect()
     }
 
     /// The kernel called `name`, or the only one whose name starts so.

@@ -1,6 +1,6 @@
 //! One kernel, and the views of it.
 
-use gpu_ptx::{Item, Kind, Module, Place};
+use gpu_ptx::{Item, Kind, Module};
 
 use super::catalog::Unit;
 use super::{Architecture, Assembly, Result, Stats};
@@ -40,12 +40,7 @@ impl<'a> Kernel<'a> {
 
     /// The same module, with each source line as a comment above the instructions that came from it.
     pub fn ptx_with_source(&self) -> String {
-        let module = self.extract();
-        let files = module.files();
-        self.interleave(&module.text(), |line| {
-            let place = Place::parse(line)?;
-            Some((files.get(&place.file).copied().unwrap_or("?"), place.line))
-        })
+        self.unit.with_source(&self.extract())
     }
 
     /// Why source lines cannot be shown, if none can.
@@ -68,21 +63,6 @@ impl<'a> Kernel<'a> {
     /// Runs `ptxas` on it.
     pub fn assemble(&self, architecture: Architecture) -> Result<Assembly<'a>> {
         Assembly::new(*self, architecture)
-    }
-
-    /// Replaces each line of `listing` in which `place` finds a file and a line with that line of source.
-    pub(super) fn interleave<'t>(&self, listing: &'t str, place: impl Fn(&'t str) -> Option<(&'t str, u32)>) -> String {
-        let (mut text, mut last) = (String::new(), None);
-        for line in listing.lines() {
-            match place(line) {
-                None => text.extend([line, "\n"]),
-                Some((file, number)) if number > 0 && last.replace((file, number)) != Some((file, number)) => {
-                    text.extend([&self.unit.sources.comment(file, number), "\n"]);
-                }
-                Some(_) => {}
-            }
-        }
-        text
     }
 
     fn extract(&self) -> Module<'a> {

@@ -78,10 +78,7 @@ fn time(gpu: &Device) -> Result {
     Ok(())
 }
 
-/// One kernel's PTX is a whole module. Those of several are printed one after the other.
 fn print_ptx() -> Result {
-    for kernel in Catalog::new(PTX).kernels() {
-        println!("{}", kernel.ptx_with_source());
-    }
+    print!("{}", Catalog::new(PTX).ptx_with_source());
     Ok(())
 }

@@ -111,14 +111,15 @@ fn judge<T: Real, const N: usize>(
         let errors = pairs.iter().zip(results).filter_map(|(pair, row)| {
             error(name, pair.map(Into::into), row[column]).map(|(error, bound)| (error, bound, pair, row[column]))
         });
-        let (mut largest, mut failure) = (None::<f64>, None);
+        let (mut largest, mut failure) = (None::<(f64, f64)>, None);
         for (error, bound, pair, found) in errors {
-            largest = Some(largest.unwrap_or(0.0).max(error));
+            largest = Some((largest.map_or(error, |(so_far, _)| so_far.max(error)), bound));
             if error > bound || error.is_nan() {
                 failure.get_or_insert_with(|| format!("{name}{pair:?} = {found:?}, off by {error}"));
             }
         }
-        println!("{} {name}: {:.2}", T::NAME, largest.expect("no argument was tried"));
+        let (largest, bound) = largest.expect("no argument was tried");
+        println!("{} {name}: {largest:.2} of {bound}", T::NAME);
         failures.extend(failure);
     }
     assert!(failures.is_empty(), "{}: {failures:#?}", T::NAME);

@@ -15,6 +15,7 @@ mod first_release;
 mod fractal;
 mod gaussian;
 mod heat;
+mod holes;
 mod images;
 mod ptx;
 mod raytrace;

@@ -61,7 +61,8 @@ fn assert_kept(command: &str, name: &str, content: &[u8], code: i32, cause: &str
 #[test]
 fn a_result_that_is_not_finite_leaves_the_input() {
     assert_kept("heat -n999 -d99", "a.npy", &grid("a.npy", [1.0, 2.0, 3.0, 9.0f32]), 1, "not finite");
-    assert_kept("diffuse --diffusivity linear", "a.npy", &row(&[3e38, -3e38, 3e38]), 1, "not finite");
+    let spike = row(&[&[0.0, 1.0].repeat(9)[..], &[3e38, -3e38]].concat());
+    assert_kept("diffuse --diffusivity linear", "a.npy", &spike, 1, "not finite");
     assert_kept("cat-map 1", "a.npy", &grid("a.npy", [1.0, 2.0, 3.0, f32::NAN]), 1, "not finite");
     assert_kept("diffuse --tau 9 -n3", "a.png", &square(ImageFormat::Png), 2, "unstable");
 }
@@ -77,7 +78,6 @@ fn a_result_with_fewer_digits_channels_or_pixels_leaves_the_input() {
         ("heat -n1 -d0.1", "two.npy", row(&[1.0]).repeat(2), "after the first array"),
         (blur, "a.npy", grid("a.npy", doubles), "fewer digits"),
         (blur, "a.tif", grid("a.tif", doubles), "fewer digits"),
-        (blur, "a.npy", grid("a.npy", [1, 2, 3, 4u16]), "dtype"),
         (blur, "a.bmp", grid("a.png", [1, 2, 3, 4u16]), ".bmp"),
         ("gaussian --sigma 1 --gray", "a.png", square(ImageFormat::Png), "--gray"),
         ("cat-map 1 --crop", "a.npy", row(&[1.0, 2.0]), "--crop"),

@@ -53,7 +53,7 @@ fn each_file_of_a_batch_comes_out_as_it_would_alone_on_the_gpu() {
 fn bad_files_are_named_and_lose_none_of_the_others() {
     let folder = album(4);
     folder.write("in/0.png", &noise(0, Png)[..60]);
-    folder.write("in/2.npy", row(&[0.0, f32::NAN]));
+    folder.write("in/2.npy", row(&[0.0, f32::INFINITY]));
     fs::create_dir_all(folder.path("out/3.png")).unwrap();
     let ran = diffuse(&folder, "-q in missing.png -o out").exits(1);
     ran.says("0.png").says("2.npy").says("3.png").says("missing.png").says("4 of 6 files failed");

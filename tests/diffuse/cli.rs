@@ -34,9 +34,9 @@ fn one_step_follows_each_diffusivitys_formula() {
 }
 
 #[test]
-fn the_defaults_are_100_huber_steps_into_diffuse_png() {
+fn with_epsilon_the_defaults_are_100_huber_steps_into_diffuse_png() {
     let folder = noisy();
-    diffuse(&folder, "in.png").succeeds().prints("").says("wrote diffuse.png");
+    diffuse(&folder, "in.png --epsilon 0.01").succeeds().prints("").says("wrote diffuse.png");
     diffuse(&folder, "in.png --diffusivity huber --steps 100 --epsilon 0.01 --tau 0.002 -o same.png").succeeds();
     assert_eq!(folder.read("diffuse.png"), folder.read("same.png"));
     assert_ne!(values(&folder, "diffuse.png"), values(&folder, "in.png"));
@@ -99,6 +99,9 @@ fn bad_parameters_are_wrong_usage_and_write_nothing() {
         ("--tau -0.1", "tau"),
         ("--steps -1", "whole number"),
         ("--time -1", "time"),
+        ("--strength -1", "a factor"),
+        ("--strength 2 --steps 5", "cannot be used with"),
+        ("--strength 2 --diffusivity linear", "keeps edges"),
         ("--time 1 --steps 5", "cannot be used with"),
         ("--time 1e9 --compare-gaussian", "less time"),
         ("--frames 3", ".gif"),
@@ -139,31 +142,6 @@ fn the_comparisons_file_and_figures_agree_with_the_two_commands() {
     // Seven digits are printed.
     assert!((figure(&ran, "largest difference:") / f64::from(largest) - 1.0).abs() < 1e-6);
     assert!((figure(&ran, "RMS difference:") / f64::from(rms) - 1.0).abs() < 1e-6);
-}
-
-#[test]
-fn values_far_from_what_epsilon_assumes_get_a_note() {
-    let folder = Folder::with("wide.npy", row(&[-100.0, 900.0]));
-    folder.write("narrow.npy", row(&[0.0, 0.001]));
-    folder.write("unit.npy", row(&[0.0, 1.0]));
-    diffuse(&folder, "wide.npy").succeeds().says("from -100.0 to 900.0").says("try --epsilon 1.0e1");
-    diffuse(&folder, "wide.npy --diffusivity exp").succeeds().says("try --epsilon 1.0e4");
-    diffuse(&folder, "narrow.npy").succeeds().says("try --epsilon 1.0e-5");
-    folder.write("vast.npy", row(&[0.0, 1e20]));
-    diffuse(&folder, "vast.npy").succeeds().says("scale the image");
-    for arguments in ["wide.npy --epsilon 10", "wide.npy --diffusivity linear", "unit.npy --epsilon 1e-5", "vast.npy"] {
-        assert!(!diffuse(&folder, arguments).succeeds().stderr.contains("try --epsilon"), "{arguments}");
-    }
-}
-
-#[test]
-fn twelve_bits_in_a_sixteen_bit_file_get_a_note_with_their_epsilon() {
-    let folder = Folder::with("dim.pgm", "P2 2 1 65535 0 4095\n");
-    folder.write("full.pgm", "P2 2 1 65535 0 60000\n");
-    diffuse(&folder, "dim.pgm").succeeds().says("try --epsilon 6.2e-4");
-    for arguments in ["dim.pgm --epsilon 6.2e-4", "full.pgm"] {
-        assert!(!diffuse(&folder, arguments).succeeds().stderr.contains("try --epsilon"), "{arguments}");
-    }
 }
 
 #[test]

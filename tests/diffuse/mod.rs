@@ -4,6 +4,7 @@ mod batch;
 mod cli;
 mod kernels;
 mod laws;
+mod strength;
 
 use warplab::diffuse::{Diffusivity, Model, Schedule, Simulation};
 use warplab::{Engine, Progress, Raster, Variant};

@@ -11,9 +11,7 @@ fn data_every_image_opens_and_comes_back_with_the_same_samples() {
     for path in files.map(|entry| entry.unwrap().path()).filter(|path| Format::of(path).is_ok()) {
         let image = Image::read(&path).unwrap();
         let own = if image.is_lossy() { Format::Png } else { image.format() };
-        // Filtering writes .npy as f32.
-        let filtered = unfiltered(&image, if own == Format::Npy { Format::Tiff } else { own });
-        for (back, notes) in [written(&image, own), filtered] {
+        for (back, notes) in [written(&image, own), unfiltered(&image, own)] {
             assert!(back.samples == image.samples && back.maxval() == image.maxval(), "{}", path.display());
             assert_eq!(notes, "", "{}", path.display());
         }

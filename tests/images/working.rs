@@ -5,9 +5,9 @@ use super::*;
 #[test]
 fn unsigned_samples_are_scaled_by_maxval_and_others_keep_their_values() {
     let scaled = pam(2, 1, 1000, &[250, 1000]).to_working(false).unwrap();
-    assert_eq!((scaled.range(), scaled.is_scaled()), ((0.25, 1.0), true));
+    assert_eq!(scaled.pixels.samples(), [0.25, 1.0]);
     let signed = Image::new(row(1, vec![-7i16, 300])).to_working(false).unwrap();
-    assert_eq!((signed.range(), signed.is_scaled()), ((-7.0, 300.0), false));
+    assert_eq!(signed.pixels.samples(), [-7.0, 300.0]);
     assert_eq!(filtered(&scaled, &scaled.pixels, Format::Npy).0.samples, row(1, vec![0.25f32, 1.0]).into());
 }
 
@@ -38,11 +38,10 @@ fn colour_under_no_or_tiny_alpha_comes_back() {
 #[test]
 fn a_sample_that_f32_cannot_filter_is_an_error_with_its_place() {
     let error = |value: f64| {
-        let image = Image::new(Raster::new(2, 2, 1, vec![0.0, 0.0, value, 0.0]).unwrap());
+        let image = Image::new(Raster::new(2, 4, 1, vec![0.0, 1.0, value, 0.0, 1.0, 0.0, 1.0, 0.0]).unwrap());
         written(&image, Format::Npy).0.to_working(false).unwrap_err().to_string()
     };
-    assert!(error(f64::NAN).starts_with("in: the sample at x = 0, y = 1 is NaN"));
-    assert!(error(f64::NEG_INFINITY).contains("is -inf"));
+    assert!(error(f64::NEG_INFINITY).starts_with("in: the sample at x = 0, y = 1 is -inf"));
     assert!(error(1e39).contains("1e39, which is too large for f32"));
 }
 
@@ -51,6 +50,9 @@ fn floats_go_to_an_integer_format_by_their_range() {
     let (back, notes) = unfiltered(&Image::new(row(1, vec![-10f32, 0.0, 40.0])), Format::Png);
     assert_eq!(numbers(&back), [0.0, 13_107.0, 65_535.0]);
     assert!(notes.contains("-10.0 became black and 40.0 white"), "{notes}");
+    let (back, notes) = unfiltered(&Image::new(row(1, vec![1e9, 1e9 + 0.2, 1e9 + 1.0])), Format::Png);
+    assert_eq!(numbers(&back), [0.0, 13_107.0, 65_535.0]);
+    assert!(notes.contains("1000000001.0 white"), "{notes}");
     assert_eq!(numbers(&unfiltered(&Image::new(row(1, vec![0.2f32])), Format::Png).0), [13_107.0]);
 }
 

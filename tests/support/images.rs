@@ -5,7 +5,8 @@ use std::io::Cursor;
 use image::{ImageFormat, Rgb, RgbImage};
 use warplab::Raster;
 use warplab_app::files::image::Image;
-use warplab_app::files::npy;
+use warplab_app::files::npy::{self, Samples};
+use warplab_app::files::{Format, Output};
 
 use super::command::Folder;
 
@@ -29,7 +30,20 @@ pub fn row(values: &[f32]) -> Vec<u8> {
 /// The values in an image file, as a filter would get them.
 #[track_caller]
 pub fn values(folder: &Folder, name: &str) -> Raster<f32> {
-    Image::read(folder.path(name)).unwrap().to_working(false).unwrap().pixels
+    let working = Image::read(folder.path(name)).unwrap().to_working(false).unwrap();
+    working.numbers(&working.pixels).unwrap()
+}
+
+/// The samples in an image file, unscaled.
+#[track_caller]
+pub fn stored(folder: &Folder, name: &str) -> Raster<f64> {
+    Image::read(folder.path(name)).unwrap().samples.into_f64().unwrap()
+}
+
+/// Writes `samples` in the format that `name` ends in.
+pub fn save(folder: &Folder, name: &str, samples: impl Into<Samples>) {
+    let path = folder.path(name);
+    Image::new(samples).write(Output::create(&path).unwrap(), Format::of(&path).unwrap()).unwrap();
 }
 
 /// The frames of a GIF.

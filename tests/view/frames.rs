@@ -111,10 +111,10 @@ fn a_picture_that_was_kept_still_names_its_kernels() {
 fn the_page_starts_with_the_defaults_of_the_commands() {
     let server = Server::start("cpu");
     let defaults = server.get("/about").json()["defaults"].clone();
-    for exercise in ["heat", "diffuse"] {
+    for (exercise, flags) in [("heat", ""), ("diffuse", "--epsilon 0.01")] {
         let given = defaults[exercise].as_object().unwrap().iter();
         let query: String = given.map(|(key, value)| format!("&{key}={}", value.as_str().unwrap())).collect();
-        server.folder.run(&format!("warplab {exercise} --example --device cpu -o usual.png")).succeeds();
+        server.folder.run(&format!("warplab {exercise} --example {flags} --device cpu -o usual.png")).succeeds();
         let usual = image::load_from_memory(&server.folder.read("usual.png")).unwrap().into_rgb8();
         assert!(!query.is_empty() && server.frame(&format!("panel={exercise}{query}")).picture == usual, "{query}");
     }

@@ -16,7 +16,6 @@ from exercise import Process
 from programs import BenchError
 from timing import Floats
 
-# These are the defaults of `warplab diffuse`.
 PHOTO = Problem("huber", width=4000, height=3000, steps=100)
 QUALITY = 92
 BATCH = 8
@@ -83,7 +82,7 @@ def time_warplab(
         (photo.parent, scratch / "out") if batch else (photo, scratch / f"{device}.jpg")
     )
     command: list[str | Path] = [warplab, "diffuse", source, "-o", target, "--device", device, "-q"]
-    finished = programs.run(command, env)
+    finished = programs.run([*command, "--steps", str(PHOTO.steps)], env)
     for result in [target / f"{copy}.jpg" for copy in range(BATCH)] if batch else [target]:
         check_once(result, photo)
     return finished.wall_ms

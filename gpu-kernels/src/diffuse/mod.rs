@@ -4,6 +4,7 @@
 //! `y·channels + c`.
 
 pub mod fused;
+pub mod holes;
 mod pipeline;
 mod stage;
 mod strip;

@@ -3,100 +3,148 @@
 use std::path::Path;
 use std::time::Duration;
 
-use warplab_exercises::diffuse::{self, Diffusivity, Model, Schedule, Simulation};
+use warplab_exercises::diffuse::{self, Simulation};
 use warplab_exercises::{Check, Progress, Raster, Result, Variant};
 
 use super::compare::Comparison;
-use super::parameters::{DEFAULT_EPSILON, Parameters};
-use crate::cli::console;
+use super::parameters::Parameters;
+use super::settings::Settings;
+use crate::cli::console::{self, Console};
 use crate::cli::exercise::Exercise;
 use crate::cli::failure::{Outcome, usage};
-use crate::cli::filter::{self, Done, Filter, Run};
+use crate::cli::filter::{self, Done, Filter, Run, Tuning};
 use crate::cli::options::Options;
 use crate::cli::session::Session;
 use crate::files::image::Working;
 
-/// A range of values is far from what ε assumes if it is this many times wider or narrower.
-const FAR: f64 = 10.0;
-
-pub fn run(parameters: Parameters, options: Options) -> Outcome {
-    let (model, tau) = parameters.model()?;
-    let Parameters { files, steps, epsilon, time, compare_gaussian, .. } = parameters;
-    let schedule = time.map_or_else(|| Schedule::steps(steps, tau), |time| Schedule::time(time, &model))?;
-
-    if matches!(compare_gaussian, Some(Some(_))) && files.is_batch(&options) {
+pub fn run(mut parameters: Parameters, options: Options) -> Outcome {
+    let files = std::mem::take(&mut parameters.files);
+    if matches!(parameters.compare_gaussian, Some(Some(_))) && files.is_batch(&options) {
         return usage("--compare-gaussian=FILE holds one image; leave FILE out, or give one input and no folder");
     }
-    let formula = match (time, model.is_linear()) {
+    if parameters.strength.is_some() && parameters.diffusivity().is_linear() {
+        return usage("--strength needs a diffusivity that keeps edges; give a linear one --steps or --time");
+    }
+    // Mistakes show before any file is read. Only an image can tell whether an extreme ε suits it.
+    let own_units = parameters.epsilon.filter(|epsilon| epsilon.is_normal() && *epsilon > 0.0).unwrap_or(1.0);
+    let in_own_units =
+        || parameters.settings(None, own_units.powf(1.0 / parameters.diffusivity().epsilon_power() as f64));
+    let settings = parameters.settings(None, 1.0).or_else(|error| in_own_units().map_err(|_| error))?;
+
+    let formula = match (parameters.time, settings.model.is_linear()) {
         (None, true) => "√(2τN)",
         (Some(_), true) => "√(2T)",
         (None, false) => "√(2τN·g(0)), the blur of flat regions",
         (Some(_), false) => "√(2T·g(0)), the blur of flat regions",
     };
-    let sigma = (2.0 * schedule.total_time() * model.at_zero()).sqrt();
-    let comparison = compare_gaussian.map(|file| Comparison::new(sigma, formula, file)).transpose()?;
-
-    let bound = model.stable_tau();
-    if tau > bound {
-        let follows_epsilon = matches!(model.diffusivity(), Diffusivity::Huber | Diffusivity::Exp);
-        let reason = if follows_epsilon { format!(" for --epsilon {epsilon:?}") } else { String::new() };
-        console::warn(format_args!("tau = {tau:?} is unstable; it must stay below {bound:?}{reason}"));
+    let comparison = parameters.compare_gaussian.clone().map(|file| Comparison::new(formula, file)).transpose()?;
+    let diffusion = Diffusion { parameters, comparison };
+    if !diffusion.parameters.follows_image() {
+        diffusion.admit(&settings)?;
+        diffusion.tell_steps(options.console, "", &settings);
     }
-    if let Some(time) = time {
-        let plain = (time / model.default_tau()).ceil();
-        options.console.note(format_args!("--time {time:?} takes {} steps, for {plain} plain ones", schedule.len()));
-    }
-    filter::run(Diffusion { model, schedule, comparison, is_stable: tau <= bound }, &files, options)
+    filter::run(diffusion, &files, options)
 }
 
 struct Diffusion {
-    model: Model,
-    schedule: Schedule,
+    parameters: Parameters,
     comparison: Option<Comparison>,
-    is_stable: bool,
+}
+
+impl Diffusion {
+    fn settings(&self, run: Run) -> Result<Settings> {
+        self.parameters.settings(run.tuning, run.image.scale())
+    }
+
+    /// The settings for `tuning`, for what does not depend on one plane's scale.
+    fn outline(&self, tuning: Tuning) -> Result<Settings> {
+        self.parameters.settings(tuning, tuning.map_or(1.0, |survey| survey.range))
+    }
+
+    fn admit(&self, settings: &Settings) -> Outcome {
+        self.comparison.as_ref().map_or(Ok(()), |_| Comparison::admit_sigma(settings.sigma()))
+    }
+
+    /// Warns of unstable steps, and says how many `--time` takes.
+    fn tell_steps(&self, console: Console, prefix: &str, settings: &Settings) {
+        let Settings { epsilon, stable_tau: bound, model, schedule, .. } = settings;
+        if let Some(tau) = self.parameters.tau.filter(|tau| tau > bound) {
+            let follows_epsilon = model.diffusivity().tau_power() > 0;
+            let reason = if follows_epsilon { format!(" for --epsilon {epsilon:?}") } else { String::new() };
+            console::warn(format_args!("{prefix}tau = {tau:?} is unstable; it must stay below {bound:?}{reason}"));
+        }
+        if let Some(time) = self.parameters.time {
+            let (steps, plain) = (schedule.len(), model.plain_steps(schedule.total_time()));
+            console.note(format_args!("{prefix}--time {time:?} takes {steps} steps, for {plain} plain ones"));
+        }
+    }
 }
 
 impl Filter for Diffusion {
     const NAME: &str = Parameters::NAME;
     const QUICKER: &str = "--device cpu is far quicker, and --example --steps 5 checks the same kernels";
 
-    fn work(&self, _: &Raster<f32>, _: u32) -> u64 {
-        self.schedule.len()
+    fn tune(&self, image: &Working) -> Outcome<Tuning> {
+        let tuning = self.parameters.survey(image);
+        self.admit(&self.parameters.settings(tuning, image.scale())?)?;
+        Ok(tuning)
+    }
+
+    fn announce(&self, console: Console, prefix: &str, tuning: Tuning) {
+        let (true, Ok(settings)) = (self.parameters.follows_image(), self.outline(tuning)) else { return };
+        let (epsilon, steps) = (settings.epsilon, settings.schedule.len());
+        match tuning {
+            Some(survey) if self.parameters.is_automatic() => {
+                let noise = 100.0 * survey.noise / survey.range;
+                let options = format!("--epsilon {epsilon:?} --steps {steps}");
+                console.note(format_args!("{prefix}the noise is {noise:.2}% of the range, so: {options}"));
+            }
+            Some(_) => console.note(format_args!("{prefix}from the range of the values: --epsilon {epsilon:?}")),
+            None => {}
+        }
+        self.tell_steps(console, prefix, &settings);
+    }
+
+    fn work(&self, run: Run, _: u32) -> u64 {
+        self.settings(run).map_or(0, |settings| settings.schedule.len())
     }
 
     fn apply(
         &self,
-        Run { engine, kernel, input }: Run,
+        run: Run,
         frames: u32,
         progress: Progress,
         mut frame: impl FnMut(Raster<f32>) -> Result<()>,
     ) -> Result<()> {
-        let mut simulation = Simulation::new(engine, kernel, input, self.model)?;
+        let Settings { model, schedule, .. } = self.settings(run)?;
+        let mut simulation = Simulation::new(run.engine, run.kernel, &run.image.pixels, model)?;
         if frames > 1 {
             frame(simulation.image()?)?;
         }
-        self.schedule.parts(frames.max(2) - 1).try_for_each(|part| {
+        schedule.parts(frames.max(2) - 1).try_for_each(|part| {
             simulation.advance(&part, progress)?;
             frame(simulation.image()?)
         })
     }
 
-    fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check> {
-        diffuse::check(result, input, self.model, &self.schedule, progress)
+    fn check(&self, run: Run, result: &Raster<f32>, progress: Progress) -> Result<Check> {
+        let Settings { model, schedule, .. } = self.settings(run)?;
+        diffuse::check(result, &run.image.pixels, model, &schedule, progress)
     }
 
-    fn check_bytes(&self) -> u128 {
-        diffuse::check_bytes(self.model, &self.schedule)
+    fn check_bytes(&self, run: Run) -> u128 {
+        self.settings(run).map_or(0, |settings| diffuse::check_bytes(settings.model, &settings.schedule))
     }
 
-    fn timed(&self, Run { engine, kernel, input }: Run) -> Result<Duration> {
-        let mut simulation = Simulation::new(engine, kernel, input, self.model)?;
-        let ((), time) = engine.time(|| simulation.advance(&self.schedule, Progress::NONE))?;
+    fn timed(&self, run: Run) -> Result<Duration> {
+        let Settings { model, schedule, .. } = self.settings(run)?;
+        let mut simulation = Simulation::new(run.engine, run.kernel, &run.image.pixels, model)?;
+        let ((), time) = run.engine.time(|| simulation.advance(&schedule, Progress::NONE))?;
         simulation.image().map(|_| time)
     }
 
-    fn is_stable(&self) -> bool {
-        self.is_stable
+    fn is_stable(&self, tuning: Tuning) -> bool {
+        self.parameters.tau.is_none_or(|tau| self.outline(tuning).is_ok_and(|settings| tau <= settings.stable_tau))
     }
 
     fn prints(&self) -> bool {
@@ -111,30 +159,8 @@ impl Filter for Diffusion {
         self.comparison.as_ref().map_or(Ok(0), |comparison| comparison.admit(input))
     }
 
-    fn advice(&self, input: &Working) -> Option<String> {
-        // Instruments often fill only a small part of 16 bits, and the default ε would blur all their edges.
-        if input.is_shallow() || self.model.is_linear() {
-            return None;
-        }
-        // `exp` compares ε with the square of a gradient.
-        let power = if self.model.diffusivity() == Diffusivity::Exp { 2 } else { 1 };
-        let ((least, most), epsilon) = (input.range(), self.model.epsilon());
-        let span = f64::from(most) - f64::from(least);
-        let assumed = (epsilon / DEFAULT_EPSILON).powf(f64::from(power).recip());
-        // On values from 0 to 1, any ε is a deliberate choice.
-        let is_far = span > FAR * assumed.max(1.0) || (span > 0.0 && span < assumed.min(1.0) / FAR);
-        let suggested = DEFAULT_EPSILON * span.powi(power);
-        let values = if input.is_scaled() { "scaled values" } else { "values" };
-        let fix = match Model::new(self.model.diffusivity(), suggested) {
-            Ok(_) => format!("try --epsilon {suggested:.1e}"),
-            Err(_) => "scale the image to lie nearer 0 to 1".into(),
-        };
-        is_far.then(|| {
-            format!("the {values} range from {least:?} to {most:?}, far from what --epsilon {epsilon:?} assumes; {fix}")
-        })
-    }
-
     fn review(&mut self, session: &Session<Variant>, done: &Done) -> Outcome {
-        self.comparison.as_mut().map_or(Ok(()), |comparison| comparison.report(session, done))
+        let sigma = self.parameters.settings(done.tuning, done.image.scale())?.sigma();
+        self.comparison.as_mut().map_or(Ok(()), |comparison| comparison.report(session, done, sigma))
     }
 }

@@ -8,26 +8,30 @@ use warplab_exercises::{Raster, Result, Variant};
 
 use crate::cli::failure::{Outcome, usage};
 use crate::cli::files::Sink;
-use crate::cli::filter::{Done, SAMPLE};
+use crate::cli::filter::{Done, SAMPLE, blur_work};
 use crate::cli::number::decimal;
 use crate::cli::session::Session;
 use crate::files::Format;
+use crate::files::image::Working;
 use crate::picture::{Picture, side_by_side, side_by_side_size};
 
 pub struct Comparison {
-    sigma: f64,
-    /// How σ came about.
+    /// How σ comes about.
     formula: &'static str,
     pub file: Option<PathBuf>,
     sink: Option<Sink>,
 }
 
 impl Comparison {
-    pub fn new(sigma: f64, formula: &'static str, file: Option<PathBuf>) -> Outcome<Self> {
+    pub fn new(formula: &'static str, file: Option<PathBuf>) -> Outcome<Self> {
+        Ok(Self { formula, sink: Sink::open(file.as_deref(), None)?, file })
+    }
+
+    pub fn admit_sigma(sigma: f64) -> Outcome {
         if sigma > MAX_SIGMA {
             return usage(format!("--compare-gaussian needs σ = {sigma:.3e}, past {MAX_SIGMA}; diffuse for less time"));
         }
-        Ok(Self { sigma, formula, sink: Sink::open(file.as_deref(), None)?, file })
+        Ok(())
     }
 
     /// Refuses a file that cannot hold the comparison for `input`, and gives the memory that each sample will take.
@@ -43,33 +47,33 @@ impl Comparison {
             }
             _ => {}
         }
-        // The blur works on two more copies. It is then written as three, or as three pictures and their row.
+        // The blur works on two more copies. It is then written as three, by way of two, or as three pictures and their row.
         let written = match self.sink {
-            Some(Sink::Numbers(_)) => 3 * SAMPLE,
+            Some(Sink::Numbers(_)) => 5 * SAMPLE,
             Some(_) => 18_u128.div_ceil(channels as u128),
             None => 0,
         };
         Ok(SAMPLE + written.max(2 * SAMPLE))
     }
 
-    pub fn report(&mut self, session: &Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {
-        let Self { sigma, formula, .. } = *self;
-        let (work, quicker) = (2 * image.pixels.samples().len() as u64, "--device cpu is far quicker");
+    pub fn report(&mut self, session: &Session<Variant>, done: &Done, sigma: f64) -> Outcome {
+        let (Done { image, result, prefix, .. }, formula) = (done, self.formula);
+        let (work, quicker) = (blur_work(image), "--device cpu is far quicker");
         let blurred = session.with_progress("the blur of --compare-gaussian", work, quicker, |progress| {
             gaussian::run(&session.engine, session.kernel, &image.pixels, sigma, progress)
         })?;
-        let pairs = result.samples().iter().zip(blurred.samples());
-        let differences = pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs());
+        let differences = differences(image, result, &blurred);
         // Unlike `max`, this order lets NaN win.
         let largest = differences.clone().max_by(f64::total_cmp).unwrap_or(0.0);
-        let rms = (differences.map(|by| by * by).sum::<f64>() / result.samples().len() as f64).sqrt();
+        let count = differences.clone().count().max(1);
+        let rms = (differences.map(|by| by * by).sum::<f64>() / count as f64).sqrt();
 
         match self.sink.take() {
-            Some(Sink::Numbers(output)) => output.save_numbers(&numbers(result, &blurred)?)?,
+            Some(Sink::Numbers(output)) => output.save_numbers(&numbers(image, result, &blurred)?)?,
             Some(Sink::Picture(output)) => output.save_picture(&side_by_side(&[
                 ("diffusion".into(), image.picture(result)),
                 (format!("Gaussian, sigma {sigma:.2}"), image.picture(&blurred)),
-                (format!("difference, 0 to {largest:.1e}"), difference(result, &blurred, largest)),
+                (format!("difference, 0 to {largest:.1e}"), difference(result, &blurred, largest / image.scale())),
             ]))?,
             _ => {}
         }
@@ -77,6 +81,13 @@ impl Comparison {
         session.print(format_args!("{prefix}largest difference: {largest:.6e}"))?;
         session.print(format_args!("{prefix}RMS difference: {rms:.6e}"))
     }
+}
+
+/// How far apart two results from `image` are at each sample that is no hole.
+pub fn differences(image: &Working, ours: &Raster<f32>, theirs: &Raster<f32>) -> impl Iterator<Item = f64> + Clone {
+    let samples = image.pixels.samples().iter().zip(ours.samples().iter().zip(theirs.samples()));
+    let pairs = samples.filter(|(before, _)| !before.is_nan()).map(|(_, pair)| pair);
+    pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs() * image.scale())
 }
 
 /// Each pixel's largest difference over its channels, from black at 0 to white at `largest`.
@@ -89,13 +100,15 @@ fn difference(ours: &Raster<f32>, theirs: &Raster<f32>, largest: f64) -> Picture
 }
 
 /// The two, and the first less the second, in an array three times as wide.
-fn numbers(ours: &Raster<f32>, theirs: &Raster<f32>) -> Result<Raster<f32>> {
+fn numbers(image: &Working, ours: &Raster<f32>, theirs: &Raster<f32>) -> Result<Raster<f32>> {
     let [width, height, channels] = ours.shape();
     memory::ensure(3 * size_of_val(ours.samples()) as u128, "the comparison")?;
     let mut samples = Vec::with_capacity(3 * ours.samples().len());
-    for (ours, theirs) in ours.samples().chunks(width * channels).zip(theirs.samples().chunks(width * channels)) {
-        samples.extend(ours.iter().chain(theirs));
-        samples.extend(ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs));
+    let (row, stored) = (width * channels, [image.numbers::<f32>(ours)?, image.numbers(theirs)?]);
+    for start in (0..ours.samples().len()).step_by(row) {
+        samples.extend(stored.iter().flat_map(|image| &image.samples()[start..start + row]));
+        let pairs = ours.samples()[start..start + row].iter().zip(&theirs.samples()[start..]);
+        samples.extend(pairs.map(|(ours, theirs)| (f64::from(ours - theirs) * image.scale()) as f32));
     }
     Raster::new(3 * width, height, channels, samples)
 }

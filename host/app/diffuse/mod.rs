@@ -5,6 +5,7 @@ mod command;
 mod compare;
 mod panel;
 mod parameters;
+mod settings;
 
 pub use panel::PANEL;
 pub use parameters::Parameters;

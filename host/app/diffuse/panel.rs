@@ -5,6 +5,9 @@ use warplab_exercises::diffuse::{self, Model, Schedule, Simulation};
 use warplab_exercises::{Raster, Result, gaussian};
 
 use super::Parameters;
+use super::compare::differences;
+use super::parameters::{DEFAULT_EPSILON, DEFAULT_STEPS};
+use super::settings::Settings;
 use crate::cli::choice::Choice;
 use crate::cli::choice::choices;
 use crate::cli::exercise::Exercise;
@@ -18,7 +21,7 @@ const SCRIPTS: Assets = assets!["diffuse": "panel.js"];
 
 pub const PANEL: Kind = Kind::new::<Diffuse>(Parameters::NAME, SCRIPTS, || {
     let usual = Parameters::default();
-    let (epsilon, steps) = (usual.epsilon.to_string(), usual.steps.to_string());
+    let (epsilon, steps) = (DEFAULT_EPSILON.to_string(), DEFAULT_STEPS.to_string());
     json!({ "diffusivity": usual.diffusivity().name(), "epsilon": epsilon, "steps": steps })
 });
 
@@ -50,15 +53,15 @@ struct Run {
 impl Panel for Diffuse {
     fn frame(&mut self, order @ Order { query, .. }: &Order) -> Result<Frame> {
         let (usual, compare) = (Parameters::default(), query.choice("compare")?);
+        let steps = query.number("steps", 0..=MAX_STEPS)?.unwrap_or(DEFAULT_STEPS);
         let parameters = Parameters {
             diffusivity: query.choice("diffusivity")?,
-            epsilon: query.number("epsilon", 0.0..=1e3)?.unwrap_or(usual.epsilon),
+            epsilon: Some(query.number("epsilon", 0.0..=1e3)?.unwrap_or(DEFAULT_EPSILON)),
             tau: query.number("tau", 0.0..=1e3)?,
-            steps: query.number("steps", 0..=MAX_STEPS)?.unwrap_or(usual.steps),
+            steps: Some(steps),
             compare_gaussian: (compare == Some(Compare::Gaussian)).then_some(None),
             ..usual
         };
-        let ((model, tau), steps) = (parameters.model()?, parameters.steps);
 
         let (_, input) = match self.input.take().filter(|(id, _)| *id == order.file_id()) {
             Some(kept) => self.input.insert(kept),
@@ -69,6 +72,7 @@ impl Panel for Diffuse {
                 self.input.insert((order.file_id(), input))
             }
         };
+        let Settings { model, tau, .. } = parameters.settings(None, input.scale())?;
         let start = || -> Result<Run> {
             let simulation = Simulation::new(order.engine, order.variant, &input.pixels, model)?;
             Ok(Run { simulation, model, tau, steps: 0, work: Work::default() })
@@ -76,7 +80,7 @@ impl Panel for Diffuse {
         let kept = self.run.take().filter(|run| (run.model, run.tau) == (model, tau) && run.steps <= steps);
         let is_continued = kept.is_some();
         let (mut run, mut result) = kept.map_or_else(start, Ok)?.reach(steps, order)?;
-        let is_finite = result.samples().iter().fold(true, |all, sample| all & sample.is_finite());
+        let is_finite = !input.has_diverged(&result);
         // How far a NaN spreads depends on how the steps were split into launches, and the command line runs them at once.
         if is_continued && !is_finite {
             (run, result) = start()?.reach(steps, order)?;
@@ -90,9 +94,7 @@ impl Panel for Diffuse {
             Some(Compare::Input) => Some(input.picture(&input.pixels)),
             Some(Compare::Gaussian) => {
                 let blurred = gaussian::run(order.engine, order.variant, &input.pixels, sigma, order.progress)?;
-                let differences =
-                    result.samples().iter().zip(blurred.samples()).map(|(one, other)| (one - other).abs());
-                facts["difference"] = differences.max_by(f32::total_cmp).into();
+                facts["difference"] = differences(input, &result, &blurred).max_by(f64::total_cmp).into();
                 Some(input.picture(&blurred))
             }
         };

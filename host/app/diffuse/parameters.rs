@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use warplab_exercises::diffuse::{Diffusivity, Model};
-use warplab_exercises::{Result, Variant};
+use warplab_exercises::Variant;
+use warplab_exercises::diffuse::Diffusivity;
 
 use super::{bench, command};
 use crate::cli::bench::Bench;
@@ -15,22 +15,29 @@ use crate::cli::filter::Files;
 use crate::cli::gallery::Gallery;
 use crate::cli::options::{Options, steps};
 
-const DEFAULT_STEPS: u64 = 100;
+/// The steps where the noise does not choose them, and the ε of an 8-bit image then.
+pub const DEFAULT_STEPS: u64 = 100;
 pub const DEFAULT_EPSILON: f64 = 0.01;
+const MAX_STRENGTH: f64 = 100.0;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Parameters {
     #[command(flatten)]
     pub files: Files,
     /// How the flow depends on the gradient's norm s [default: huber, or linear with --compare-gaussian]
     #[arg(long, value_parser = Diffusivity::parser(), ignore_case = true)]
     pub diffusivity: Option<Diffusivity>,
-    /// How many steps to take
-    #[arg(short = 'n', long, default_value_t = DEFAULT_STEPS, allow_negative_numbers = true, value_parser = steps)]
-    pub steps: u64,
-    /// The ε of the diffusivity, in the units of the samples
-    #[arg(long, value_name = "E", default_value_t = DEFAULT_EPSILON, allow_hyphen_values = true)]
-    pub epsilon: f64,
+    /// Remove this many times the noise that each image is found to have [default: 1]
+    #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = strength)]
+    #[arg(conflicts_with_all = ["steps", "epsilon", "tau", "time"])]
+    pub strength: Option<f64>,
+    /// How many steps to take [default: from the noise, or 100 with --epsilon, --tau or a linear diffusivity]
+    #[arg(short = 'n', long, allow_negative_numbers = true, value_parser = steps)]
+    pub steps: Option<u64>,
+    /// The ε of the diffusivity, in the units of the samples [default: from the noise, or from the range with --steps,
+    /// --tau or --time]
+    #[arg(long, value_name = "E", allow_hyphen_values = true)]
+    pub epsilon: Option<f64>,
     /// The length of a step; above 0.25/g(0) it is unstable [default: 0.2/g(0)]
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     pub tau: Option<f64>,
@@ -42,11 +49,9 @@ pub struct Parameters {
     pub compare_gaussian: Option<Option<PathBuf>>,
 }
 
-impl Default for Parameters {
-    fn default() -> Self {
-        let (files, steps, epsilon) = (Files::default(), DEFAULT_STEPS, DEFAULT_EPSILON);
-        Self { files, diffusivity: None, steps, epsilon, tau: None, time: None, compare_gaussian: None }
-    }
+fn strength(text: &str) -> Result<f64, String> {
+    let strength = text.trim().parse().ok().filter(|strength| (0.0..=MAX_STRENGTH).contains(strength));
+    strength.ok_or_else(|| format!("expected a factor from 0 to {MAX_STRENGTH}, such as 1.5"))
 }
 
 impl Parameters {
@@ -56,12 +61,6 @@ impl Parameters {
         } else {
             Diffusivity::Huber
         })
-    }
-
-    /// The model, and the length of a plain step.
-    pub fn model(&self) -> Result<(Model, f64)> {
-        let model = Model::new(self.diffusivity(), self.epsilon)?;
-        Ok((model, self.tau.unwrap_or(model.default_tau())))
     }
 }
 
@@ -73,9 +72,10 @@ impl Exercise for Parameters {
     fn command_line(&self) -> CommandLine {
         CommandLine::new(Self::NAME)
             .option("--diffusivity", self.diffusivity().name())
-            .unless("--epsilon", self.epsilon, DEFAULT_EPSILON)
+            .maybe("--strength", self.strength)
+            .maybe("--epsilon", self.epsilon)
             .maybe("--tau", self.tau)
-            .unless("--steps", self.steps, DEFAULT_STEPS)
+            .maybe("--steps", self.steps)
             .maybe("--time", self.time)
             .flag("--compare-gaussian", self.compare_gaussian == Some(None))
             .path("--compare-gaussian", self.compare_gaussian.as_ref().and_then(Option::as_deref))
@@ -83,17 +83,17 @@ impl Exercise for Parameters {
 
     fn gallery(gallery: &Gallery) -> Outcome {
         let with = |diffusivity| Self { diffusivity: Some(diffusivity), ..Self::default() };
-        gallery.add("diffuse-input.png", Self { steps: 0, ..Self::default() })?;
-        gallery.add("diffuse.png", Self::default())?;
+        gallery.add("diffuse-input.png", Self { steps: Some(0), ..Self::default() })?;
+        gallery.add("diffuse.png", Self { steps: Some(DEFAULT_STEPS), ..Self::default() })?;
         gallery.add("diffuse-linear.png", with(Diffusivity::Linear))?;
-        gallery.add("diffuse-exp.png", Self { epsilon: 0.02, ..with(Diffusivity::Exp) })?;
-        gallery.add("diffuse-perona-malik.png", Self { epsilon: 0.04, ..with(Diffusivity::PeronaMalik) })?;
-        gallery.add("diffuse-small-epsilon.png", Self { epsilon: 0.001, ..Self::default() })?;
-        gallery.add("diffuse-large-epsilon.png", Self { epsilon: 0.1, ..Self::default() })?;
+        gallery.add("diffuse-exp.png", Self { epsilon: Some(0.02), ..with(Diffusivity::Exp) })?;
+        gallery.add("diffuse-perona-malik.png", Self { epsilon: Some(0.04), ..with(Diffusivity::PeronaMalik) })?;
+        gallery.add("diffuse-small-epsilon.png", Self { epsilon: Some(0.001), ..Self::default() })?;
+        gallery.add("diffuse-large-epsilon.png", Self { epsilon: Some(0.1), ..Self::default() })?;
         gallery.add("diffuse-long.png", Self { time: Some(3.0), ..Self::default() })?;
-        gallery.add("diffuse-unstable.png", Self { tau: Some(0.3), steps: 14, ..with(Diffusivity::Linear) })?;
+        gallery.add("diffuse-unstable.png", Self { tau: Some(0.3), steps: Some(14), ..with(Diffusivity::Linear) })?;
         let file = "diffuse-comparison.png";
-        let compared = Self { steps: 20, compare_gaussian: Some(Some(gallery.path(file))), ..Self::default() };
+        let compared = Self { steps: Some(20), compare_gaussian: Some(Some(gallery.path(file))), ..Self::default() };
         gallery.add_with(file, compared, |options| options.output = None)
     }
 

@@ -31,30 +31,32 @@ impl Filter for Gaussian {
     const NAME: &str = Parameters::NAME;
     const QUICKER: &str = "--device cpu is far quicker, and --example checks the same kernels";
 
-    fn work(&self, input: &Raster<f32>, frames: u32) -> u64 {
-        2 * input.samples().len() as u64 * u64::from(frames)
+    fn work(&self, run: Run, frames: u32) -> u64 {
+        filter::blur_work(run.image) * u64::from(frames)
     }
 
     fn apply(
         &self,
-        Run { engine, kernel, input }: Run,
+        Run { engine, kernel, image, .. }: Run,
         frames: u32,
         progress: Progress,
         mut frame: impl FnMut(Raster<f32>) -> Result<()>,
     ) -> Result<()> {
-        self.sigmas(frames).try_for_each(|sigma| frame(gaussian::run(engine, kernel, input, sigma, progress)?))
+        self.sigmas(frames).try_for_each(|sigma| frame(gaussian::run(engine, kernel, &image.pixels, sigma, progress)?))
     }
 
-    fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check> {
-        gaussian::check(result, input, self.sigma, progress)
+    fn check(&self, run: Run, result: &Raster<f32>, progress: Progress) -> Result<Check> {
+        gaussian::check(result, &run.image.pixels, self.sigma, progress)
     }
 
-    fn check_bytes(&self) -> u128 {
-        gaussian::CHECK_BYTES
+    fn check_bytes(&self, run: Run) -> u128 {
+        // The holes' mask is blurred while the image's blur is kept.
+        gaussian::CHECK_BYTES + if run.image.has_holes() { 8 } else { 0 }
     }
 
-    fn timed(&self, Run { engine, kernel, input }: Run) -> Result<Duration> {
-        let mut blur = Blur::new(engine, kernel, input, self.sigma)?;
+    fn timed(&self, Run { engine, kernel, image, .. }: Run) -> Result<Duration> {
+        let masked = image.has_holes().then(|| gaussian::with_masks(&image.pixels)).transpose()?;
+        let mut blur = Blur::new(engine, kernel, masked.as_ref().unwrap_or(&image.pixels), self.sigma)?;
         let ((), time) = engine.time(|| blur.run(Progress::NONE))?;
         blur.into_image().map(|_| time)
     }

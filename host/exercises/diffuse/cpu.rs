@@ -5,7 +5,9 @@
 
 use std::mem::swap;
 
+use gpu_kernels::diffuse::holes::step_pixel;
 use gpu_kernels::diffuse::{Diffusivity, add_squares, carry, exchange};
+use rayon::prelude::*;
 
 use super::{Layout, Steps};
 use crate::engine::memory;
@@ -48,6 +50,34 @@ impl Grids {
             });
             swap(&mut self.current, &mut self.next);
             progress.add(count)?;
+        }
+        Ok(())
+    }
+
+    /// One step a pass, pixel by pixel, with the kernel's own function.
+    pub fn advance_around_holes<G: Diffusivity>(&mut self, steps: &mut Steps, progress: Progress) -> Result<()> {
+        let (Layout { width, height, channels }, constant) = (self.layout, steps.constant);
+        for rate in &mut *steps.rates {
+            let from = &self.current;
+            let rows = self.next.par_chunks_mut(width * channels).enumerate();
+            rows.with_min_len(1 + (1 << 14) / (width * channels)).for_each(|(y, to)| {
+                simd::dispatch(
+                    #[inline(always)]
+                    || {
+                        for x in 0..width {
+                            let load = |dx: i32, dy: i32, channel: u32| {
+                                let (x, y) = (x.wrapping_add_signed(dx as isize), y.wrapping_add_signed(dy as isize));
+                                let is_inside = x < width && y < height;
+                                if is_inside { from[(y * channels + channel as usize) * width + x] } else { f32::NAN }
+                            };
+                            let store = |channel: u32, next| to[channel as usize * width + x] = next;
+                            step_pixel::<G>(load, channels as u32, constant, rate, store);
+                        }
+                    },
+                )
+            });
+            swap(&mut self.current, &mut self.next);
+            progress.add(1)?;
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 //! A [`Model`] says which equation, and a [`Schedule`] for how long. [`run`] gives the result, and [`check`] compares one
 //! with the reference. A [`Simulation`] keeps the image on its engine between steps.
 //!
+//! A sample that is NaN is a hole: it stays NaN, and nothing flows into or out of it.
+//!
 //! ```
 //! use warplab::diffuse::{self, Diffusivity, Model, Schedule};
 //! use warplab::{Engine, Progress, Raster, Variant};
@@ -22,18 +24,23 @@ mod model;
 mod plan;
 mod reference;
 mod schedule;
+mod survey;
 
 pub use example::example;
 use gpu_kernels::diffuse as kernels;
 use layout::Layout;
 pub use layout::{MAX_CHANNELS, MAX_SIDE};
+#[doc(hidden)]
+pub use model::EPSILONS;
 pub use model::{Diffusivity, Model};
 pub use reference::check;
 #[doc(hidden)]
 pub use reference::check_bytes;
 pub use schedule::Schedule;
+#[doc(hidden)]
+pub use survey::Survey;
 
-use crate::engine::memory;
+use crate::engine::{holes, memory};
 use crate::{Engine, Progress, Raster, Result, Variant};
 
 /// `image` after the steps of `schedule`, which are the unit of `progress`.
@@ -55,6 +62,7 @@ pub struct Simulation {
     state: State,
     layout: Layout,
     model: Model,
+    has_holes: bool,
 }
 
 enum State {
@@ -76,7 +84,7 @@ impl Simulation {
                 State::Cpu(cpu::Grids::new(layout, image.samples())?)
             }
         };
-        Ok(Self { state, layout, model })
+        Ok(Self { state, layout, model, has_holes: holes::any(image.samples()) })
     }
 
     /// Does the steps of `schedule`, which are the unit of `progress`.
@@ -97,6 +105,8 @@ impl Simulation {
             rates: &mut schedule.taus().map(|tau| (tau * G::factor(epsilon)) as f32),
         };
         match &mut self.state {
+            State::Device(grids) if self.has_holes => grids.advance_around_holes::<G>(&mut steps, progress),
+            State::Cpu(grids) if self.has_holes => grids.advance_around_holes::<G>(&mut steps, progress),
             State::Device(grids) => grids.advance::<G>(&mut steps, progress),
             State::Cpu(grids) => grids.advance::<G>(&mut steps, progress),
         }

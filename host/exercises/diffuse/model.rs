@@ -6,7 +6,7 @@ use crate::{Error, Result};
 
 /// Below this range ε² underflows in f32. Above it, a gradient whose square overflows would still carry a flux that
 /// matters.
-const EPSILONS: RangeInclusive<f64> = 1e-18..=1e12;
+pub const EPSILONS: RangeInclusive<f64> = 1e-18..=1e12;
 
 /// How the diffusivity `g` depends on `s`, the gradient's norm over all channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,24 @@ pub enum Diffusivity {
     Exp,
     /// g = 1/(1 + s²/ε²), which sharpens edges
     PeronaMalik,
+}
+
+#[doc(hidden)]
+impl Diffusivity {
+    /// Whether `g` is 1 everywhere.
+    pub fn is_linear(self) -> bool {
+        matches!(self, Self::Linear | Self::One)
+    }
+
+    /// The power of the samples' unit that ε is in. `exp` compares it with the square of a gradient.
+    pub fn epsilon_power(self) -> i32 {
+        if self == Self::Exp { 2 } else { 1 }
+    }
+
+    /// The power of ε that `1/g(0)` is, and so the length of a step.
+    pub fn tau_power(self) -> i32 {
+        matches!(self, Self::Huber | Self::Exp).into()
+    }
 }
 
 /// A diffusivity with its ε.
@@ -55,7 +73,7 @@ impl Model {
 
     /// Whether `g` is 1 everywhere.
     pub fn is_linear(&self) -> bool {
-        matches!(self.diffusivity, Diffusivity::Linear | Diffusivity::One)
+        self.diffusivity.is_linear()
     }
 
     /// `g(0)`, the diffusivity of flat regions and the greatest anywhere.
@@ -73,8 +91,14 @@ impl Model {
         self.tau(0.25)
     }
 
+    /// How many steps of the default length reach `time`. Rounding in `time` adds none.
+    #[doc(hidden)]
+    pub fn plain_steps(&self, time: f64) -> f64 {
+        (time / self.default_tau() * (1.0 - 8.0 * f64::EPSILON)).ceil()
+    }
+
     /// `share/g(0)`.
     fn tau(&self, share: f64) -> f64 {
-        if matches!(self.diffusivity, Diffusivity::Huber | Diffusivity::Exp) { share * self.epsilon } else { share }
+        share * self.epsilon.powi(self.diffusivity.tau_power())
     }
 }

@@ -3,6 +3,7 @@
 use std::mem::swap;
 
 use gpu_kernels::diffuse::fused::diffuse_tuned_fused;
+use gpu_kernels::diffuse::holes::diffuse_holes;
 use gpu_kernels::diffuse::textbook::{
     diffuse_divergence, diffuse_gradient, diffuse_laplacian, diffuse_scale, diffuse_update,
 };
@@ -94,6 +95,18 @@ impl Grids {
                 device.launch(pixels, diffuse_tuned_fused::<G>(from, to, channels, constant, rate))
             }),
         }
+    }
+
+    pub fn advance_around_holes<G: kernels::Diffusivity>(
+        &mut self,
+        steps: &mut Steps,
+        progress: Progress,
+    ) -> Result<()> {
+        let Layout { width, height, channels } = self.layout;
+        let (pixels, constant) = (Shape::cover([width, height], BLOCK), steps.constant);
+        self.passes(steps, 1, progress, |device, from, to, [rate]| {
+            device.launch(pixels, diffuse_holes::<G>(from, to, channels as u32, constant, rate))
+        })
     }
 
     fn strips<G: kernels::Diffusivity, const CHANNELS: usize>(

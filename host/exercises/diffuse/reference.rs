@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Diffusivity, Layout, Model, Schedule};
 use crate::engine::check::Extent;
-use crate::engine::memory;
+use crate::engine::{holes, memory};
 use crate::{Check, Error, Progress, Raster, Result};
 
 /// The most that one stable step errs, as a share of the largest value: four sums that each round by half an f32 ε,
@@ -55,13 +55,14 @@ pub fn check(
         progress.add(1)?;
     }
 
-    let expected = Raster::new(layout.width, layout.height, layout.channels, images.swap_remove(0))?;
+    let mut expected = Raster::new(layout.width, layout.height, layout.channels, images.swap_remove(0))?;
     let plain = (schedule.len() as f64 + 1.0) * STEP_ERROR * start.max(largest(expected.samples()));
     let strays = sensitivity(&images, &expected);
     let rounding = |x, y| plain + MARGIN * strays(x, y);
+    let result = holes::cover(result, &mut expected, input);
     let input = Extent::of_channels(input.samples(), layout.channels);
     let remedy = "f32 holds seven digits, so subtract any offset from the values, or take fewer steps";
-    Ok(Check::compare_rounded(result, &expected, &input, rounding, remedy))
+    Ok(Check::compare_rounded(&result, &expected, &input, rounding, remedy))
 }
 
 fn runs(model: Model, schedule: &Schedule) -> usize {
@@ -80,7 +81,7 @@ fn largest(samples: &[f64]) -> f64 {
 }
 
 /// Gives how far the `disturbed` runs stray from `expected` near a column and row.
-fn sensitivity(disturbed: &[Vec<f64>], expected: &Raster<f64>) -> impl Fn(usize, usize) -> f64 {
+fn sensitivity(disturbed: &[Vec<f64>], expected: &Raster<f64>) -> impl Fn(usize, usize) -> f64 + use<> {
     let [width, height, channels] = expected.shape();
     let across = width.div_ceil(PATCH) + 2;
     let mut strays = vec![0.0; across * (height.div_ceil(PATCH) + 2)];
@@ -108,8 +109,10 @@ fn diffusivity(model: Model, s: f64) -> f64 {
 fn step(layout: Layout, model: Model, tau: f64, u: &[f64], g: &mut [f64], next: &mut [f64]) {
     let Layout { width, height, channels } = layout;
     let at = |x: usize, y: usize, c: usize| u[(y * width + x) * channels + c];
-    let dx = |x, y, c| if x + 1 < width { at(x + 1, y, c) - at(x, y, c) } else { 0.0 };
-    let dy = |x, y, c| if y + 1 < height { at(x, y + 1, c) - at(x, y, c) } else { 0.0 };
+    // Nothing flows across the border, or the rim of a hole.
+    let open = |difference: f64| if difference.is_nan() { 0.0 } else { difference };
+    let dx = |x, y, c| if x + 1 < width { open(at(x + 1, y, c) - at(x, y, c)) } else { 0.0 };
+    let dy = |x, y, c| if y + 1 < height { open(at(x, y + 1, c) - at(x, y, c)) } else { 0.0 };
     let rows_a_task = 1 + (1 << 14) / (width * channels);
 
     g.par_chunks_mut(width).with_min_len(rows_a_task).enumerate().for_each(|(y, row)| {

@@ -28,20 +28,22 @@ impl Schedule {
     }
 
     /// Reaches the diffusion time `time` by fast explicit diffusion, or by plain steps where those are no more.
+    ///
+    /// `exp` and `perona-malik` always take plain steps. They would sharpen a cycle's overshoots into edges.
     pub fn time(time: f64, model: &Model) -> Result<Self> {
         if !(time >= 0.0 && time.is_finite()) {
             return Err(Error::Parameter(format!(
                 "time = {time:?} is out of range; it must be finite and not negative"
             )));
         }
-        let (fewest, longest) = cycle_limits(model.diffusivity());
+        let (plain, limits) = (model.plain_steps(time), cycle_limits(model.diffusivity()));
+        let (fewest, longest) = limits.unwrap_or((plain, 1));
         let reach = |steps: usize| model.stable_tau() * (steps * steps + steps) as f64 / 3.0;
         let cycles = (time / reach(longest)).ceil().max(fewest);
         let steps = (1..longest).find(|&steps| cycles * reach(steps) >= time).unwrap_or(longest);
-        if cycles * steps as f64 > MAX_STEPS {
+        if plain.min(cycles * steps as f64) > MAX_STEPS {
             return Err(Error::Parameter(format!("time = {time:?} takes over {MAX_STEPS:e} steps; use a shorter one")));
         }
-        let plain = (time / model.default_tau()).ceil();
         if plain <= cycles * steps as f64 {
             return Ok(Self { cycle: vec![time / plain.max(1.0)], cycles: plain as u64 });
         }
@@ -87,15 +89,15 @@ impl Schedule {
     }
 }
 
-/// The fewest cycles, and the most steps in one.
-fn cycle_limits(diffusivity: Diffusivity) -> (f64, usize) {
+/// The fewest cycles, and the most steps in one, if cycles are safe.
+fn cycle_limits(diffusivity: Diffusivity) -> Option<(f64, usize)> {
     match diffusivity {
         // A cycle is a box filter, and 16 come close to a Gaussian. Rounding errors grow with the square of its length.
-        Diffusivity::Linear | Diffusivity::One => (16.0, 48),
-        // The overshoots within a long cycle look like edges to `g`. The more it sharpens, the more of them it keeps.
-        Diffusivity::Huber => (32.0, 8),
-        Diffusivity::PeronaMalik => (32.0, 6),
-        Diffusivity::Exp => (32.0, 4),
+        Diffusivity::Linear | Diffusivity::One => Some((16.0, 48)),
+        // The overshoots within a long cycle look like edges to `g`.
+        Diffusivity::Huber => Some((32.0, 8)),
+        // Whether a pixel joins one side of an edge or the other can hang on the least overshoot.
+        Diffusivity::PeronaMalik | Diffusivity::Exp => None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod error;
+pub mod holes;
 pub mod memory;
 pub mod progress;
 pub mod raster;

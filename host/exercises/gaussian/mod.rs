@@ -13,10 +13,13 @@
 //! ```
 
 mod cpu;
+mod holes;
 mod plan;
 mod reference;
 mod weights;
 
+#[doc(hidden)]
+pub use holes::with_masks;
 #[doc(hidden)]
 pub use reference::CHECK_BYTES;
 pub use reference::check;
@@ -35,7 +38,8 @@ const MAX_SIDE: usize = 1 << 29;
 /// `image`, blurred. `sigma` is in pixels, from 0, which changes nothing, to [`MAX_SIGMA`]. Each sample is two units of
 /// `progress`, one for the row filter and one for the column filter.
 ///
-/// The samples should be finite. One that is not makes NaNs a few pixels further off than the weights reach.
+/// A sample that is NaN is a hole: it stays NaN, and the others are weighted means of real samples alone. An image with
+/// holes is twice the work, and twice the `progress`. No sample should be infinite.
 pub fn run(
     engine: &Engine,
     variant: Variant,
@@ -43,12 +47,18 @@ pub fn run(
     sigma: f64,
     progress: Progress,
 ) -> Result<Raster<f32>> {
-    let mut blur = Blur::new(engine, variant, image, sigma)?;
-    blur.run(progress)?;
-    blur.into_image()
+    let blur = |image: &Raster<f32>| {
+        let mut blur = Blur::new(engine, variant, image, sigma)?;
+        blur.run(progress)?;
+        blur.into_image()
+    };
+    match crate::engine::holes::any(image.samples()) {
+        true => holes::normalise(&blur(&with_masks(image)?)?, image),
+        false => blur(image),
+    }
 }
 
-/// The stages of [`run`], so that a timing can leave out the transfers.
+/// The stages of [`run`] for an image without holes, so that a timing can leave out the transfers.
 #[doc(hidden)]
 pub struct Blur<'a, T> {
     state: State<T>,

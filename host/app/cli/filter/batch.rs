@@ -30,7 +30,7 @@ pub fn run<F: Filter>(mut filter: F, jobs: &[Job], gray: bool, options: Options)
                 let shared = Arc::clone(&done);
                 pipeline.encode(job, move || write(sink, &shared));
                 present(&mut filter, &mut session, &done)?;
-                kept.extend(is_timed.then(|| done.image.pixels.clone()));
+                kept.extend(is_timed.then(|| (done.image.clone(), done.tuning)));
                 Ok(())
             });
             match outcome {
@@ -50,7 +50,9 @@ pub fn run<F: Filter>(mut filter: F, jobs: &[Job], gray: bool, options: Options)
 
     let Tally { failed, files, .. } = tally;
     let finished = (failed < files).then(|| {
-        let time = |engine: &_, kernel| kept.iter().map(|input| filter.timed(Run { engine, kernel, input })).sum();
+        let time = |engine: &_, kernel| {
+            kept.iter().map(|&(ref image, tuning)| filter.timed(Run { engine, kernel, image, tuning })).sum()
+        };
         session.finish(F::NAME, time)
     });
     if failed == 0 {

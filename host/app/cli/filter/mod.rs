@@ -11,9 +11,8 @@ use std::time::Duration;
 pub use jobs::Files;
 use jobs::{Job, Jobs};
 use pipeline::Written;
-use rayon::prelude::*;
 
-use super::console;
+use super::console::{self, Console};
 use super::failure::Outcome;
 use super::files::Sink;
 use super::options::Options;
@@ -26,14 +25,25 @@ use warplab_exercises::{Check, Engine, Progress, Raster, Result, Variant, diffus
 /// The bytes of a sample.
 pub const SAMPLE: u128 = size_of::<f32>() as u128;
 
+/// What a filter has learnt from an image, if it needs anything. It serves other planes of the same channel too.
+pub type Tuning = Option<diffuse::Survey>;
+
 /// An exercise that turns an image into another of the same shape.
 pub trait Filter {
     const NAME: &str;
     /// How to shorten a long job on the simulator.
     const QUICKER: &str;
 
+    /// Measures `image`, and refuses parameters that do not suit it.
+    fn tune(&self, _image: &Working) -> Outcome<Tuning> {
+        Ok(None)
+    }
+
+    /// Says what follows from `tuning`, in notes that start with `prefix`.
+    fn announce(&self, _console: Console, _prefix: &str, _tuning: Tuning) {}
+
     /// The units of progress in [`apply`](Self::apply) with `frames`, and in [`check`](Self::check) with 1.
-    fn work(&self, input: &Raster<f32>, frames: u32) -> u64;
+    fn work(&self, run: Run, frames: u32) -> u64;
 
     /// Calls `frame` with each of `frames` stages, from the input to the result. A lone frame is the result.
     fn apply(
@@ -44,16 +54,16 @@ pub trait Filter {
         frame: impl FnMut(Raster<f32>) -> Result<()>,
     ) -> Result<()>;
 
-    fn check(&self, result: &Raster<f32>, input: &Raster<f32>, progress: Progress) -> Result<Check>;
+    fn check(&self, run: Run, result: &Raster<f32>, progress: Progress) -> Result<Check>;
 
     /// The memory that [`check`](Self::check) takes for each sample.
-    fn check_bytes(&self) -> u128;
+    fn check_bytes(&self, run: Run) -> u128;
 
     /// Runs from the upload to the download, and gives the time of the engine's part.
     fn timed(&self, run: Run) -> Result<Duration>;
 
     /// Whether the values stay bounded. If not, even a finite result may be clipped when it is written.
-    fn is_stable(&self) -> bool {
+    fn is_stable(&self, _tuning: Tuning) -> bool {
         true
     }
 
@@ -72,15 +82,15 @@ pub trait Filter {
         Ok(0)
     }
 
-    /// A note on an input that does not suit the parameters.
-    fn advice(&self, _input: &Working) -> Option<String> {
-        None
-    }
-
     /// Gives whatever the filter reports besides its result.
     fn review(&mut self, _session: &Session<Variant>, _done: &Done) -> Outcome {
         Ok(())
     }
+}
+
+/// The units of progress in one Gaussian blur of `image`.
+pub fn blur_work(image: &Working) -> u64 {
+    image.pixels.samples().len() as u64 * if image.has_holes() { 4 } else { 2 }
 }
 
 /// Where a filter runs, and on what.
@@ -88,13 +98,17 @@ pub trait Filter {
 pub struct Run<'a> {
     pub engine: &'a Engine,
     pub kernel: Variant,
-    pub input: &'a Raster<f32>,
+    pub image: &'a Working,
+    pub tuning: Tuning,
 }
 
 /// An image, and what a filter made of it.
 pub struct Done {
     pub image: Working,
+    pub tuning: Tuning,
     pub result: Raster<f32>,
+    /// Whether the result is not finite, other than in the image's holes.
+    pub diverged: bool,
     /// What a message about it starts with: in a batch, the input's name.
     pub prefix: String,
 }
@@ -129,36 +143,49 @@ pub fn run<F: Filter>(filter: F, files: &Files, options: Options) -> Outcome {
 }
 
 fn run_one<F: Filter>(mut filter: F, job: &Job, gray: bool, options: Options) -> Outcome {
-    if let Some(in_place) = &job.in_place {
-        in_place.refuse_loss((!filter.is_stable()).then_some("the steps are unstable"))?;
-    }
     let mut sink = Sink::open(job.output.as_deref(), options.frames)?;
     let (mut session, loaded) = Session::start(options, || Ok(Loaded::read(job, gray)?))?;
-    let done = compute(&filter, &session, loaded, &mut sink, String::new())?;
+    let tuning = filter.tune(&loaded.image)?;
+    filter.announce(session.console, "", tuning);
     if let Some(in_place) = &job.in_place {
-        in_place.admit_result(&mut session, is_finite(&done.result), |session| check(&filter, session, &done))?;
+        in_place.refuse_loss((!filter.is_stable(tuning)).then_some("the steps are unstable"))?;
+    }
+    let done = compute_tuned(&filter, tuning, &session, loaded, &mut sink, String::new())?;
+    if let Some(in_place) = &job.in_place {
+        in_place.admit_result(&mut session, !done.diverged, |session| check(&filter, session, &done))?;
     }
     tell_losses(&done.prefix, write(sink, &done)?);
     if let (None, Some(default)) = (&session.options.output, &job.output) {
         session.console.note(format_args!("wrote {}", default.display()));
     }
     present(&mut filter, &mut session, &done)?;
-    session.finish(F::NAME, |engine, kernel| filter.timed(Run { engine, kernel, input: &done.image.pixels }))
+    session.finish(F::NAME, |engine, kernel| filter.timed(Run { engine, kernel, image: &done.image, tuning }))
+}
+
+/// Tunes the filter to an image, and runs it.
+fn compute<F: Filter>(
+    filter: &F,
+    session: &Session<Variant>,
+    loaded: Loaded,
+    sink: &mut Option<Sink>,
+    prefix: String,
+) -> Outcome<Done> {
+    let tuning = filter.tune(&loaded.image)?;
+    filter.announce(session.console, &prefix, tuning);
+    compute_tuned(filter, tuning, session, loaded, sink, prefix)
 }
 
 /// Runs the filter, and draws an animation's frames on the way.
-fn compute<F: Filter>(
+fn compute_tuned<F: Filter>(
     filter: &F,
+    tuning: Tuning,
     session: &Session<Variant>,
     Loaded { image, notes }: Loaded,
     sink: &mut Option<Sink>,
     prefix: String,
 ) -> Outcome<Done> {
-    let input = &image.pixels;
+    let (input, run) = (&image.pixels, Run { engine: &session.engine, kernel: session.kernel, image: &image, tuning });
     tell_losses(&prefix, notes);
-    if let Some(note) = filter.advice(&image) {
-        session.console.note(format_args!("note: {prefix}{note}"));
-    }
     // Better to refuse now than after the run.
     let (frames, mut animation) = match sink {
         Some(Sink::Frames(animation, frames)) => {
@@ -176,29 +203,25 @@ fn compute<F: Filter>(
     let stages = [
         (working, "filtering the image and keeping the result"),
         (filter.admit_review(input)?, "the result and its comparison"),
-        (if session.options.check { filter.check_bytes() } else { 0 }, "the result and the reference of --check"),
+        (if session.options.check { filter.check_bytes(run) } else { 0 }, "the result and the reference of --check"),
     ];
     for (bytes, what) in stages {
         memory::ensure((SAMPLE + bytes) * input.samples().len() as u128, what)?;
     }
 
-    let (run, mut last) = (Run { engine: &session.engine, kernel: session.kernel, input }, None);
-    session.with_progress(&format!("{prefix}{}", F::NAME), filter.work(input, frames), F::QUICKER, |progress| {
+    let mut last = None;
+    session.with_progress(&format!("{prefix}{}", F::NAME), filter.work(run, frames), F::QUICKER, |progress| {
         filter.apply(run, frames, progress, |frame| {
             let frame = last.insert(frame);
             animation.as_mut().map_or(Ok(()), |animation| animation.push(&image.picture(frame)))
         })
     })?;
     let result = last.expect("--frames is at least 1");
-    if !is_finite(&result) {
+    let diverged = image.has_diverged(&result);
+    if diverged {
         console::warn(format_args!("{prefix}the run diverged: some samples are no longer finite"));
     }
-    Ok(Done { image, result, prefix })
-}
-
-fn is_finite(image: &Raster<f32>) -> bool {
-    // With no early exit inside a chunk, the loop is vectorised.
-    image.samples().par_chunks(1 << 16).all(|chunk| chunk.iter().fold(true, |all, sample| all & sample.is_finite()))
+    Ok(Done { image, tuning, result, diverged, prefix })
 }
 
 fn write(sink: Option<Sink>, done: &Done) -> Written {
@@ -216,7 +239,7 @@ fn tell_losses(prefix: impl Display, losses: Vec<String>) {
 
 /// The filter's own report, `--show` and `--check`.
 fn present<F: Filter>(filter: &mut F, session: &mut Session<Variant>, done: &Done) -> Outcome {
-    let Done { image, result, prefix } = done;
+    let Done { image, result, prefix, .. } = done;
     filter.review(session, done)?;
     if session.options.show {
         if !prefix.is_empty() {
@@ -227,10 +250,12 @@ fn present<F: Filter>(filter: &mut F, session: &mut Session<Variant>, done: &Don
     check(filter, session, done)
 }
 
-fn check<F: Filter>(filter: &F, session: &mut Session<Variant>, Done { image, result, prefix }: &Done) -> Outcome {
+fn check<F: Filter>(filter: &F, session: &mut Session<Variant>, done: &Done) -> Outcome {
+    let Done { image, tuning, result, prefix, .. } = done;
     if session.options.check {
-        let compare = |progress: Progress| filter.check(result, &image.pixels, progress);
-        let check = session.console.with_progress("reference", filter.work(result, 1), compare)?;
+        let run = Run { engine: &session.engine, kernel: session.kernel, image, tuning: *tuning };
+        let compare = |progress: Progress| filter.check(run, result, progress);
+        let check = session.console.with_progress("reference", filter.work(run, 1), compare)?;
         session.judge(check.passed(), format!("{prefix}{check}"));
     }
     Ok(())

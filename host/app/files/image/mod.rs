@@ -12,6 +12,7 @@ mod rewrite;
 mod stored;
 mod target;
 mod tiff;
+mod units;
 mod values;
 mod working;
 

@@ -49,8 +49,7 @@ impl Image {
         match self.samples {
             _ if gray && self.channels() - self.about.alpha.channels() > 1 => Some("--gray drops its colours"),
             U32(_) | U64(_) | I32(_) | I64(_) | F64(_) => Some("a filter works in f32, which has fewer digits than it"),
-            F32(_) => None,
-            _ => (self.format() == Format::Npy).then_some("a filter writes f32 in place of its dtype"),
+            _ => None,
         }
     }
 }

@@ -26,6 +26,8 @@ pub struct About {
     pub big_endian: bool,
     pub channel_axis: bool,
     pub notes: Vec<String>,
+    /// The stored value that marks a hole.
+    pub no_data: Option<f64>,
 }
 
 /// Whether the last channel is alpha, and whether the others are already multiplied by it.
@@ -58,6 +60,7 @@ impl About {
             big_endian: false,
             channel_axis: false,
             notes: Vec::new(),
+            no_data: None,
         }
     }
 }

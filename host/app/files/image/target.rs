@@ -1,5 +1,7 @@
 //! What each format can hold of an image, and how values are brought to that.
 
+use std::fmt::Debug;
+
 use warplab_exercises::{Error, Raster, Result};
 
 use super::stored::{About, Alpha};
@@ -83,6 +85,16 @@ impl Target {
 
     /// Makes the file's samples from `values`, whose black and white are at `levels`.
     pub fn render(&mut self, values: &Raster<f32>, levels: (f32, f32)) -> Result<Samples> {
+        self.render_as(values, levels, levels)
+    }
+
+    /// Like [`render`](Self::render), for values whose black and white the input knew as `stored`.
+    pub fn render_as(
+        &mut self,
+        values: &Raster<f32>,
+        levels: (f32, f32),
+        stored: (impl Debug, impl Debug),
+    ) -> Result<Samples> {
         let broken = values::first_not_finite(values.samples()).is_some();
         let Some(maxval) = self.maxval else {
             if broken {
@@ -91,7 +103,7 @@ impl Target {
             return Ok(self.convert(values, false, levels.1, |value, _| value)?.into());
         };
         if !self.scaled {
-            let (format, (black, white)) = (self.format, levels);
+            let (format, (black, white)) = (self.format, stored);
             self.notes.push(format!(
                 "{format} cannot hold these values, so {black:?} became black and {white:?} white; .tiff and .npy can"
             ));

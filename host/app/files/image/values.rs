@@ -46,9 +46,12 @@ fn blank<T, U: bytemuck::Zeroable>(like: &Raster<T>, channels: usize) -> Result<
     Raster::new(width, height, channels, samples)
 }
 
+/// The Rec. 709 weights of red, green and blue.
+pub const GREY: [f64; 3] = [0.2126, 0.7152, 0.0722];
+
 /// The Rec. 709 grey of a pixel's first three samples. A grey pixel keeps its value exactly.
 pub fn grey(pixel: &[f32]) -> f32 {
-    (0.2126 * f64::from(pixel[0]) + 0.7152 * f64::from(pixel[1]) + 0.0722 * f64::from(pixel[2])) as f32
+    (GREY[0] * f64::from(pixel[0]) + GREY[1] * f64::from(pixel[1]) + GREY[2] * f64::from(pixel[2])) as f32
 }
 
 /// The index of the first sample that is NaN or infinite.
@@ -58,14 +61,14 @@ pub fn first_not_finite(values: &[f32]) -> Option<usize> {
     values[start..].iter().position(|value| !value.is_finite()).map(|offset| start + offset)
 }
 
-/// The least and greatest finite value among the first `colours` channels, or zeros if there is none.
-pub fn range<T: Element + Sync>(raster: &Raster<T>, colours: usize) -> (f32, f32) {
-    const EMPTY: (f32, f32) = (f32::INFINITY, f32::NEG_INFINITY);
-    let join = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
+/// The least and greatest finite value among the first `colours` channels, holes aside, or zeros if there is none.
+pub fn range<T: Element + Sync>(raster: &Raster<T>, colours: usize, is_hole: impl Fn(T) -> bool + Sync) -> (f64, f64) {
+    const EMPTY: (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
+    let join = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
     let tasks = raster.samples().par_chunks(TASK * raster.channels()).map(|chunk| {
         let samples = chunk.chunks_exact(raster.channels()).flat_map(|pixel| &pixel[..colours]);
-        let finite = samples.map(|sample| sample.to_f64() as f32).filter(|value| value.is_finite());
-        finite.fold(EMPTY, |range, value| join(range, (value, value)))
+        let values = samples.filter(|&&sample| !is_hole(sample)).map(|sample| sample.to_f64());
+        values.filter(|value| value.is_finite()).fold(EMPTY, |range, value| join(range, (value, value)))
     });
     Some(tasks.reduce(|| EMPTY, join)).filter(|&range| range != EMPTY).unwrap_or_default()
 }
@@ -75,13 +78,23 @@ pub fn levels<T: Element + Sync>(image: &Image, values: &Raster<T>) -> (f32, f32
     if image.maxval().is_some() {
         return (0.0, 1.0);
     }
+    narrow(levels_within(image, range(values, values.channels() - image.about.alpha.channels(), |_| false)))
+}
+
+/// The values that stand for black and white in an image whose values have this `range`.
+pub fn levels_within(image: &Image, range: (f64, f64)) -> (f64, f64) {
     let float = matches!(image.samples, Samples::F16(_) | Samples::F32(_) | Samples::F64(_));
-    match range(values, values.channels() - image.about.alpha.channels()) {
+    match range {
         (0.0.., ..=1.0) => (0.0, 1.0),
         (0.0.., ..=255.0) if !float => (0.0, 255.0),
         (low, high) if low == high => (low.min(0.0), high.max(0.0)),
         range => range,
     }
+}
+
+/// Black and white as the nearest finite `f32`.
+pub fn narrow((black, white): (f64, f64)) -> (f32, f32) {
+    ((black as f32).max(f32::MIN), (white as f32).min(f32::MAX))
 }
 
 /// Where `value` lies between black and white, from 0 to 1.

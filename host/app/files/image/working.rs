@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use half::f16;
 use rayon::prelude::*;
+use warplab_exercises::diffuse::Survey;
 use warplab_exercises::{Error, Raster, Result};
 
 use super::file::place;
 use super::stored::{About, Alpha, Image};
 use super::target::Target;
+use super::units::{Sample, Units};
 use super::{encode, preview, values};
 use crate::files::npy::{Element, Samples, with_raster};
 use crate::files::{Format, Output};
@@ -17,19 +18,23 @@ use crate::picture::Picture;
 /// An image ready for filtering.
 #[derive(Clone, Debug)]
 pub struct Working {
-    /// The values. If the last channel is alpha, the others are multiplied by it.
+    /// The values, less any offset and over any [scale](Self::scale), with NaN in the holes. If the last channel is
+    /// alpha, the others are multiplied by it.
     pub pixels: Raster<f32>,
     about: About,
     maxval: Option<u16>,
-    levels: (f32, f32),
+    units: Units,
+    /// The stored values that stand for black and white.
+    levels: (f64, f64),
+    has_holes: bool,
     /// The values before they were multiplied by alpha, for the colour of transparent pixels.
     straight: Option<Raster<f32>>,
-    /// The samples, if they are neither scaled nor `f32`, for their type and the digits that `f32` lacks.
+    /// The samples, if the way back needs their type, or the digits that `f32` lacks.
     exact: Option<Samples>,
 }
 
 impl Image {
-    /// The samples as floats, made grey with Rec. 709 weights if `gray`. A sample that is not finite is an error.
+    /// The samples as floats, made grey with Rec. 709 weights if `gray`. An infinite sample is an error.
     pub fn to_working(&self, gray: bool) -> Result<Working> {
         Working::new(self, gray)
     }
@@ -38,10 +43,13 @@ impl Image {
 impl Working {
     fn new(image: &Image, gray: bool) -> Result<Self> {
         let (about, maxval) = (image.about.clone(), image.maxval());
-        let mut pixels = values::of(image)?;
-        if maxval.is_none() {
-            refuse_not_finite(image, &pixels)?;
+        let (mut pixels, mut units, extent) = with_raster!(&image.samples, raster => floats(image, raster))?;
+        let is_plain = units.is_plain() && about.no_data.is_none();
+        let has_holes = (maxval.is_none() || !is_plain) && values::first_not_finite(pixels.samples()).is_some();
+        if has_holes {
+            refuse_infinite(image, &pixels)?;
         }
+        let mut levels = values::levels_within(image, extent);
         let (alphas, channels) = (about.alpha.channels(), pixels.channels());
         match channels - alphas {
             3 if gray => {
@@ -49,6 +57,12 @@ impl Working {
                     to[alphas] = from[channels - 1];
                     to[0] = values::grey(from);
                 })?;
+                let offset = values::GREY.iter().zip(&units.offsets).map(|(weight, offset)| weight * offset).sum();
+                units.offsets = vec![offset; 1 + alphas];
+                if maxval.is_none() {
+                    let (low, high) = values::range(&pixels, 1, |_| false);
+                    levels = values::levels_within(image, (offset + units.scale * low, offset + units.scale * high));
+                }
             }
             bands @ 2.. if gray => {
                 let cause = format!("--gray needs red, green and blue, but this image has {bands} bands; leave it out");
@@ -56,7 +70,6 @@ impl Working {
             }
             _ => {}
         }
-        let levels = values::levels(image, &pixels);
         let mut straight = None;
         if about.alpha == Alpha::Straight {
             let last = pixels.channels() - 1;
@@ -66,24 +79,31 @@ impl Working {
             })?;
             straight = Some(std::mem::replace(&mut pixels, multiplied));
         }
-        let exact = (maxval.is_none() && !matches!(image.samples, Samples::F32(_))).then(|| image.samples.clone());
-        Ok(Self { pixels, about, maxval, levels, straight, exact })
+        let is_implied = match image.samples {
+            Samples::F32(_) => is_plain,
+            _ => maxval.is_some() && about.format != Format::Npy,
+        };
+        let exact = (!is_implied).then(|| image.samples.clone());
+        Ok(Self { pixels, about, maxval, units, levels, has_holes, straight, exact })
     }
 
-    /// Values from 0 to 1, without alpha, that are written as 8 bits.
+    /// Values from 0 to 1, without alpha or holes, that are written as 8 bits.
     pub fn from_pixels(pixels: Raster<f32>) -> Self {
-        let about = About::new(Format::Png);
-        Self { pixels, about, maxval: Some(255), levels: (0.0, 1.0), straight: None, exact: None }
+        let (about, units, levels) = (About::new(Format::Png), Units::plain(pixels.channels()), (0.0, 1.0));
+        Self { pixels, about, maxval: Some(255), units, levels, has_holes: false, straight: None, exact: None }
     }
 
-    /// The least and the greatest value, alpha aside.
-    pub fn range(&self) -> (f32, f32) {
-        values::range(&self.pixels, self.pixels.channels() - self.about.alpha.channels())
+    /// The noise and the range of the channels besides alpha, in the units that options are given in.
+    pub fn survey(&self) -> Survey {
+        let ([width, height, channels], samples) = (self.pixels.shape(), self.pixels.samples());
+        let shape = [width, height, channels - self.about.alpha.channels()];
+        Survey::of(shape, |pixel, channel| samples[pixel * channels + channel].into()).scaled(self.scale())
     }
 
-    /// Whether the samples were scaled to [0, 1]. Otherwise they have kept their values.
-    pub fn is_scaled(&self) -> bool {
-        self.maxval.is_some()
+    /// What a difference of 1 in [`pixels`](Self::pixels) is in the units that options are given in. It is 1 unless
+    /// the values are extremely large or small.
+    pub fn scale(&self) -> f64 {
+        self.units.scale
     }
 
     /// Whether the samples had 8 bits or fewer.
@@ -96,85 +116,176 @@ impl Working {
         self.about.alpha != Alpha::None
     }
 
+    /// Whether any sample is NaN, or the file's no-data value.
+    pub fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    /// Whether `result` has a sample that is not finite, other than in a hole.
+    pub fn has_diverged(&self, result: &Raster<f32>) -> bool {
+        if !self.has_holes {
+            return values::first_not_finite(result.samples()).is_some();
+        }
+        let pairs = result.samples().par_iter().zip(self.pixels.samples());
+        pairs.any(|(after, before)| !after.is_finite() && !before.is_nan())
+    }
+
     /// Fails if `format` cannot hold a result at all. Call it before the work.
     pub fn can_write(&self, format: Format) -> Result<()> {
         Target::new(format, self.pixels.shape(), self.maxval, &self.about).map(drop)
     }
 
-    /// Writes `result`, which has the channels of [`pixels`](Self::pixels), as the input was stored, and commits.
+    /// Writes `result`, which has the shape of [`pixels`](Self::pixels), as the input was stored, and commits.
     /// Returns a sentence for each thing that `format` could not keep.
     pub fn write(&self, result: &Raster<f32>, output: Output, format: Format) -> Result<Vec<String>> {
-        let (found, expected) = (result.channels(), self.pixels.channels());
+        let (samples, target) = self.samples_for(result, format)?;
+        let big_endian = self.about.big_endian && self.about.format == Format::Npy;
+        encode::write(&samples, &About { big_endian, ..self.about.clone() }, target, output)
+    }
+
+    /// The samples that `format` gets for `result`, and what they are.
+    pub(crate) fn samples_for(&self, result: &Raster<f32>, format: Format) -> Result<(Samples, Target)> {
+        let (found, expected) = (result.shape(), self.pixels.shape());
         if found != expected {
-            return Err(Error::Parameter(format!("the result has {found} channels, but its image has {expected}")));
+            return Err(Error::Parameter(format!("the result is shaped {found:?}, but its image {expected:?}")));
         }
         let mut target = Target::new(format, result.shape(), self.maxval, &self.about)?;
         let mut result = Cow::Borrowed(result);
         if self.has_alpha() && target.alpha != Alpha::Premultiplied {
-            let original = self.straight.as_ref().filter(|original| original.shape() == result.shape());
-            values::divide_by_alpha(result.to_mut(), original);
+            values::divide_by_alpha(result.to_mut(), self.straight.as_ref());
         }
+        let keeps_type = match format {
+            Format::Tiff => self.maxval.is_none(),
+            _ => format == Format::Npy && self.about.format == Format::Npy,
+        };
         let samples = match &self.exact {
-            _ if !format.is_picture() => result.into_owned().into(),
-            Some(exact) if format == Format::Tiff => {
-                if values::first_not_finite(result.samples()).is_none() {
-                    restore(&result, exact)?
-                } else {
-                    target.notes.push("some values are not finite, so the samples are written as f32".into());
-                    result.into_owned().into()
+            Some(exact) if keeps_type && !self.has_diverged(&result) => {
+                with_raster!(exact, exact => self.restore(&result, exact)?.into())
+            }
+            Some(Samples::U32(_) | Samples::U64(_) | Samples::I32(_) | Samples::I64(_) | Samples::F64(_))
+                if !format.is_picture() =>
+            {
+                self.numbers::<f64>(&result)?.into()
+            }
+            Some(exact) if keeps_type && !matches!(exact, Samples::F32(_)) => {
+                target.notes.push("some values are not finite, so the samples are written as f32".into());
+                self.numbers::<f32>(&result)?.into()
+            }
+            _ if !format.is_picture() => self.plain(result)?.into_owned().into(),
+            None if keeps_type && !self.has_diverged(&result) => result.into_owned().into(),
+            _ if self.maxval.is_some() || target.maxval.is_none() => {
+                target.render(&*self.plain(result)?, values::narrow(self.levels))?
+            }
+            _ if self.units.is_plain() => target.render(&result, values::narrow(self.levels))?,
+            _ => {
+                let (values, levels) = self.for_the_eye(&result);
+                target.render_as(&values, levels, self.levels)?
+            }
+        };
+        Ok((samples, target))
+    }
+
+    /// `result` in the units that options are given in, with the no-data value back in its holes.
+    pub fn numbers<T: Sample>(&self, result: &Raster<f32>) -> Result<Raster<T>> {
+        let (Units { offsets, scale }, channels) = (&self.units, result.channels());
+        let no_data = self.about.no_data.map(|value| value / f64::from(self.maxval.unwrap_or(1)));
+        values::map_pixels(result, channels, |pixel, from, to| {
+            for (channel, (to, &value)) in to.iter_mut().zip(from).enumerate() {
+                *to = match no_data {
+                    Some(no_data) if self.pixels.samples()[pixel * channels + channel].is_nan() => {
+                        T::nearest(no_data, 0.0)
+                    }
+                    _ => T::nearest(offsets[channel], scale * f64::from(value)),
+                };
+            }
+        })
+    }
+
+    /// [`numbers`](Self::numbers), with no copy where they are the same.
+    fn plain<'a>(&self, result: Cow<'a, Raster<f32>>) -> Result<Cow<'a, Raster<f32>>> {
+        let is_same = self.units.is_plain() && !(self.has_holes && self.about.no_data.is_some());
+        if is_same { Ok(result) } else { self.numbers(&result).map(Cow::Owned) }
+    }
+
+    /// `result` in the type and the units of `exact`. A hole, or a value that has not changed, gets its sample back.
+    fn restore<T: Sample>(&self, result: &Raster<f32>, exact: &Raster<T>) -> Result<Raster<T>> {
+        let (Units { offsets, scale }, channels) = (&self.units, result.channels());
+        let (scale, is_no_data) = (scale * f64::from(self.maxval.unwrap_or(1)), no_data_test::<T>(&self.about));
+        let before = self.straight.as_ref().unwrap_or(&self.pixels).samples();
+        values::map_pixels(result, channels, |pixel, from, to| {
+            for (channel, (to, &value)) in to.iter_mut().zip(from).enumerate() {
+                let at = pixel * channels + channel;
+                *to = T::nearest(offsets[channel], scale * f64::from(value));
+                if exact.channels() != channels {
+                    *to = self.about.no_data.filter(|_| value.is_nan()).map_or(*to, |hole| T::nearest(hole, 0.0));
+                } else if value == before[at] || before[at].is_nan() || is_no_data(*to) {
+                    // A result that happens to be the no-data value would make a new hole.
+                    *to = exact.samples()[at];
                 }
             }
-            _ => target.render(&result, self.levels)?,
-        };
-        encode::write(&samples, &About { big_endian: false, ..self.about.clone() }, target, output)
+        })
     }
 
     /// `result` for the eye, with the input's black and white, so that the frames of an animation agree.
     pub fn picture(&self, result: &Raster<f32>) -> Picture {
-        let has_alpha = self.has_alpha() && result.channels() == self.pixels.channels();
-        preview::draw(result, 1.0, if has_alpha { Alpha::Premultiplied } else { Alpha::None }, self.levels)
+        let (values, levels) = self.for_the_eye(result);
+        preview::draw(&values, 1.0, if self.has_alpha() { Alpha::Premultiplied } else { Alpha::None }, levels)
     }
-}
 
-fn refuse_not_finite(image: &Image, pixels: &Raster<f32>) -> Result<()> {
-    let Some(index) = values::first_not_finite(pixels.samples()) else { return Ok(()) };
-    let value = with_raster!(&image.samples, raster => Element::to_f64(raster.samples()[index]));
-    let fault = match value.is_finite() {
-        true => format!("{value:e}, which is too large for f32; scale the image down"),
-        false => format!("{value}, which would spread over the image; replace it with a number"),
-    };
-    let cause = format!("the sample at {} is {fault}", place(index, pixels.shape()));
-    Err(Error::Input { place: image.about.name.clone(), cause })
-}
-
-/// `result` in the type of `exact`. A value that has not changed gets all of its digits back.
-fn restore(result: &Raster<f32>, exact: &Samples) -> Result<Samples> {
-    macro_rules! rounded {
-        ($($variant:ident $type:ty),*) => {
-            match exact {
-                $(Samples::$variant(exact) => restore_as(result, exact, |value| value.round() as $type),)*
-                Samples::F16(exact) => restore_as(result, exact, f16::from_f32),
-                Samples::F64(exact) => restore_as(result, exact, f64::from),
-                _ => Ok(result.clone().into()),
-            }
-        };
-    }
-    rounded!(U32 u32, U64 u64, I8 i8, I16 i16, I32 i32, I64 i64)
-}
-
-fn restore_as<T>(result: &Raster<f32>, exact: &Raster<T>, convert: impl Fn(f32) -> T + Sync) -> Result<Samples>
-where
-    T: Element + bytemuck::Zeroable + Send + Sync,
-    Samples: From<Raster<T>>,
-{
-    let mut restored = values::map(result, convert)?;
-    if exact.shape() == result.shape() {
-        let samples = restored.samples_mut().par_iter_mut().zip(exact.samples()).zip(result.samples());
-        samples.for_each(|((sample, &before), &value)| {
-            if before.to_f64() as f32 == value {
-                *sample = before;
+    /// Values in which all channels have the same black and white, and those two.
+    fn for_the_eye<'a>(&self, result: &'a Raster<f32>) -> (Cow<'a, Raster<f32>>, (f32, f32)) {
+        if self.units.is_plain() {
+            return (Cow::Borrowed(result), values::narrow(self.levels));
+        }
+        let (Units { offsets, scale }, (black, white), mut shares) = (&self.units, self.levels, result.clone());
+        shares.samples_mut().par_chunks_mut(offsets.len()).with_min_len(values::TASK).for_each(|pixel| {
+            for (value, offset) in pixel.iter_mut().zip(offsets) {
+                *value = ((offset - black + scale * f64::from(*value)) / (white - black)) as f32;
             }
         });
+        (Cow::Owned(shares), (0.0, 1.0))
     }
-    Ok(restored.into())
+}
+
+/// Tells whether a sample is the file's no-data value. A float's is written in decimal, so it is rounded to the type.
+fn no_data_test<T: Sample>(about: &About) -> impl Fn(T) -> bool + Sync + use<T> {
+    let no_data =
+        about.no_data.map(|value| if T::CODE.starts_with('f') { T::nearest(value, 0.0).to_f64() } else { value });
+    move |sample| Some(sample.to_f64()) == no_data
+}
+
+/// The samples of `image` as floats, their units, and the least and the greatest of those that are not scaled.
+fn floats<T: Sample>(image: &Image, raster: &Raster<T>) -> Result<(Raster<f32>, Units, (f64, f64))> {
+    let (channels, is_no_data) = (raster.channels(), no_data_test::<T>(&image.about));
+    let colours = channels - image.about.alpha.channels();
+    let (mut units, mut extent) = (Units::plain(channels), (0.0, 1.0));
+    if image.maxval().is_none() {
+        extent = values::range(raster, colours, &is_no_data);
+        // Colour is multiplied by alpha, which an offset would not survive.
+        if !image.has_alpha() {
+            units = Units::of(raster, &is_no_data, extent.1.max(-extent.0));
+        }
+    }
+    if units.is_plain() && image.about.no_data.is_none() {
+        return Ok((values::of(image)?, units, extent));
+    }
+    let white = f32::from(image.maxval().unwrap_or(1));
+    let pixels = values::map_pixels(raster, channels, |_, from, to| {
+        for (channel, (to, &sample)) in to.iter_mut().zip(from).enumerate() {
+            let value = (sample.less(units.offsets[channel]) / units.scale) as f32 / white;
+            *to = if channel < colours && is_no_data(sample) { f32::NAN } else { value };
+        }
+    })?;
+    Ok((pixels, units, extent))
+}
+
+fn refuse_infinite(image: &Image, pixels: &Raster<f32>) -> Result<()> {
+    let Some(index) = pixels.samples().par_iter().position_first(|value| value.is_infinite()) else { return Ok(()) };
+    let value = with_raster!(&image.samples, raster => Element::to_f64(raster.samples()[index]));
+    let fault = match value.is_finite() {
+        true => format!("{value:e}, which is too large for f32 beside the others"),
+        false => format!("{value}, which would spread over the image"),
+    };
+    let cause = format!("the sample at {} is {fault}; make it NaN, which is a hole", place(index, pixels.shape()));
+    Err(Error::Input { place: image.about.name.clone(), cause })
 }

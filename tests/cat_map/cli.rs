@@ -20,7 +20,7 @@ fn every_type_of_sample_is_moved_whole_and_comes_back_through_a_pipe() {
         ("in.tif", bytes.map(|&byte| f32::from(byte) - 9.5).into()),
         ("in.npy", bytes.map(|&byte| i64::MIN + i64::from(byte)).into()),
         ("in.npy", bytes.map(|&byte| byte > 99).into()),
-        ("in.npy", noise(9, 11).map(|&byte| byte as i8).into()),
+        ("in.npy", noise(9, 7).map(|&byte| byte as i8).into()),
     ];
     for (name, samples) in cases {
         let (folder, format) = (Folder::new(), Format::of(name).unwrap());
@@ -121,13 +121,11 @@ fn bench_has_every_kernel_and_a_copy() {
 }
 
 #[test]
-fn a_stack_warns_of_its_lost_pages_and_is_never_replaced_by_its_first() {
+fn a_pgm_of_two_pictures_is_never_replaced_by_its_first() {
     let stack = b"P5 1 1 255 aP5 1 1 255 b";
     let folder = Folder::with("stack.pgm", stack);
-    folder.run("warplab cat-map 1 stack.pgm -q --device cpu -o ./stack.pgm").exits(2).says("may not replace its input");
+    let run = |rest: &str| folder.run(&format!("warplab cat-map 1 stack.pgm --device cpu {rest}"));
+    run("-o ./stack.pgm").exits(1).says("--page N");
+    run("--page 1 -o ./stack.pgm").exits(2).says("may not replace its input");
     assert_eq!(folder.read("stack.pgm"), stack);
-    folder
-        .run("warplab cat-map 1 stack.pgm -q --device cpu -o first.pgm")
-        .succeeds()
-        .says("warning: the file has several");
 }

@@ -63,7 +63,6 @@ fn a_result_that_is_not_finite_leaves_the_input() {
     assert_kept("heat -n999 -d99", "a.npy", &grid("a.npy", [1.0, 2.0, 3.0, 9.0f32]), 1, "not finite");
     let spike = row(&[&[0.0, 1.0].repeat(9)[..], &[3e38, -3e38]].concat());
     assert_kept("diffuse --diffusivity linear", "a.npy", &spike, 1, "not finite");
-    assert_kept("cat-map 1", "a.npy", &grid("a.npy", [1.0, 2.0, 3.0, f32::NAN]), 1, "not finite");
     assert_kept("diffuse --tau 9 -n3", "a.png", &square(ImageFormat::Png), 2, "unstable");
 }
 
@@ -80,6 +79,7 @@ fn a_result_with_fewer_digits_channels_or_pixels_leaves_the_input() {
         (blur, "a.tif", grid("a.tif", doubles), "fewer digits"),
         (blur, "a.bmp", grid("a.png", [1, 2, 3, 4u16]), ".bmp"),
         ("gaussian --sigma 1 --gray", "a.png", square(ImageFormat::Png), "--gray"),
+        ("cat-map 1 --strip", "a.png", square(ImageFormat::Png), "--strip"),
         ("cat-map 1 --crop", "a.npy", row(&[1.0, 2.0]), "--crop"),
     ] {
         assert_kept(command, name, &content, 2, cause);
@@ -89,8 +89,8 @@ fn a_result_with_fewer_digits_channels_or_pixels_leaves_the_input() {
 #[test]
 fn a_lossy_format_or_a_part_that_would_not_be_written_leaves_the_input() {
     let mut bmp = square(ImageFormat::Bmp);
-    bmp[38] = 200;
-    let mut webp = [&square(ImageFormat::WebP)[..], b"XMP \x02\0\0\0<>"].concat();
+    bmp.extend(b"more");
+    let mut webp = [&square(ImageFormat::WebP)[..], b"JUNK\x02\0\0\0<>"].concat();
     webp[4] += 10;
     let labels = png_with(|png| {
         png.set_color(png::ColorType::Indexed);
@@ -100,13 +100,10 @@ fn a_lossy_format_or_a_part_that_would_not_be_written_leaves_the_input() {
         ("a.jpg", square(ImageFormat::Jpeg), "lossy"),
         ("a.gif", square(ImageFormat::Gif), "palette"),
         ("a.png", labels, "palette"),
-        ("a.png", png_with(|png| png.add_text_chunk("Author".into(), "me".into()).unwrap()), "tEXt chunk"),
-        ("a.png", png_with(|png| png.set_source_gamma(png::ScaledFloat::new(1.0))), "gAMA chunk"),
         ("a.png", [&square(ImageFormat::Png)[..], b"more"].concat(), "after the image"),
-        ("a.bmp", bmp, "resolution"),
-        ("a.webp", webp, "XMP chunk"),
-        ("a.tif", tiff_with(Tag::ImageDescription, "unit=um"), "TIFF tag 270"),
-        ("a.tif", tiff_with(Tag::PhotometricInterpretation, 0u16), "inverted"),
+        ("a.bmp", bmp, "after the image"),
+        ("a.webp", webp, "JUNK chunk"),
+        ("a.tif", tiff_with(Tag::Unknown(34_412), "offsets"), "LSM tags"),
         ("a.pgm", b"P5\n# day 3\n1 1 255 a".into(), "comments"),
         ("a.pfm", b"Pf\n1 1\n-2.5\n\0\0\0\0".into(), "scale"),
         ("a.pam", b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 1\nMAXVAL 255\nTUPLTYPE HEIGHTS\nENDHDR\na".into(), "tuple type"),

@@ -166,11 +166,11 @@ fn an_animation_runs_from_the_input_to_the_result() {
 }
 
 #[test]
-fn a_stack_warns_of_its_lost_pages_and_is_never_replaced_by_its_first() {
+fn a_pgm_of_two_pictures_is_never_replaced_by_its_first() {
     let stack = b"P5 1 1 255 aP5 1 1 255 b";
     let folder = Folder::with("stack.pgm", stack);
-    diffuse(&folder, "stack.pgm -q -o ./stack.pgm").exits(2).says("may not replace its input");
+    diffuse(&folder, "stack.pgm --page 1 -o ./stack.pgm").exits(2).says("may not replace its input");
     assert_eq!(folder.read("stack.pgm"), stack);
-    diffuse(&folder, "stack.pgm -q -o first.pgm").succeeds().says("warning: the file has several");
+    diffuse(&folder, "stack.pgm --page 1 -o first.pgm").succeeds();
     diffuse(&folder, "first.pgm -o first.pgm").succeeds();
 }

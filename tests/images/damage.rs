@@ -76,7 +76,7 @@ fn a_tiled_tiff_with_two_widths_is_refused() {
     let entries = tags.map(|[tag, value]| [tag, 3, 1, 0, value, 0]);
     let words = [&[0x4949, 42, 40, 0], &[0; 16][..], &[8], entries.as_flattened(), &[0, 0]].concat();
     let message = error(&words.into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    assert!(message.contains("two different sizes"), "{message}");
+    assert!(message.contains("do not cover the image"), "{message}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
-use tiff::encoder::{TiffEncoder, colortype};
+use tiff::encoder::TiffEncoder;
 use tiff::tags::Tag;
 use warplab_app::files::Format::*;
 
@@ -113,21 +113,6 @@ fn a_colour_profile_is_kept_or_its_loss_is_told() {
     let travelled = [Jpeg, Png, Tiff].into_iter().fold(image.clone(), |image, format| written(&image, format).0);
     assert!(encoded(&travelled, Tiff).windows(profile.len()).any(|window| window == profile));
     assert!(written(&image, Pgm).1.contains("ICC"));
-}
-
-#[test]
-fn a_tiff_palette_is_looked_up_and_a_second_page_is_told_of() {
-    let mut file = Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut file).unwrap();
-    let mut page = encoder.new_image::<colortype::Gray8>(2, 1).unwrap();
-    page.encoder().write_tag(Tag::PhotometricInterpretation, 3u16).unwrap();
-    let palette: Vec<u16> = (0..768).map(|index| (index % 256 + index / 256) % 256 * 257).collect();
-    page.encoder().write_tag(Tag::ColorMap, &palette[..]).unwrap();
-    page.write_data(&[5, 40]).unwrap();
-    encoder.write_image::<colortype::Gray8>(1, 1, &[0]).unwrap();
-    let image = read(file.get_ref()).unwrap();
-    assert_eq!(numbers(&image), [5.0, 6.0, 7.0, 40.0, 41.0, 42.0]);
-    assert_eq!(image.notes(), ["the file has several pages, and only the first was read"]);
 }
 
 #[test]

@@ -2,14 +2,18 @@
 
 mod damage;
 mod formats;
+mod metadata;
+mod pages;
 mod pnm;
 mod real_files;
+mod stacks;
+mod tiffs;
 mod working;
 
 use std::fs;
 
 use warplab::{Raster, Result};
-use warplab_app::files::image::{Image, Working};
+use warplab_app::files::image::{Contents, Image, Reading, Working};
 use warplab_app::files::{Format, Output, Source};
 
 fn read(bytes: &[u8]) -> Result<Image> {
@@ -32,14 +36,25 @@ fn encoded(image: &Image, format: Format) -> Vec<u8> {
     captured(|output| image.write(output, format)).0
 }
 
+/// Reads what was written. A small array with five channels needs its axes named.
+fn read_back(bytes: &[u8]) -> Image {
+    read(bytes).unwrap_or_else(|error| {
+        let reading = Reading { axes: "yxc".parse().ok(), ..Reading::default() };
+        match Contents::open(Source::from_bytes("in", bytes).unwrap(), &reading) {
+            Ok(Contents::Image(image)) => *image,
+            _ => panic!("{error}"),
+        }
+    })
+}
+
 fn written(image: &Image, format: Format) -> (Image, String) {
     let (bytes, notes) = captured(|output| image.write(output, format));
-    (read(&bytes).unwrap(), notes)
+    (read_back(&bytes), notes)
 }
 
 fn filtered(working: &Working, result: &Raster<f32>, format: Format) -> (Image, String) {
     let (bytes, notes) = captured(|output| working.write(result, output, format));
-    (read(&bytes).unwrap(), notes)
+    (read_back(&bytes), notes)
 }
 
 /// What a filter of no steps writes.

@@ -13,7 +13,8 @@ fn data_every_image_opens_and_comes_back_with_the_same_samples() {
         let own = if image.is_lossy() { Format::Png } else { image.format() };
         for (back, notes) in [written(&image, own), unfiltered(&image, own)] {
             assert!(back.samples == image.samples && back.maxval() == image.maxval(), "{}", path.display());
-            assert_eq!(notes, "", "{}", path.display());
+            let lost = if path.ends_with("pil_sample_cmyk.jpg") { "some metadata cannot go along: IPTC" } else { "" };
+            assert_eq!(notes, lost, "{}", path.display());
         }
         count += 1;
     }

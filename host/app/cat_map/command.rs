@@ -8,7 +8,7 @@ use warplab_exercises::cat_map::{self, Matrix, Method, Simulation};
 use warplab_exercises::{Engine, Progress, Raster, Result};
 
 use super::destination::Destination;
-use super::{Parameters, compare, periods, pixels};
+use super::{Parameters, compare, periods, pixels, stack};
 use crate::cli::console;
 use crate::cli::exercise::Exercise;
 use crate::cli::failure::{Failure, Outcome, despite_closed_pipe, usage};
@@ -16,12 +16,12 @@ use crate::cli::files::steps_between_frames;
 use crate::cli::guard::{Guard, InPlace};
 use crate::cli::options::{Options, Target};
 use crate::cli::session::Session;
-use crate::files::image::Image;
+use crate::files::image::{Contents, Image};
 
 /// What a run computes.
 pub(super) struct Job {
-    pixels: Raster<u8>,
-    matrix: Matrix,
+    pub pixels: Raster<u8>,
+    pub matrix: Matrix,
     pub steps: i64,
 }
 
@@ -44,7 +44,7 @@ pub fn run(parameters: Parameters, options: Options<Method>) -> Outcome {
 
 fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
     let (steps, size) = (parameters.steps(), parameters.example_side());
-    let Parameters { file, matrix, crop, compare, .. } = parameters;
+    let Parameters { file, matrix, crop, read, compare, .. } = parameters;
     let mut kernels = vec![options.kernel.unwrap_or_default()];
     if compare {
         if options.device.target == Target::Cpu {
@@ -63,7 +63,19 @@ fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
     let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("-")));
     let in_place = Guard::new(input, options.report.as_deref())?.admit_named(options.output.as_deref())?;
     let mut destination = Destination::open(&mut options)?;
-    let (mut session, (image, pixels)) = Session::start(options, || load(input, in_place.as_ref(), size, crop))?;
+    let (mut session, contents) = Session::start(options, || match input {
+        Some(path) => Ok(read.open(path, in_place.as_ref())?),
+        None => Ok(Contents::Image(Image::new(cat_map::example(size)?).into())),
+    })?;
+    let image = match contents {
+        Contents::Image(image) => *image,
+        Contents::Stack(pages) if compare => return Err(pages.refusal("--compare takes one").into()),
+        Contents::Stack(pages) => {
+            return stack::shuffle(&pages, (matrix, steps, crop), destination, in_place.as_ref(), session);
+        }
+    };
+    admit(&image, in_place.as_ref(), crop)?;
+    let pixels = image.samples.centre_square()?;
     image.notes().iter().for_each(console::warn);
     let restore =
         |pixels: &Raster<u8>| pixels::samples(pixels, &image.samples).map(|samples| image.with_samples(samples));
@@ -89,7 +101,7 @@ fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
         session.check(area, |progress| cat_map::check(&result, &job.pixels, matrix, steps, progress))
     };
     if let Some(in_place) = in_place {
-        in_place.admit_result(&mut session, pixels::are_finite(&shuffled.samples), check)?;
+        in_place.admit_result(&mut session, true, check)?;
     }
     despite_closed_pipe(destination.finish(&shuffled))?;
     if session.options.show {
@@ -103,12 +115,8 @@ fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
     session.finish(Parameters::NAME, |engine, kernel| Ok(job.timed(engine, kernel, Progress::NONE)?.1))
 }
 
-/// The file at `input` or else the example, and the pixels of its square.
-fn load(input: Option<&Path>, in_place: Option<&InPlace>, size: u32, crop: bool) -> Outcome<(Image, Raster<u8>)> {
-    let image = match input {
-        Some(path) => Image::read(path)?,
-        None => Image::new(cat_map::example(size)?),
-    };
+/// Refuses an image that is not square, or whose file would lose something in place.
+pub(super) fn admit(image: &Image, in_place: Option<&InPlace>, crop: bool) -> Outcome {
     let (width, height) = (image.width(), image.height());
     if width != height && !crop {
         let side = width.min(height);
@@ -120,6 +128,5 @@ fn load(input: Option<&Path>, in_place: Option<&InPlace>, size: u32, crop: bool)
         in_place.refuse_loss(image.loss_in_rewriting(in_place.path())?)?;
         in_place.refuse_loss((width != height).then_some("--crop cuts off its sides"))?;
     }
-    let pixels = image.samples.centre_square()?;
-    Ok((image, pixels))
+    Ok(())
 }

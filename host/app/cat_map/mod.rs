@@ -8,6 +8,7 @@ mod panel;
 mod parameters;
 mod periods;
 mod pixels;
+mod stack;
 
 pub use panel::PANEL;
 pub use parameters::Parameters;

@@ -12,10 +12,12 @@ use crate::cli::exercise::Exercise;
 use crate::cli::failure::Outcome;
 use crate::cli::gallery::Gallery;
 use crate::cli::options::Options;
+use crate::cli::stack::ReadOptions;
 
 /// What has no meaning without an image.
-const OF_AN_IMAGE: [&str; 9] =
-    ["steps", "example", "crop", "compare", "kernel", "frames", "repeats", "report", "profile"];
+const OF_AN_IMAGE: [&str; 12] = [
+    "steps", "example", "crop", "compare", "kernel", "frames", "repeats", "report", "profile", "page", "axes", "strip",
+];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -33,6 +35,8 @@ pub struct Parameters {
     /// Take the centre square of an image that is not square
     #[arg(long)]
     pub crop: bool,
+    #[command(flatten)]
+    pub read: ReadOptions,
     /// Time all three kernels, and show why they differ
     #[arg(long)]
     pub compare: bool,
@@ -57,7 +61,17 @@ fn steps(text: &str) -> Result<i64, &'static str> {
 impl Default for Parameters {
     fn default() -> Self {
         let (matrix, period, plot_periods) = (Matrix::CAT, None, None);
-        Self { steps: None, file: None, matrix, crop: false, compare: false, size: None, period, plot_periods }
+        Self {
+            steps: None,
+            file: None,
+            matrix,
+            crop: false,
+            read: ReadOptions::default(),
+            compare: false,
+            size: None,
+            period,
+            plot_periods,
+        }
     }
 }
 

@@ -4,11 +4,7 @@ use bytemuck::checked::{self, CheckedBitPattern};
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Raster, Result};
 
-use crate::files::npy::{Element, Samples, with_raster};
-
-pub fn are_finite(samples: &Samples) -> bool {
-    with_raster!(samples, raster => raster.samples().iter().all(|&sample| Element::to_f64(sample).is_finite()))
-}
+use crate::files::npy::{Samples, with_raster};
 
 /// `pixels` as samples of the type that `like` has, and that they came from.
 pub fn samples(pixels: &Raster<u8>, like: &Samples) -> Result<Samples> {

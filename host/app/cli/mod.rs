@@ -22,6 +22,7 @@ mod ptx;
 pub(crate) mod report;
 pub(crate) mod resources;
 pub(crate) mod session;
+pub(crate) mod stack;
 pub(crate) mod values;
 mod view;
 

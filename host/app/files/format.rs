@@ -18,7 +18,7 @@ pub enum Format {
     Png,
     /// JPEG, which is lossy.
     Jpeg,
-    /// Uncompressed TIFF.
+    /// TIFF.
     Tiff,
     /// Windows bitmap.
     Bmp,
@@ -92,11 +92,11 @@ impl Format {
             Self::Png | Self::Bmp => i32::MAX as u32,
             _ => u32::MAX,
         };
-        // These two hold 32-bit offsets. A little room is left for their headers and tables.
+        // A BMP holds 32-bit offsets. A little room is left for its header.
         let bytes = (3 * u128::from(width)).next_multiple_of(4) * u128::from(height);
         let limit = if width.max(height) > max_side {
             format!("{max_side} pixels on a side")
-        } else if matches!(self, Self::Bmp | Self::Tiff) && bytes > u128::from(u32::MAX - (1 << 20)) {
+        } else if self == Self::Bmp && bytes > u128::from(u32::MAX - (1 << 20)) {
             "4 GiB".into()
         } else {
             return Ok(());

@@ -40,7 +40,7 @@ impl Output {
                 animation.push(picture)?;
                 return animation.finish();
             }
-            Format::Pfm => {
+            Format::Pfm | Format::Tiff => {
                 let raster = Raster::new(picture.width() as usize, picture.height() as usize, 3, picture.to_vec())?;
                 return Image::new(raster).write(self, format).map(drop);
             }
@@ -50,7 +50,6 @@ impl Output {
                 FilterType::Adaptive,
             )),
             Format::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(out, JPEG_QUALITY)),
-            Format::Tiff => picture.write_to(out, ImageFormat::Tiff),
             Format::Bmp => picture.write_to(out, ImageFormat::Bmp),
             Format::Webp => picture.write_to(out, ImageFormat::WebP),
             Format::Pbm => write_pbm(out, picture),

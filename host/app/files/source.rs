@@ -14,6 +14,8 @@ const HEAD: u64 = 512;
 pub struct Source {
     name: PathBuf,
     length: Option<u64>,
+    /// A second handle on a regular file.
+    file: Option<File>,
     bytes: io::Chain<Cursor<Vec<u8>>, Box<dyn Read>>,
 }
 
@@ -29,7 +31,9 @@ impl Source {
         }
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
-        Self::new(path, file, Some(metadata.len()).filter(|&length| metadata.is_file() && length > 0))
+        let length = Some(metadata.len()).filter(|&length| metadata.is_file() && length > 0);
+        let second = length.map(|_| file.try_clone()).transpose().map_err(failed)?;
+        Ok(Self { file: second, ..Self::new(path, file, length)? })
     }
 
     /// An input held in memory. Errors call it `name`.
@@ -45,7 +49,7 @@ impl Source {
         let outcome = reader.by_ref().take(HEAD).read_to_end(&mut head);
         // A terminal that has signalled its end would wait for more if it were asked again.
         let rest: Box<dyn Read> = if head.len() < HEAD as usize { Box::new(io::empty()) } else { Box::new(reader) };
-        let source = Self { name: name.into(), length, bytes: Cursor::new(head).chain(rest) };
+        let source = Self { name: name.into(), length, file: None, bytes: Cursor::new(head).chain(rest) };
         match outcome {
             Ok(0) => Err(source.error("the input is empty")),
             Ok(_) => Ok(source),
@@ -66,6 +70,11 @@ impl Source {
     /// The whole input's length in bytes. That of a pipe is unknown.
     pub fn length(&self) -> Option<u64> {
         self.length
+    }
+
+    /// The regular file behind this input, for reading it out of order from now on.
+    pub(super) fn take_file(&mut self) -> Option<File> {
+        self.file.take()
     }
 
     /// An error about this input's content.

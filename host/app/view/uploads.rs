@@ -154,7 +154,7 @@ pub fn image(mut file: Dropped) -> Result<Received> {
         let weight = image.width() * image.height() * image.channels() + image.picture_profile().map_or(0, <[u8]>::len);
         file.keep(image, weight, notes)
     };
-    let image = Image::read_from(file.source()?)?;
+    let image = Image::read_from(file.source()?)?.shown_in(None)?;
     let (mut notes, longer) = (image.notes().to_vec(), image.width().max(image.height()));
     let is_plain = matches!(image.samples, Samples::U8(_)) && image.maxval() == Some(255) && !image.has_alpha();
     if is_plain && matches!(image.channels(), 1 | 3) && longer <= MAX_SIDE as usize {

@@ -8,24 +8,35 @@ use warplab_exercises::Error;
 
 use super::jobs::Job;
 use super::pipeline::Pipeline;
-use super::{Filter, Run, compute, present, tell_losses, write};
+use super::{Files, Filter, Input, Run, compute, present, stack, tell_losses, write};
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::files::Sink;
 use crate::cli::options::Options;
 use crate::cli::session::Session;
 
-pub fn run<F: Filter>(mut filter: F, jobs: &[Job], gray: bool, options: Options) -> Outcome {
+pub fn run<F: Filter>(mut filter: F, jobs: &[Job], files: &Files, options: Options) -> Outcome {
     let mut tally = Tally { console: options.console, files: jobs.len(), failed: 0 };
     // Timed runs go over the whole batch without its files, so they need every image at hand.
     let (is_timed, mut kept) = (options.repeats.is_some() || options.report.is_some(), Vec::new());
+    let mut stacks = Vec::new();
 
     let session = thread::scope(|scope| {
-        let mut pipeline = Pipeline::new(scope, jobs, gray);
+        let mut pipeline = Pipeline::new(scope, jobs, files);
         let (mut session, mut first) = Session::start(options, || Ok(pipeline.next_decoded()))?;
-        while let Some((job, loaded)) = first.take().or_else(|| pipeline.next_decoded()) {
-            let outcome = loaded.map_err(Failure::from).and_then(|loaded| {
+        while let Some((job, input)) = first.take().or_else(|| pipeline.next_decoded()) {
+            let outcome = input.map_err(Failure::from).and_then(|input| {
                 let mut sink = Sink::open(job.output.as_deref(), session.options.frames)?;
+                let loaded = match input {
+                    Input::Image(loaded) => *loaded,
+                    Input::Stack(pages) => {
+                        let filtered = stack::run(&filter, &mut session, (job, files.gray), pages, sink, &prefix(job))?;
+                        stacks.extend(is_timed.then_some(filtered));
+                        // It is written, and only waits for its turn to be reported.
+                        pipeline.encode(job, || Ok(Vec::new()));
+                        return Ok(());
+                    }
+                };
                 let done = Arc::new(compute(&filter, &session, loaded, &mut sink, prefix(job))?);
                 let shared = Arc::clone(&done);
                 pipeline.encode(job, move || write(sink, &shared));
@@ -51,7 +62,8 @@ pub fn run<F: Filter>(mut filter: F, jobs: &[Job], gray: bool, options: Options)
     let Tally { failed, files, .. } = tally;
     let finished = (failed < files).then(|| {
         let time = |engine: &_, kernel| {
-            kept.iter().map(|&(ref image, tuning)| filter.timed(Run { engine, kernel, image, tuning })).sum()
+            let images = kept.iter().map(|&(ref image, tuning)| filter.timed(Run { engine, kernel, image, tuning }));
+            images.chain(stacks.iter().map(|stack| stack.timed(&filter, engine, kernel))).sum()
         };
         session.finish(F::NAME, time)
     });

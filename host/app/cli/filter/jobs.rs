@@ -9,6 +9,7 @@ use warplab_exercises::Error;
 use crate::cli::failure::{Failure, Outcome, usage};
 use crate::cli::guard::{Guard, InPlace};
 use crate::cli::options::Options;
+use crate::cli::stack::ReadOptions;
 use crate::files::Format;
 
 /// The inputs of a filter.
@@ -23,6 +24,8 @@ pub struct Files {
     /// The format of the files in the output folder, such as png or npy [default: each input's]
     #[arg(long, value_name = "EXTENSION", value_parser = extension, conflicts_with = "example")]
     format: Option<String>,
+    #[command(flatten)]
+    pub read: ReadOptions,
 }
 
 fn extension(text: &str) -> Result<String, Error> {

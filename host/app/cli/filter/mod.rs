@@ -3,6 +3,7 @@
 mod batch;
 mod jobs;
 mod pipeline;
+mod stack;
 
 use std::fmt::Display;
 use std::path::Path;
@@ -17,7 +18,7 @@ use super::failure::Outcome;
 use super::files::Sink;
 use super::options::Options;
 use super::session::Session;
-use crate::files::image::{Image, Working};
+use crate::files::image::{Contents, Image, Stack, Working};
 use crate::files::{Format, Output};
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Check, Engine, Progress, Raster, Result, Variant, diffuse};
@@ -120,31 +121,55 @@ struct Loaded {
 }
 
 impl Loaded {
-    fn read(job: &Job, gray: bool) -> Result<Self> {
-        let Some(path) = &job.input else {
-            let pixels = Image::new(diffuse::example()).to_working(gray)?.pixels;
-            return Ok(Self { image: Working::from_pixels(pixels), notes: Vec::new() });
-        };
-        let image = Image::read(path)?;
+    fn new(image: Image, job: &Job, gray: bool) -> Result<Self> {
         if let Some(in_place) = &job.in_place {
             in_place.refuse_loss(image.loss_in_rewriting(in_place.path())?)?;
             in_place.refuse_loss(image.loss_in_filtering(gray))?;
         }
+        let image = image.shown_in(job.output.as_ref().map(Format::of).transpose()?)?;
         Ok(Self { notes: image.notes().to_vec(), image: image.to_working(gray)? })
+    }
+}
+
+/// What a job's file turned out to hold.
+enum Input {
+    Image(Box<Loaded>),
+    /// Its pages are yet to be read.
+    Stack(Box<Stack>),
+}
+
+impl Input {
+    fn read(job: &Job, files: &Files) -> Result<Self> {
+        let Some(path) = &job.input else {
+            let pixels = Image::new(diffuse::example()).to_working(files.gray)?.pixels;
+            return Ok(Self::Image(Loaded { image: Working::from_pixels(pixels), notes: Vec::new() }.into()));
+        };
+        Ok(match files.read.open(path, job.in_place.as_ref())? {
+            Contents::Image(image) => Self::Image(Loaded::new(*image, job, files.gray)?.into()),
+            Contents::Stack(stack) => Self::Stack(stack),
+        })
     }
 }
 
 pub fn run<F: Filter>(filter: F, files: &Files, options: Options) -> Outcome {
     let needs_output = !(options.show || filter.prints());
     match files.jobs(&options, needs_output.then_some(F::NAME), filter.extra_output())? {
-        Jobs::One(job) => run_one(filter, &job, files.gray, options),
-        Jobs::Batch(jobs) => batch::run(filter, &jobs, files.gray, options),
+        Jobs::One(job) => run_one(filter, &job, files, options),
+        Jobs::Batch(jobs) => batch::run(filter, &jobs, files, options),
     }
 }
 
-fn run_one<F: Filter>(mut filter: F, job: &Job, gray: bool, options: Options) -> Outcome {
+fn run_one<F: Filter>(mut filter: F, job: &Job, files: &Files, options: Options) -> Outcome {
     let mut sink = Sink::open(job.output.as_deref(), options.frames)?;
-    let (mut session, loaded) = Session::start(options, || Ok(Loaded::read(job, gray)?))?;
+    let (mut session, input) = Session::start(options, || Ok(Input::read(job, files)?))?;
+    let loaded = match input {
+        Input::Image(loaded) => *loaded,
+        Input::Stack(pages) => {
+            let filtered = stack::run(&filter, &mut session, (job, files.gray), pages, sink, "")?;
+            tell_default_output(&session, job);
+            return session.finish(F::NAME, |engine, kernel| filtered.timed(&filter, engine, kernel));
+        }
+    };
     let tuning = filter.tune(&loaded.image)?;
     filter.announce(session.console, "", tuning);
     if let Some(in_place) = &job.in_place {
@@ -155,11 +180,15 @@ fn run_one<F: Filter>(mut filter: F, job: &Job, gray: bool, options: Options) ->
         in_place.admit_result(&mut session, !done.diverged, |session| check(&filter, session, &done))?;
     }
     tell_losses(&done.prefix, write(sink, &done)?);
+    tell_default_output(&session, job);
+    present(&mut filter, &mut session, &done)?;
+    session.finish(F::NAME, |engine, kernel| filter.timed(Run { engine, kernel, image: &done.image, tuning }))
+}
+
+fn tell_default_output(session: &Session<Variant>, job: &Job) {
     if let (None, Some(default)) = (&session.options.output, &job.output) {
         session.console.note(format_args!("wrote {}", default.display()));
     }
-    present(&mut filter, &mut session, &done)?;
-    session.finish(F::NAME, |engine, kernel| filter.timed(Run { engine, kernel, image: &done.image, tuning }))
 }
 
 /// Tunes the filter to an image, and runs it.

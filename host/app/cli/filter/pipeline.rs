@@ -8,8 +8,8 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use warplab_exercises::Result;
 use warplab_exercises::engine::memory;
 
-use super::Loaded;
-use super::jobs::Job;
+use super::Input;
+use super::jobs::{Files, Job};
 use crate::cli::resources::spawn;
 use crate::files::image::promised_samples;
 
@@ -24,8 +24,8 @@ pub type Written = Result<Vec<String>>;
 pub struct Pipeline<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
     waiting: &'env [Job],
-    gray: bool,
-    decoding: VecDeque<(&'env Job, ScopedJoinHandle<'scope, Result<Loaded>>)>,
+    files: &'env Files,
+    decoding: VecDeque<(&'env Job, ScopedJoinHandle<'scope, Result<Input>>)>,
     encoding: VecDeque<(&'env Job, ScopedJoinHandle<'scope, Written>)>,
     /// The bytes of the largest image so far, those in the queue and the next to join it included.
     largest: usize,
@@ -34,19 +34,21 @@ pub struct Pipeline<'scope, 'env> {
 }
 
 impl<'scope, 'env> Pipeline<'scope, 'env> {
-    pub fn new(scope: &'scope Scope<'scope, 'env>, jobs: &'env [Job], gray: bool) -> Self {
+    pub fn new(scope: &'scope Scope<'scope, 'env>, jobs: &'env [Job], files: &'env Files) -> Self {
         let (decoding, encoding) = Default::default();
-        Self { scope, waiting: jobs, gray, decoding, encoding, largest: 0, depth: 0 }
+        Self { scope, waiting: jobs, files, decoding, encoding, largest: 0, depth: 0 }
     }
 
     /// Waits for the next image, and starts on those after it.
-    pub fn next_decoded(&mut self) -> Option<(&'env Job, Result<Loaded>)> {
+    pub fn next_decoded(&mut self) -> Option<(&'env Job, Result<Input>)> {
         if self.decoding.is_empty() {
             self.start_decoder();
         }
         let (job, decoder) = self.decoding.pop_front()?;
         let loaded = join(decoder);
-        self.allow_for(loaded.as_ref().map_or(0, |loaded| loaded.image.pixels.samples().len()));
+        if let Ok(Input::Image(loaded)) = &loaded {
+            self.allow_for(loaded.image.pixels.samples().len());
+        }
         while self.has_room_for_next() {
             self.start_decoder();
         }
@@ -73,8 +75,8 @@ impl<'scope, 'env> Pipeline<'scope, 'env> {
 
     fn start_decoder(&mut self) {
         if let Some(job) = self.waiting.split_off_first() {
-            let gray = self.gray;
-            self.decoding.push_back((job, spawn(self.scope, move || Loaded::read(job, gray))));
+            let files = self.files;
+            self.decoding.push_back((job, spawn(self.scope, move || Input::read(job, files))));
         }
     }
 
@@ -115,8 +117,9 @@ mod tests {
                 std::fs::write(folder.path().join(name), content).unwrap();
                 Job { input: Some(folder.path().join(name)), output: None, in_place: None }
             });
+            let files = Files::default();
             thread::scope(|scope| {
-                let mut pipeline = Pipeline::new(scope, &jobs, false);
+                let mut pipeline = Pipeline::new(scope, &jobs, &files);
                 assert!(pipeline.next_decoded().unwrap().1.is_ok());
                 assert_eq!(pipeline.decoding.len(), ahead, "{second}");
                 assert!(pipeline.next_decoded().is_some() && pipeline.next_decoded().is_none());

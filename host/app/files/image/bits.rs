@@ -1,4 +1,4 @@
-//! Samples as a file's bytes. Of those narrower than a byte, the first has the highest bits, and a row starts a new byte.
+//! Samples as a file's bytes. Of those that are packed, the first has the highest bits, and a row starts a new byte.
 
 use std::borrow::Cow;
 
@@ -17,18 +17,43 @@ pub fn depth(maxval: u16) -> Option<usize> {
     matches!(maxval, 1 | 3 | 15).then(|| maxval.count_ones() as usize)
 }
 
-/// Packs rows of `row` samples.
+/// Reverses the bytes of each sample of `size`.
+pub fn swap(bytes: &mut [u8], size: usize) {
+    match size {
+        2 => bytes.as_chunks_mut().0.iter_mut().for_each(|it| *it = u16::from_le_bytes(*it).to_be_bytes()),
+        4 => bytes.as_chunks_mut().0.iter_mut().for_each(|it| *it = u32::from_le_bytes(*it).to_be_bytes()),
+        _ => bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse),
+    }
+}
+
+/// Packs rows of `row` samples, which are `u8` for up to 8 `bits` and `u16` beyond.
 pub fn pack(samples: &[u8], row: usize, bits: usize) -> Vec<u8> {
-    let byte =
-        |group: &[u8]| group.iter().zip(1..).fold(0, |byte, (&sample, place)| byte | sample << (8 - bits * place));
-    samples.chunks(row).flat_map(|row| row.chunks(8 / bits).map(byte)).collect()
+    let (size, mut bytes) = (bits.div_ceil(8), Vec::new());
+    for row in samples.chunks(row * size) {
+        let (mut held, mut count) = (0_u32, 0);
+        for sample in row.chunks(size) {
+            let sample = if let &[a, b] = sample { u16::from_ne_bytes([a, b]) } else { sample[0].into() };
+            (held, count) = (held << bits | u32::from(sample), count + bits);
+            while count >= 8 {
+                count -= 8;
+                bytes.push((held >> count) as u8);
+            }
+        }
+        bytes.extend((count > 0).then(|| (held << (8 - count)) as u8));
+    }
+    bytes
 }
 
 /// Fills `samples`, in rows of `row`.
-pub fn unpack(bytes: &[u8], samples: &mut [u8], row: usize, bits: usize) {
+pub fn unpack<T>(bytes: &[u8], samples: &mut [T], row: usize, bits: usize, narrow: impl Fn(u16) -> T) {
     for (samples, bytes) in samples.chunks_mut(row).zip(bytes.chunks((row * bits).div_ceil(8))) {
-        for (x, sample) in samples.iter_mut().enumerate() {
-            *sample = bytes[x * bits / 8] << (x * bits % 8) >> (8 - bits);
+        let (mut bytes, mut held, mut count) = (bytes.iter(), 0_u32, 0);
+        for sample in samples {
+            while count < bits {
+                (held, count) = (held << 8 | bytes.next().map_or(0, |&byte| u32::from(byte)), count + 8);
+            }
+            count -= bits;
+            *sample = narrow((held >> count & ((1 << bits) - 1)) as u16);
         }
     }
 }

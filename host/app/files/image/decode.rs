@@ -1,60 +1,42 @@
 //! Telling formats apart, and reading those that a library decodes whole.
 
 use std::io::Cursor;
-use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
 
 use image::codecs::bmp::BmpDecoder;
 use image::codecs::gif::GifDecoder;
 use image::codecs::jpeg::JpegDecoder;
+use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
-use image::metadata::Orientation;
-use image::{ImageDecoder, ImageResult};
-use warplab_exercises::Result;
+use image::{AnimationDecoder, ImageDecoder, ImageResult};
+use warplab_exercises::{Raster, Result};
 
-use super::file::{FROM_CMYK, File, blank, only_the_first};
+use super::file::{FROM_CMYK, File, blank, guarded};
+use super::metadata::jpeg::Segments;
+use super::metadata::{self, Metadata, Resolution, Unit, exif};
 use super::stored::{About, Alpha, Image};
-use super::{orient, pnm, tiff, values};
-use crate::files::npy::{self, Samples};
+use super::{orient, pnm, values};
+use crate::files::npy::Samples;
 use crate::files::{Format, Source};
 
-impl Image {
-    /// Reads a file, or stdin for `-`. The content decides the format, whatever the extension.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read_from(Source::open(path.as_ref())?)
-    }
-
-    /// Reads the first frame or page of `source`.
-    pub fn read_from(source: Source) -> Result<Self> {
-        read(source)
-    }
-}
-
-fn read(mut source: Source) -> Result<Image> {
-    let name = source.name().display().to_string();
-    let decode: fn(&mut File) -> Result<Image> = match source.head() {
-        head if head.starts_with(npy::MAGIC) => {
-            let npy::Array { samples, big_endian, channel_axis } = npy::read(&mut source)?;
-            return Ok(Image { samples, about: About { name, big_endian, channel_axis, ..About::new(Format::Npy) } });
-        }
-        [0x89, b'P', b'N', b'G', ..] => |file| read_png(file),
-        [0xff, 0xd8, 0xff, ..] => |file| read_jpeg(file),
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read,
-        [b'B', b'M', ..] => |file| read_bmp(file),
-        [b'G', b'I', b'F', b'8', ..] => |file| read_gif(file),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => |file| read_webp(file),
-        head if pnm::start(head).is_some() => |file| pnm::read(file),
+/// Reads the frame with this `index`, or the first if there is none.
+pub fn read(source: Source, index: usize) -> Result<Image> {
+    let decode: fn(&File, usize) -> Result<Image> = match source.head() {
+        [0x89, b'P', b'N', b'G', ..] => read_png,
+        [0xff, 0xd8, 0xff, ..] => read_jpeg,
+        [b'B', b'M', ..] => |file, _| read_bmp(file),
+        [b'G', b'I', b'F', b'8', ..] => read_gif,
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => read_webp,
+        head if pnm::start(head).is_some() => pnm::read,
         _ => return Err(source.error("this is not a PNG, JPEG, TIFF, BMP, WebP, GIF, PNM or .npy image; convert it")),
     };
-    let mut file = File::load(source)?;
-    // The decoders are other people's, and one file that trips them must not end a batch.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| decode(&mut file)));
-    let mut image = outcome.unwrap_or_else(|_| Err(file.damaged("its decoder gave up")))?;
-    image.about.name = name;
-    Ok(image)
+    let file = File::load(source)?;
+    let mut image = guarded(&file.name, || decode(&file, index))?;
+    image.about.storage.compressed = matches!(image.format(), Format::Png | Format::Jpeg | Format::Gif | Format::Webp);
+    let orientation = image.about.metadata.exif.as_deref().and_then(exif::orientation);
+    orient::upright(image, orientation.unwrap_or(1))
 }
 
-fn read_png(file: &File) -> Result<Image> {
+fn read_png(file: &File, index: usize) -> Result<Image> {
     /// The most that deflate can compress.
     const RATIO: f64 = 1032.0;
     let bytes = (64 << 20) + file.bytes.len().saturating_mul(RATIO as usize);
@@ -65,6 +47,8 @@ fn read_png(file: &File) -> Result<Image> {
     let (width, height) = (header.width as usize, header.height as usize);
     file.check_promise(width, height, 8.0 * RATIO / header.bits_per_pixel() as f64)?;
     let mut reader = decoder.read_info().map_err(|error| file.damaged(error))?;
+    // An animation may start with a picture for viewers that cannot play it.
+    let starts_with_preview = reader.info().frame_control.is_none();
     let (colours, depth) = reader.output_color_type();
     let shape = [width, height, colours.samples()];
     let mut about = About { alpha: Alpha::straight_if(shape[2] % 2 == 0), ..About::new(Format::Png) };
@@ -83,54 +67,77 @@ fn read_png(file: &File) -> Result<Image> {
         }
         raster.into()
     };
-    // EXIF may follow the pixels. Those are whole by now, so a fault after them costs nothing else.
-    let _ = reader.finish();
     let info = reader.info();
     about.profile = info.icc_profile.as_deref().map(Vec::from);
-    if info.animation_control.is_some_and(|animation| animation.num_frames > 1) {
-        about.notes.push(only_the_first("frame"));
-    }
-    let orientation = info.exif_metadata.as_deref().and_then(Orientation::from_exif_chunk);
-    Ok(Image { samples: orient::upright(samples, orientation.map_or(1, Orientation::to_exif))?, about })
-}
-
-fn read_jpeg(file: &File) -> Result<Image> {
-    // The decoder would fill in what is missing with grey.
-    let components = jpeg_components(&file.bytes).ok_or_else(|| file.damaged("the JPEG data has no end marker"))?;
-    // A block of 8×8 pixels takes at least a bit.
-    let mut image = read_with(file, JpegDecoder::new(Cursor::new(&file.bytes)), Format::Jpeg, 512.0)?;
-    if components == 4 {
-        image.about.notes.push(FROM_CMYK.into());
-        image.about.profile = None;
+    about.metadata = metadata::png::read(&file.bytes);
+    about.storage.indexed = info.color_type == png::ColorType::Indexed;
+    about.storage.png_type = [info.bit_depth as u8, info.color_type as u8];
+    about.pages = info.animation_control.map_or(1, |animation| animation.num_frames.max(1) as usize);
+    let image = Image { samples, about };
+    if info.animation_control.is_some() && (index > 0 || starts_with_preview) {
+        return frame(file, image, PngDecoder::new(Cursor::new(&file.bytes)).and_then(PngDecoder::apng), index);
     }
     Ok(image)
 }
 
-/// Walks a JPEG's markers to its end, if it has one, and gives the number of its components.
-fn jpeg_components(mut bytes: &[u8]) -> Option<u8> {
-    let mut components = 0;
-    loop {
-        bytes = &bytes[memchr::memchr(0xff, bytes)? + 1..];
-        match *bytes.first()? {
-            0xd9 => return Some(components),
-            0 | 1 | 0xd0..=0xd8 | 0xff => {}
-            marker => {
-                if matches!(marker, 0xc0..=0xc2) {
-                    components = *bytes.get(8)?;
-                }
-                bytes = bytes.get(1 + usize::from(u16::from_be_bytes([*bytes.get(1)?, *bytes.get(2)?]))..)?;
-            }
-        }
+/// A frame of the animation whose `first` picture is given, drawn over the frames before it.
+fn frame<'a>(
+    file: &File,
+    first: Image,
+    decoder: ImageResult<impl AnimationDecoder<'a>>,
+    index: usize,
+) -> Result<Image> {
+    if index >= first.about.pages {
+        return Ok(first);
     }
+    let frame = decoder.and_then(|decoder| decoder.into_frames().nth(index).transpose());
+    let frame = frame.map_err(|error| failure(file, error))?.ok_or_else(|| file.damaged("frames are missing"))?;
+    let rgba = Raster::new(first.width(), first.height(), 4, frame.into_buffer().into_raw())?;
+    let colours = first.channels() - first.about.alpha.channels();
+    let alpha = Alpha::straight_if(first.has_alpha() || rgba.samples().chunks_exact(4).any(|pixel| pixel[3] < 255));
+    let samples = values::map_pixels(&rgba, colours + alpha.channels(), |_, from, to: &mut [u8]| {
+        to.fill(from[3]);
+        to[..colours].copy_from_slice(&from[..colours]);
+    })?;
+    Ok(Image { samples: samples.into(), about: About { alpha, maxval: None, ..first.about } })
+}
+
+fn read_jpeg(file: &File, index: usize) -> Result<Image> {
+    // The decoder would fill in what is missing with grey.
+    let first = Segments::of(&file.bytes).ok_or_else(|| file.damaged("the JPEG data has no end marker"))?;
+    let (others, rest) = first.others();
+    let chosen = index.checked_sub(1).and_then(|index| others.get(index)).unwrap_or(&first);
+    let (marker, [bits, .., components]) = chosen.frame().ok_or_else(|| file.damaged("it has no frame header"))?;
+    let coding = match marker {
+        0xc9.. => Some("arithmetic coding"),
+        0xc3.. => Some("lossless or hierarchical coding"),
+        _ => (bits != 8).then_some("other than 8 bits a sample"),
+    };
+    if let Some(coding) = coding {
+        return Err(file.error(format!("a JPEG with {coding} cannot be read; convert the file to PNG")));
+    }
+    // A block of 8×8 pixels takes at least a bit.
+    let mut image = read_with(file, JpegDecoder::new(Cursor::new(chosen.bytes())), Format::Jpeg, 512.0)?;
+    if components == 4 {
+        image.about.notes.push(FROM_CMYK.into());
+        image.about.profile = None;
+    }
+    (image.about.pages, image.about.metadata) = (1 + others.len(), chosen.metadata());
+    image.about.metadata.left_out.extend(rest.map(String::from));
+    Ok(image)
 }
 
 fn read_bmp(file: &File) -> Result<Image> {
     // Run-length coding can skip the rest of a row in two bytes.
     let per_byte = if matches!(file.bytes.get(30), Some(1 | 2)) { 32_768.0 } else { 8.0 };
-    read_with(file, BmpDecoder::new(Cursor::new(&file.bytes)), Format::Bmp, per_byte)
+    let mut image = read_with(file, BmpDecoder::new(Cursor::new(&file.bytes)), Format::Bmp, per_byte)?;
+    let field = |at: usize| file.bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&it| u32::from_le_bytes(it));
+    let resolution = Resolution::new([38, 42].map(field), 100, Unit::Centimetre);
+    image.about.metadata.resolution = resolution.filter(|_| field(14) >= 40);
+    Ok(image)
 }
 
-fn read_gif(file: &File) -> Result<Image> {
+fn read_gif(file: &File, index: usize) -> Result<Image> {
     /// A code of 12 bits stands for at most 4096 pixels, and the first frame may cover only a part of the canvas.
     const PER_BYTE: f64 = 65_536.0;
     let mut options = gif::DecodeOptions::new();
@@ -140,8 +147,12 @@ fn read_gif(file: &File) -> Result<Image> {
         file.check_promise(frame.width.into(), frame.height.into(), PER_BYTE)?;
     }
     let mut image = read_with(file, GifDecoder::new(Cursor::new(&file.bytes)), Format::Gif, PER_BYTE)?;
-    if matches!(frames.next_frame_info(), Ok(Some(_))) {
-        image.about.notes.push(only_the_first("frame"));
+    while let Ok(Some(frame)) = frames.next_frame_info() {
+        file.check_promise(frame.width.max(1).into(), frame.height.max(1).into(), PER_BYTE)?;
+        image.about.pages += 1;
+    }
+    if index > 0 {
+        image = frame(file, image, GifDecoder::new(Cursor::new(&file.bytes)), index)?;
     }
     if let Samples::U8(raster) = &image.samples
         && raster.samples().chunks_exact(4).all(|pixel| pixel[3] == 255)
@@ -151,14 +162,21 @@ fn read_gif(file: &File) -> Result<Image> {
     Ok(image)
 }
 
-fn read_webp(file: &File) -> Result<Image> {
+fn read_webp(file: &File, index: usize) -> Result<Image> {
     let (mut rest, mut frames, mut lossy) = (&file.bytes[12..], 0, false);
     let promised = |bytes: &[u8]| u32::from_le_bytes([bytes[4], bytes[5], bytes[6], bytes[7]]) as usize;
     if promised(&file.bytes) > file.bytes.len() - 8 {
         return Err(file.damaged("it is shorter than its header says"));
     }
+    let mut metadata = Metadata::default();
     while rest.len() >= 8 {
-        lossy |= rest.starts_with(b"VP8 ");
+        match (&rest[..4], rest[8..].get(..promised(rest))) {
+            (b"VP8 ", _) => lossy = true,
+            (b"VP8L" | b"VP8X" | b"ALPH" | b"ICCP" | b"ANIM" | b"ANMF", _) => {}
+            (b"EXIF", Some(data)) => metadata.exif = Some(exif::unlabelled(data)),
+            (b"XMP ", Some(data)) => metadata.xmp = Some(data.into()),
+            (name, _) => metadata.left_out.push(format!("{} chunk", name.trim_ascii().escape_ascii())),
+        }
         // An animation's frame holds chunks of its own, after its place and timing.
         let is_frame = rest.starts_with(b"ANMF");
         frames += usize::from(is_frame);
@@ -167,26 +185,26 @@ fn read_webp(file: &File) -> Result<Image> {
     // One flat colour takes a few bytes at any size, up to 16384 pixels on a side.
     let per_byte = f64::from(1 << 28) / file.bytes.len() as f64;
     let mut image = read_with(file, WebPDecoder::new(Cursor::new(&file.bytes)), Format::Webp, per_byte)?;
-    image.about.lossy = lossy;
-    image.about.notes.extend((frames > 1).then(|| only_the_first("frame")));
-    Ok(image)
+    metadata.left_out.extend((!rest.is_empty()).then(|| "data after the image".into()));
+    (image.about.lossy, image.about.pages, image.about.metadata) = (lossy, frames.max(1), metadata);
+    if index > 0 { frame(file, image, WebPDecoder::new(Cursor::new(&file.bytes)), index) } else { Ok(image) }
+}
+
+fn failure(file: &File, error: image::ImageError) -> warplab_exercises::Error {
+    match error {
+        image::ImageError::Unsupported(_) => file.error(format!("{error}; convert the file to PNG")),
+        _ => file.damaged(error),
+    }
 }
 
 /// Reads 8-bit samples from a file that has at most `per_byte` pixels in a byte.
 fn read_with(file: &File, decoder: ImageResult<impl ImageDecoder>, format: Format, per_byte: f64) -> Result<Image> {
-    let failed = |error| match error {
-        image::ImageError::Unsupported(_) => file.error(format!("{error}; convert the file to PNG")),
-        _ => file.damaged(error),
-    };
+    let failed = |error| failure(file, error);
     let mut decoder = decoder.map_err(failed)?;
     let ((width, height), colours) = (decoder.dimensions(), decoder.color_type());
     file.check_promise(width as usize, height as usize, per_byte)?;
     let (alpha, profile) = (Alpha::straight_if(colours.has_alpha()), decoder.icc_profile().ok().flatten());
-    let orientation = decoder.orientation().map_or(1, Orientation::to_exif);
     let mut raster = blank::<u8>([width as usize, height as usize, colours.channel_count().into()])?;
     decoder.read_image(raster.samples_mut()).map_err(failed)?;
-    Ok(Image {
-        samples: orient::upright(raster.into(), orientation)?,
-        about: About { alpha, profile, ..About::new(format) },
-    })
+    Ok(Image { samples: raster.into(), about: About { alpha, profile, ..About::new(format) } })
 }

@@ -1,25 +1,16 @@
-//! Writing an image, and the formats that a library encodes whole.
+//! Writing an image, or the pages of a stack.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{self, Cursor, Seek, Write};
 
-use image::codecs::bmp::BmpEncoder;
-use image::codecs::webp::WebPEncoder;
-use image::{ExtendedColorType, ImageEncoder};
-use warplab_exercises::{Raster, Result};
+use warplab_exercises::{Error, Result};
 
-use super::stored::{About, Alpha, Image};
+use super::metadata::{self, Metadata};
+use super::stored::{About, Alpha, Display, Image};
 use super::target::Target;
-use super::{bits, pnm, tiff, values};
-use crate::files::npy::{self, Samples, with_raster};
+use super::{array, codecs, pnm, tiff, values};
+use crate::files::npy::{Samples, with_raster};
 use crate::files::{Format, Output, csv};
-
-/// With colour at full resolution, this leaves errors of a level or two.
-const JPEG_QUALITY: u8 = 95;
-
-/// The quantiser looks at one pixel in this many.
-const GIF_SPEED: i32 = 10;
 
 impl Image {
     /// Fails if `format` cannot hold the image at all. Call it before the work.
@@ -29,6 +20,15 @@ impl Image {
 
     /// Writes the image and commits. Returns a sentence for each thing that `format` could not keep.
     pub fn write(&self, output: Output, format: Format) -> Result<Vec<String>> {
+        self.ready(format)?.write(output)
+    }
+
+    /// The image in the depth and the channels that `format` has for it.
+    pub fn ready(&self, format: Format) -> Result<Ready<'_>> {
+        if let Some(shown) = self.shown(Some(format))? {
+            let Ready { samples, about, target } = shown.ready(format)?;
+            return Ok(Ready::new(samples.into_owned(), about, target));
+        }
         let mut target = self.target(format)?;
         let same_type = format != Format::Pfm || matches!(self.samples, Samples::F32(_));
         let same_channels = target.colours + target.alpha.channels() == self.channels();
@@ -50,9 +50,9 @@ impl Image {
                 target.notes.push(format!("{format} holds f32 alone, so the samples were converted"));
             }
             let samples = target.render(&values, levels)?;
-            return write(&samples, &self.about, target, output);
+            return Ok(Ready::new(samples, self.about.clone(), target));
         }
-        write(&self.samples, &self.about, target, output)
+        Ok(Ready { samples: Cow::Borrowed(&self.samples), about: self.about.clone(), target })
     }
 
     pub(super) fn target(&self, format: Format) -> Result<Target> {
@@ -60,92 +60,141 @@ impl Image {
     }
 }
 
-/// Writes samples that already suit their format, and commits. Returns what was lost.
-pub fn write(samples: &Samples, about: &About, mut target: Target, mut output: Output) -> Result<Vec<String>> {
-    let format = target.format;
-    let space: &[u8] = if target.colours == 1 { b"GRAY" } else { b"RGB " };
-    let holds_profile = matches!(format, Format::Png | Format::Jpeg | Format::Tiff | Format::Webp);
-    let profile = about.profile.as_deref().filter(|profile| holds_profile && profile.get(16..20) == Some(space));
-    if about.profile.is_some() && profile.is_none() && format.is_picture() {
-        let reason = if holds_profile { "is for other channels".into() } else { format!("has no place in {format}") };
-        target.notes.push(format!("the ICC colour profile {reason}, and was left out"));
+impl About {
+    /// The ICC profile, if it suits `target`.
+    pub fn profile_for(&self, target: &Target) -> Option<&[u8]> {
+        let is_colour =
+            target.colours == 3 || (target.format == Format::Tiff && matches!(self.display, Display::Table(_)));
+        let is_rgb = is_colour || (target.colours > 3 && matches!(self.storage.bands, Some((super::codes::RGB, _))));
+        let space: &[u8] = if is_rgb { b"RGB " } else { b"GRAY" };
+        let holds_one = matches!(target.format, Format::Png | Format::Jpeg | Format::Tiff | Format::Webp);
+        self.profile.as_deref().filter(|profile| holds_one && profile.get(16..20) == Some(space))
     }
-    let out = &mut output;
-    let written = match (format, samples) {
-        (Format::Npy, _) => {
-            with_raster!(samples, raster => npy::write_as(out, raster, about.big_endian, about.channel_axis))
+
+    /// The metadata that goes along to `target`, for samples of this width, height and channels.
+    pub fn metadata_for(&self, target: &Target, shape: [usize; 3]) -> Metadata {
+        let mut kept = self.metadata.for_format(target.format, shape);
+        let colour_type = 2 * u8::from(target.colours == 3) + 4 * u8::from(target.alpha != Alpha::None);
+        if self.storage.png_type != [target.maxval.unwrap_or(0).count_ones() as u8, colour_type] {
+            metadata::png::for_other_samples(&mut kept);
         }
-        (Format::Csv, Samples::Bool(raster)) => csv::write(out, &raster.map(|&flag| u8::from(flag))),
-        (Format::Csv, _) => with_raster!(samples, raster => csv::write(out, raster)),
-        (Format::Tiff, _) => tiff::write(out, samples, &target, profile),
-        (Format::Png, _) => write_png(out, samples, &target, profile),
-        (Format::Jpeg, Samples::U8(raster)) => write_jpeg(out, raster, profile),
-        (Format::Gif, Samples::U8(raster)) => write_gif(out, raster, &mut target.notes),
-        (Format::Bmp, Samples::U8(raster)) => write_with(BmpEncoder::new(out), raster, None),
-        (Format::Webp, Samples::U8(raster)) => write_with(WebPEncoder::new_lossless(out), raster, profile),
-        _ => pnm::write(out, samples, &target),
-    };
-    written.map_err(|error| output.error(error))?;
-    output.commit()?;
-    Ok(target.notes)
+        if self.profile.is_some() && self.profile_for(target).is_none() && target.format.is_picture() {
+            kept.left_out.push("ICC colour profile".into());
+        }
+        match self.display {
+            _ if target.format == Format::Tiff => {}
+            Display::Plain => {}
+            Display::Inverted => kept.left_out.push("that zero is white".into()),
+            Display::Table(_) => kept.left_out.push("display table".into()),
+        }
+        kept
+    }
 }
 
-fn write_png(out: &mut Output, samples: &Samples, target: &Target, profile: Option<&[u8]>) -> io::Result<()> {
-    use png::{BitDepth, ColorType};
-    let [height, width, _] = samples.shape();
-    let mut info = png::Info::with_size(width as u32, height as u32);
-    info.color_type = match (target.colours, target.alpha) {
-        (1, Alpha::None) => ColorType::Grayscale,
-        (1, _) => ColorType::GrayscaleAlpha,
-        (_, Alpha::None) => ColorType::Rgb,
-        _ => ColorType::Rgba,
-    };
-    let depth = target.maxval.unwrap_or_default().count_ones() as u8;
-    info.bit_depth = BitDepth::from_u8(depth).ok_or(io::ErrorKind::InvalidInput)?;
-    info.icc_profile = profile.map(Cow::Borrowed);
-    let mut encoder = png::Encoder::with_info(out, info)?;
-    encoder.set_compression(png::Compression::Fast);
-    let mut writer = encoder.write_header()?;
-    let bytes = bits::big_endian(samples);
-    writer.write_image_data(&if depth < 8 { bits::pack(&bytes, width, depth.into()).into() } else { bytes })?;
-    Ok(writer.finish()?)
+/// Samples that suit their format.
+pub struct Ready<'a> {
+    samples: Cow<'a, Samples>,
+    about: About,
+    target: Target,
 }
 
-fn write_jpeg(out: &mut Output, raster: &Raster<u8>, profile: Option<&[u8]>) -> io::Result<()> {
-    use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
-    let mut encoder = Encoder::new(out, JPEG_QUALITY);
-    encoder.set_sampling_factor(SamplingFactor::F_1_1);
-    if let Some(profile) = profile {
-        encoder.add_icc_profile(profile).map_err(io::Error::other)?;
+impl Ready<'_> {
+    pub(super) fn new(samples: Samples, about: About, target: Target) -> Self {
+        Self { samples: Cow::Owned(samples), about, target }
     }
-    let colours = if raster.channels() == 1 { ColorType::Luma } else { ColorType::Rgb };
-    encoder.encode(raster.samples(), raster.width() as u16, raster.height() as u16, colours).map_err(io::Error::other)
+
+    /// Writes the file and commits. Returns a sentence for each thing that was lost.
+    pub fn write(self, mut output: Output) -> Result<Vec<String>> {
+        let losses = self.encode(&mut output).map_err(|error| output.error(error))?;
+        output.commit().map(|()| losses)
+    }
+
+    /// The file's bytes, and a sentence for each thing that was lost.
+    pub fn into_bytes(self) -> Result<(Vec<u8>, Vec<String>)> {
+        let (mut file, path) = (Cursor::new(Vec::new()), self.about.name.clone().into());
+        let losses = self.encode(&mut file).map_err(|source| Error::Io { action: "encode", path, source })?;
+        Ok((file.into_inner(), losses))
+    }
+
+    fn encode(self, out: &mut (impl Write + Seek)) -> io::Result<Vec<String>> {
+        let mut encoder = match self.target.format {
+            Format::Tiff => Encoder::tiff(tiff::Writer::new(1, Vec::new())),
+            Format::Npy => Encoder::array(array::Writer::new(self.about.axes.as_ref(), Vec::new())),
+            _ => Encoder::new(Writer::Picture),
+        };
+        encoder.push(out, self)?;
+        encoder.finish(out)
+    }
 }
 
-fn write_gif(out: &mut Output, raster: &Raster<u8>, notes: &mut Vec<String>) -> io::Result<()> {
-    let pixels = || raster.samples().chunks_exact(raster.channels());
-    let alpha = |pixel: &[u8]| pixel.get(3).copied().unwrap_or(255);
-    let shown = |pixel: &[u8]| if alpha(pixel) < 128 { [0; 4] } else { [pixel[0], pixel[1], pixel[2], 255] };
-    let mut rgba: Vec<[u8; 4]> = pixels().map(shown).collect();
-    let mut colours = HashSet::new();
-    if rgba.iter().any(|&colour| colours.insert(colour) && colours.len() > 256) {
-        notes.push(".gif holds 256 colours, so the image was reduced to that many".into());
-    }
-    if pixels().zip(&rgba).any(|(pixel, shown)| !shown.starts_with(pixel)) {
-        notes.push(".gif has one transparent colour and no partial alpha, so alpha was rounded".into());
-    }
-    let (width, height) = (raster.width() as u16, raster.height() as u16);
-    let frame = gif::Frame::from_rgba_speed(width, height, rgba.as_flattened_mut(), GIF_SPEED);
-    let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
-    encoder.write_frame(&frame).map_err(io::Error::other)?;
-    encoder.into_inner().map_err(io::Error::other)?.flush()
+/// Writes the pages of one file, and collects what they lose.
+pub struct Encoder {
+    writer: Writer,
+    notes: Vec<String>,
+    left_out: Vec<String>,
 }
 
-fn write_with(mut encoder: impl ImageEncoder, raster: &Raster<u8>, profile: Option<&[u8]>) -> io::Result<()> {
-    if let Some(profile) = profile {
-        encoder.set_icc_profile(profile.into()).map_err(io::Error::other)?;
+enum Writer {
+    Tiff(tiff::Writer),
+    Array(array::Writer),
+    Picture,
+}
+
+impl Encoder {
+    fn new(writer: Writer) -> Self {
+        Self { writer, notes: Vec::new(), left_out: Vec::new() }
     }
-    let colours = if raster.channels() == 4 { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb8 };
-    let (width, height) = (raster.width() as u32, raster.height() as u32);
-    encoder.write_image(raster.samples(), width, height, colours).map_err(io::Error::other)
+
+    pub(super) fn tiff(writer: tiff::Writer) -> Self {
+        Self::new(Writer::Tiff(writer))
+    }
+
+    pub(super) fn array(writer: array::Writer) -> Self {
+        Self::new(Writer::Array(writer))
+    }
+
+    /// Writes the next page.
+    pub fn push(&mut self, out: &mut (impl Write + Seek), page: Ready) -> io::Result<()> {
+        let Ready { samples, about, mut target } = page;
+        let [height, width, channels] = samples.shape();
+        let (metadata, profile) = (about.metadata_for(&target, [width, height, channels]), about.profile_for(&target));
+        match (&mut self.writer, target.format, &*samples) {
+            (Writer::Tiff(writer), ..) => writer.push(out, &samples, &target, &about, &metadata),
+            (Writer::Array(writer), ..) => writer.push(out, &samples, &about),
+            (_, Format::Csv, Samples::Bool(raster)) => csv::write(out, &raster.map(|&flag| u8::from(flag))),
+            (_, Format::Csv, samples) => with_raster!(samples, raster => csv::write(out, raster)),
+            (_, Format::Png, samples) => codecs::write_png(out, samples, &target, profile, &metadata),
+            (_, Format::Jpeg, Samples::U8(raster)) => codecs::write_jpeg(out, raster, profile, &metadata),
+            (_, Format::Gif, Samples::U8(raster)) => codecs::write_gif(out, raster, &mut target.notes),
+            (_, Format::Bmp, Samples::U8(raster)) => codecs::write_bmp(out, raster, &metadata),
+            (_, Format::Webp, Samples::U8(raster)) => codecs::write_webp(out, raster, profile, &metadata),
+            (.., samples) => pnm::write(out, samples, &target),
+        }?;
+        add_new(&mut self.notes, target.notes);
+        add_new(&mut self.left_out, metadata.left_out);
+        Ok(())
+    }
+
+    /// Ends the file. Returns a sentence for each thing that was lost, and one for all the metadata.
+    pub fn finish(mut self, out: &mut (impl Write + Seek)) -> io::Result<Vec<String>> {
+        match self.writer {
+            Writer::Tiff(writer) => writer.finish(out)?,
+            Writer::Array(writer) => writer.finish(out)?,
+            Writer::Picture => {}
+        }
+        if !self.left_out.is_empty() {
+            self.notes.push(format!("some metadata cannot go along: {}", self.left_out.join(", ")));
+        }
+        Ok(self.notes)
+    }
+}
+
+/// A message names a few losses, each once.
+fn add_new(list: &mut Vec<String>, more: Vec<String>) {
+    const MOST: usize = 12;
+    for item in more {
+        if !list.contains(&item) && list.len() <= MOST {
+            list.push(if list.len() < MOST { item } else { "and more".into() });
+        }
+    }
 }

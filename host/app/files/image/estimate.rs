@@ -6,42 +6,46 @@ use std::panic;
 use std::path::Path;
 
 use image::{ImageDecoder, ImageReader};
-use tiff::tags::Tag;
 
-use crate::files::npy;
+use super::store::Store;
+use super::tiff;
+use crate::files::{Source, npy};
 
 /// The samples that a file's header promises, or more. There is no answer for a bad header, or for a pipe, which can
 /// be read only once.
 pub fn promised_samples(path: &Path) -> Option<usize> {
     let length = fs::metadata(path).ok().filter(|file| file.is_file() && path != Path::new("-"))?.len();
+    let store = || Source::open(path).and_then(Store::open).ok();
     // The decoders are other people's, and one file that trips them must not end a batch.
-    panic::catch_unwind(|| from_header(BufReader::new(File::open(path).ok()?), length)).ok()?
+    panic::catch_unwind(|| from_header(BufReader::new(File::open(path).ok()?), length, store)).ok()?
 }
 
 /// The same for a file in memory.
 pub fn promised_samples_in(bytes: &[u8]) -> Option<usize> {
-    panic::catch_unwind(|| from_header(Cursor::new(bytes), bytes.len() as u64)).ok()?
+    panic::catch_unwind(|| {
+        from_header(Cursor::new(bytes), bytes.len() as u64, || Some(Store::in_memory("", bytes.into())))
+    })
+    .ok()?
 }
 
-fn from_header(mut file: impl BufRead + Seek, length: u64) -> Option<usize> {
+fn from_header(mut file: impl BufRead + Seek, length: u64, store: impl FnOnce() -> Option<Store>) -> Option<usize> {
     let mut head = [0; 6];
     file.read_exact(&mut head).and_then(|()| file.rewind()).ok()?;
-    let ((width, height), channels) = match head {
+    match head {
         // These are never compressed, and a sample takes at least a byte.
-        _ if head.starts_with(npy::MAGIC) => return length.try_into().ok(),
-        [b'P', b'F' | b'f', ..] => return (length / 4).try_into().ok(),
+        _ if head.starts_with(npy::MAGIC) => length.try_into().ok(),
+        [b'P', b'F' | b'f', ..] => (length / 4).try_into().ok(),
         [b'I', b'I', ..] | [b'M', b'M', ..] => {
-            let mut decoder = tiff::decoder::Decoder::new(file).ok()?;
-            let has_palette = decoder.find_tag(Tag::ColorMap).ok()?.is_some();
-            let bands: u16 = decoder.find_tag_unsigned(Tag::SamplesPerPixel).ok()?.unwrap_or(1);
-            (decoder.dimensions().ok()?, if has_palette { 3 } else { bands })
+            let pages = tiff::Pages::open(store()?).ok()?;
+            let colours = if pages.has_palette() { 3 } else { 1 };
+            pages.shape(0).into_iter().try_fold(colours, u64::checked_mul)?.try_into().ok()
         }
         _ => {
             let decoder = ImageReader::new(file).with_guessed_format().ok()?.into_decoder().ok()?;
-            (decoder.dimensions(), decoder.color_type().channel_count().into())
+            let ((width, height), channels) = (decoder.dimensions(), decoder.color_type().channel_count());
+            (width as usize).checked_mul(height as usize)?.checked_mul(channels.into())
         }
-    };
-    (width as usize).checked_mul(height as usize)?.checked_mul(channels.into())
+    }
 }
 
 #[cfg(test)]

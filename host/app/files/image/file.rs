@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Read;
+use std::panic::{self, AssertUnwindSafe};
 
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Error, Raster, Result};
@@ -36,20 +37,34 @@ impl File {
     }
 
     pub fn damaged(&self, detail: impl Display) -> Error {
-        self.error(format!("the file is cut off or damaged ({})", detail.to_string().trim()))
+        damaged(&self.name, detail)
     }
 
-    /// Refuses a header that promises more than the file could hold, with `per_byte` pixels in each of its bytes.
     pub fn check_promise(&self, width: usize, height: usize, per_byte: f64) -> Result<()> {
-        let held = self.bytes.len();
-        if width == 0 || height == 0 {
-            Err(self.error(format!("the header says {width}×{height} pixels, so the image is empty")))
-        } else if width as f64 * height as f64 > per_byte * held as f64 {
-            Err(self.damaged(format!("its header promises {width}×{height} pixels, which {held} bytes cannot hold")))
-        } else {
-            Ok(())
-        }
+        check_promise(&self.name, self.bytes.len() as u64, width, height, per_byte)
     }
+}
+
+pub fn damaged(name: &str, detail: impl Display) -> Error {
+    let cause = format!("the file is cut off or damaged ({})", detail.to_string().trim());
+    Error::Input { place: name.into(), cause }
+}
+
+/// Refuses a header that promises more than a file of `held` bytes could hold, with `per_byte` pixels in each.
+pub fn check_promise(name: &str, held: u64, width: usize, height: usize, per_byte: f64) -> Result<()> {
+    if width == 0 || height == 0 {
+        let cause = format!("the header says {width}×{height} pixels, so the image is empty");
+        Err(Error::Input { place: name.into(), cause })
+    } else if width as f64 * height as f64 > per_byte * held as f64 {
+        Err(damaged(name, format!("its header promises {width}×{height} pixels, which {held} bytes cannot hold")))
+    } else {
+        Ok(())
+    }
+}
+
+/// The decoders are other people's, and one file that trips them must not end a batch.
+pub fn guarded<T>(name: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(damaged(name, "its decoder gave up")))
 }
 
 /// Zeros for an image of this width, height and number of channels.
@@ -63,10 +78,6 @@ pub fn place(index: usize, [width, _, channels]: [usize; 3]) -> String {
     let (pixel, channel) = (index / channels, index % channels);
     let channel = if channels > 1 { format!(", channel {channel}") } else { String::new() };
     format!("x = {}, y = {}{channel}", pixel % width, pixel / width)
-}
-
-pub fn only_the_first(part: &str) -> String {
-    format!("the file has several {part}s, and only the first was read")
 }
 
 pub const FROM_CMYK: &str = "CMYK was converted to RGB, without colour management";

@@ -1,21 +1,31 @@
 //! Image files. An [`Image`] holds a file's exact samples, and a [`Working`] copy holds them as floats for filtering.
 
+mod array;
 mod bits;
+mod codecs;
+mod codes;
+mod contents;
 mod decode;
+mod display;
 mod encode;
 mod estimate;
 mod file;
+mod metadata;
 mod orient;
 mod pnm;
 mod preview;
 mod rewrite;
+mod store;
 mod stored;
+mod tags;
 mod target;
 mod tiff;
 mod units;
 mod values;
 mod working;
 
+pub use self::contents::{Contents, Reading, Stack};
+pub use self::encode::{Encoder, Ready};
 pub(crate) use self::estimate::promised_samples;
 pub use self::estimate::promised_samples_in;
 pub use self::stored::Image;

@@ -4,14 +4,16 @@ use rayon::prelude::*;
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Raster, Result};
 
+use super::stored::Image;
 use crate::files::npy::{Samples, with_raster};
 
 /// Applies an EXIF or TIFF orientation. One that is out of range changes nothing.
-pub fn upright(samples: Samples, orientation: u8) -> Result<Samples> {
-    if !(2..=8).contains(&orientation) {
-        return Ok(samples);
+pub fn upright(mut image: Image, orientation: u8) -> Result<Image> {
+    if (2..=8).contains(&orientation) {
+        image.samples = with_raster!(&image.samples, raster => turn(raster, orientation).map(Samples::from))?;
+        image.about.metadata.turned_from(orientation);
     }
-    with_raster!(&samples, raster => turn(raster, orientation).map(Samples::from))
+    Ok(image)
 }
 
 fn turn<T: bytemuck::Zeroable + Copy + Send + Sync>(from: &Raster<T>, orientation: u8) -> Result<Raster<T>> {

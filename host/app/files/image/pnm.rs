@@ -6,7 +6,7 @@ use std::str::FromStr;
 use warplab_exercises::{Error, Raster, Result};
 
 use super::bits;
-use super::file::{File, blank, only_the_first, place};
+use super::file::{File, blank, place};
 use super::stored::{About, Alpha, Image};
 use super::target::Target;
 use crate::files::Format;
@@ -33,8 +33,28 @@ fn line_end(bytes: &[u8], at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |offset| at + offset)
 }
 
-pub fn read(file: &File) -> Result<Image> {
-    let at = start(&file.bytes).ok_or_else(|| file.damaged("it has no magic number"))?;
+/// Reads the image with this `index`, or else the first. A file may hold several, one after the other.
+pub fn read(file: &File, index: usize) -> Result<Image> {
+    let (mut chosen, mut end) =
+        read_at(file, start(&file.bytes).ok_or_else(|| file.damaged("it has no magic number"))?)?;
+    let mut count = 1;
+    while let Some(gap) = start(&file.bytes[end..]) {
+        let image;
+        (image, end) = read_at(file, end + gap)?;
+        if count == index {
+            chosen = image;
+        }
+        count += 1;
+    }
+    if skip_blanks(&file.bytes, end) < file.bytes.len() {
+        chosen.about.notes.push("the file holds more data than its header promises, and the rest was left out".into());
+    }
+    chosen.about.pages = count;
+    Ok(chosen)
+}
+
+/// The image whose magic number is `at`, and where it ends.
+fn read_at(file: &File, at: usize) -> Result<(Image, usize)> {
     let kind = file.bytes[at + 1];
     let mut parser = Parser { file, at: at + 2 };
     let (format, channels) = match kind {
@@ -60,13 +80,7 @@ pub fn read(file: &File) -> Result<Image> {
         _ => parser.binary(shape, maxval, u16::from_be_bytes)?.into(),
     };
     about.maxval = (format != Format::Pfm).then_some(maxval);
-    let rest = &file.bytes[parser.at..];
-    if start(rest).is_some() {
-        about.notes.push(only_the_first("image"));
-    } else if skip_blanks(rest, 0) < rest.len() {
-        about.notes.push("the file holds more data than its header promises, and the rest was left out".into());
-    }
-    Ok(Image { samples, about })
+    Ok((Image { samples, about }, parser.at))
 }
 
 /// A part of a well-formed file that [`write`] would not make again.
@@ -209,7 +223,7 @@ impl<'a> Parser<'a> {
     fn bitmap(&mut self, shape: [usize; 3]) -> Result<Raster<u8>> {
         let data = self.data(shape, shape[0].div_ceil(8) as u128)?;
         let mut raster = blank(shape)?;
-        bits::unpack(data, raster.samples_mut(), shape[0], 1);
+        bits::unpack(data, raster.samples_mut(), shape[0], 1, |bit| bit as u8);
         raster.samples_mut().iter_mut().for_each(|sample| *sample ^= 1);
         Ok(raster)
     }

@@ -21,6 +21,9 @@ impl Image {
 
     /// The image for the eye: alpha over a checkerboard, the first three of many bands, and NaN in green.
     pub fn picture(&self) -> Picture {
+        if let Ok(Some(shown)) = self.shown(None) {
+            return shown.picture();
+        }
         let white = f32::from(self.maxval().unwrap_or(1));
         with_raster!(&self.samples, raster => draw(raster, white, self.about.alpha, values::levels(self, raster)))
     }

@@ -2,13 +2,14 @@
 
 use std::mem::discriminant;
 
+use super::metadata::Metadata;
 use crate::files::Format;
-use crate::files::npy::Samples;
+use crate::files::npy::{Axes, Samples};
 
 /// An image, with what it takes to write it back unchanged.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
-    /// The samples as the file had them, turned upright, and with any palette looked up.
+    /// The samples as the file had them, turned upright, and with any palette looked up that is no display table.
     pub samples: Samples,
     pub(super) about: About,
 }
@@ -21,6 +22,13 @@ pub struct About {
     /// White, where the file names it. Otherwise it is the largest value of the type.
     pub maxval: Option<u16>,
     pub alpha: Alpha,
+    pub display: Display,
+    pub metadata: Metadata,
+    pub storage: Storage,
+    /// The pages or frames in the file, if this one was read alone.
+    pub pages: usize,
+    /// The axes of an array, if they were named.
+    pub axes: Option<Axes>,
     pub profile: Option<Vec<u8>>,
     pub lossy: bool,
     pub big_endian: bool,
@@ -28,6 +36,32 @@ pub struct About {
     pub notes: Vec<String>,
     /// The stored value that marks a hole.
     pub no_data: Option<f64>,
+}
+
+/// How samples become brightness.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Display {
+    Plain,
+    /// Zero is white.
+    Inverted,
+    /// A colour for each intensity, as a TIFF's palette has them.
+    Table(Vec<u16>),
+}
+
+/// How a file stored its samples.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Storage {
+    pub compressed: bool,
+    /// Whether they were indices into a palette.
+    pub indexed: bool,
+    /// Whether each channel had a plane of its own.
+    pub planar: bool,
+    /// Whether it is a BigTIFF.
+    pub big: bool,
+    /// A TIFF's photometric interpretation, and the meaning of each further band.
+    pub bands: Option<(u64, Vec<u64>)>,
+    /// A PNG's bit depth and colour type.
+    pub png_type: [u8; 2],
 }
 
 /// Whether the last channel is alpha, and whether the others are already multiplied by it.
@@ -55,6 +89,11 @@ impl About {
             format,
             maxval: None,
             alpha: Alpha::None,
+            display: Display::Plain,
+            metadata: Metadata::default(),
+            storage: Storage::default(),
+            pages: 1,
+            axes: None,
             profile: None,
             lossy: format == Format::Jpeg,
             big_endian: false,

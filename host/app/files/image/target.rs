@@ -67,6 +67,7 @@ impl Target {
         let held = match (format, maxval) {
             (Pfm, _) | (Tiff, None) => None,
             (Npy | Csv, _) | (Pgm | Ppm | Pam, Some(_)) => maxval,
+            (Tiff, _) if about.format == Tiff => maxval,
             (Png | Tiff, _) if packs => maxval,
             (Pbm, _) => Some(1),
             (Jpeg | Bmp | Webp | Gif, _) | (_, Some(..=255)) => Some(255),

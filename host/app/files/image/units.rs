@@ -66,6 +66,14 @@ impl Units {
         Self { offsets, scale: (2.0 * (exponent / 2.0).trunc()).exp2() }
     }
 
+    /// The units for an image whose last channel is alpha. An offset changes the gradients where alpha changes, so one
+    /// is kept only if it is too large for an ordinary colour.
+    pub fn beside_alpha(mut self) -> Self {
+        self.offsets.pop();
+        let colours = self.offsets.into_iter().map(|offset| if offset.abs() > 256.0 { offset } else { 0.0 });
+        Self { offsets: colours.chain([0.0]).collect(), scale: 1.0 }
+    }
+
     pub fn is_plain(&self) -> bool {
         self.scale == 1.0 && self.offsets.iter().all(|&offset| offset == 0.0)
     }

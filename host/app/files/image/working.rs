@@ -6,11 +6,12 @@ use rayon::prelude::*;
 use warplab_exercises::diffuse::Survey;
 use warplab_exercises::{Error, Raster, Result};
 
+use super::encode::Ready;
 use super::file::place;
 use super::stored::{About, Alpha, Image};
 use super::target::Target;
 use super::units::{Sample, Units};
-use super::{encode, preview, values};
+use super::{preview, values};
 use crate::files::npy::{Element, Samples, with_raster};
 use crate::files::{Format, Output};
 use crate::picture::Picture;
@@ -58,7 +59,7 @@ impl Working {
                     to[0] = values::grey(from);
                 })?;
                 let offset = values::GREY.iter().zip(&units.offsets).map(|(weight, offset)| weight * offset).sum();
-                units.offsets = vec![offset; 1 + alphas];
+                units.offsets = [offset, 0.0][..1 + alphas].into();
                 if maxval.is_none() {
                     let (low, high) = values::range(&pixels, 1, |_| false);
                     levels = values::levels_within(image, (offset + units.scale * low, offset + units.scale * high));
@@ -138,13 +139,17 @@ impl Working {
     /// Writes `result`, which has the shape of [`pixels`](Self::pixels), as the input was stored, and commits.
     /// Returns a sentence for each thing that `format` could not keep.
     pub fn write(&self, result: &Raster<f32>, output: Output, format: Format) -> Result<Vec<String>> {
-        let (samples, target) = self.samples_for(result, format)?;
-        let big_endian = self.about.big_endian && self.about.format == Format::Npy;
-        encode::write(&samples, &About { big_endian, ..self.about.clone() }, target, output)
+        self.ready(result, format)?.write(output)
     }
 
-    /// The samples that `format` gets for `result`, and what they are.
-    pub(crate) fn samples_for(&self, result: &Raster<f32>, format: Format) -> Result<(Samples, Target)> {
+    /// `result` in the type and the channels that `format` has for it.
+    pub fn ready(&self, result: &Raster<f32>, format: Format) -> Result<Ready<'static>> {
+        let (samples, target) = self.samples_for(result, format)?;
+        let big_endian = self.about.big_endian && self.about.format == Format::Npy;
+        Ok(Ready::new(samples, About { big_endian, ..self.about.clone() }, target))
+    }
+
+    fn samples_for(&self, result: &Raster<f32>, format: Format) -> Result<(Samples, Target)> {
         let (found, expected) = (result.shape(), self.pixels.shape());
         if found != expected {
             return Err(Error::Parameter(format!("the result is shaped {found:?}, but its image {expected:?}")));
@@ -178,7 +183,7 @@ impl Working {
             }
             _ if self.units.is_plain() => target.render(&result, values::narrow(self.levels))?,
             _ => {
-                let (values, levels) = self.for_the_eye(&result);
+                let (values, levels) = self.for_the_eye(&result, false);
                 target.render_as(&values, levels, self.levels)?
             }
         };
@@ -228,19 +233,21 @@ impl Working {
 
     /// `result` for the eye, with the input's black and white, so that the frames of an animation agree.
     pub fn picture(&self, result: &Raster<f32>) -> Picture {
-        let (values, levels) = self.for_the_eye(result);
+        let (values, levels) = self.for_the_eye(result, self.has_alpha());
         preview::draw(&values, 1.0, if self.has_alpha() { Alpha::Premultiplied } else { Alpha::None }, levels)
     }
 
     /// Values in which all channels have the same black and white, and those two.
-    fn for_the_eye<'a>(&self, result: &'a Raster<f32>) -> (Cow<'a, Raster<f32>>, (f32, f32)) {
+    fn for_the_eye<'a>(&self, result: &'a Raster<f32>, is_premultiplied: bool) -> (Cow<'a, Raster<f32>>, (f32, f32)) {
         if self.units.is_plain() {
             return (Cow::Borrowed(result), values::narrow(self.levels));
         }
         let (Units { offsets, scale }, (black, white), mut shares) = (&self.units, self.levels, result.clone());
+        let colours = offsets.len() - self.about.alpha.channels();
         shares.samples_mut().par_chunks_mut(offsets.len()).with_min_len(values::TASK).for_each(|pixel| {
-            for (value, offset) in pixel.iter_mut().zip(offsets) {
-                *value = ((offset - black + scale * f64::from(*value)) / (white - black)) as f32;
+            let cover = if is_premultiplied { f64::from(pixel[colours]) } else { 1.0 };
+            for (value, offset) in pixel[..colours].iter_mut().zip(offsets) {
+                *value = ((cover * (offset - black) + scale * f64::from(*value)) / (white - black)) as f32;
             }
         });
         (Cow::Owned(shares), (0.0, 1.0))
@@ -261,9 +268,12 @@ fn floats<T: Sample>(image: &Image, raster: &Raster<T>) -> Result<(Raster<f32>, 
     let (mut units, mut extent) = (Units::plain(channels), (0.0, 1.0));
     if image.maxval().is_none() {
         extent = values::range(raster, colours, &is_no_data);
-        // Colour is multiplied by alpha, which an offset would not survive.
-        if !image.has_alpha() {
-            units = Units::of(raster, &is_no_data, extent.1.max(-extent.0));
+        let found = || Units::of(raster, &is_no_data, extent.1.max(-extent.0));
+        match image.about.alpha {
+            Alpha::None => units = found(),
+            Alpha::Straight => units = found().beside_alpha(),
+            // Alpha has already multiplied any offset.
+            Alpha::Premultiplied => {}
         }
     }
     if units.is_plain() && image.about.no_data.is_none() {

@@ -21,6 +21,7 @@ const MAX_BRACKETS: usize = 3;
 const CUT_OFF: &str = "the file is cut off inside its .npy header";
 const NAMED_FIELDS: &str = "the array has named fields; save one of them as a plain array";
 
+#[derive(PartialEq)]
 pub struct Header {
     /// The dtype without its byte order: `f4`.
     pub code: String,
@@ -55,6 +56,11 @@ impl Header {
         let shape: Vec<_> = self.shape.iter().map(|&side| side as u64).collect();
         let options = WriteOptions::new_header_only().order(if self.fortran_order { Order::Fortran } else { Order::C });
         options.dtype(dtype).shape(&shape).writer(out).write_header_only().map(drop)
+    }
+
+    /// The bytes of an element, or 0 if the dtype does not tell.
+    pub fn item_size(&self) -> u64 {
+        self.code.get(1..).and_then(|bytes| bytes.parse().ok()).unwrap_or(0)
     }
 
     /// The shape as Python prints it.

@@ -3,6 +3,7 @@
 //! npyz reads and writes the header. The data moves here, in one piece: npyz would make a call for each element, and
 //! would not ask whether the array fits in memory.
 
+mod axes;
 mod header;
 mod samples;
 
@@ -12,7 +13,8 @@ use std::path::Path;
 use bytemuck::Pod;
 use half::f16;
 
-use self::header::Header;
+pub use self::axes::Axes;
+pub(super) use self::header::Header;
 pub use self::header::MAGIC;
 pub(crate) use self::samples::with_raster;
 pub use self::samples::{Element, Samples};
@@ -44,6 +46,11 @@ impl Array {
 /// Reads booleans, integers or floats, in either byte order and either memory order.
 pub fn read(source: &mut Source) -> Result<Array> {
     let (header, offset) = Header::read(source)?;
+    read_data(source, &header, offset)
+}
+
+/// Reads what follows a header of `offset` bytes.
+pub(super) fn read_data(source: &mut Source, header: &Header, offset: u64) -> Result<Array> {
     let (height, width, channels) = match header.shape[..] {
         [height, width] => (height, width, 1),
         [height, width, channels] => (height, width, channels),
@@ -55,7 +62,7 @@ pub fn read(source: &mut Source) -> Result<Array> {
     if header.shape.contains(&0) {
         return Err(source.error(format!("the array is shaped {}, so it is empty", header.shape_text())));
     }
-    let mut data = Data { source, header: &header, offset, shape: [height, width, channels] };
+    let mut data = Data { source, header, offset, shape: [height, width, channels] };
     let samples = match header.code.as_str() {
         bool::CODE => {
             let flags = data.read::<u8>()?.into_samples().into_iter().map(|byte| byte != 0);
@@ -103,7 +110,7 @@ pub fn write<T: Element>(out: &mut dyn Write, raster: &Raster<T>) -> io::Result<
     write_as(out, raster, false, false)
 }
 
-pub(super) fn write_as<T: Element>(
+fn write_as<T: Element>(
     out: &mut dyn Write,
     raster: &Raster<T>,
     big_endian: bool,

@@ -1,0 +1,89 @@
+//! A filter on every page of a stack, with one strength for each channel.
+
+use std::time::Duration;
+
+use warplab_exercises::{Engine, Result, Variant};
+
+use super::jobs::Job;
+use super::{Done, Filter, Loaded, Run, Tuning, check, compute_tuned};
+use crate::cli::failure::Outcome;
+use crate::cli::files::Sink;
+use crate::cli::session::Session;
+use crate::cli::stack::rewrite;
+use crate::files::Format;
+use crate::files::image::Stack;
+
+/// How many pages of a channel are measured.
+const MEASURED_PAGES: usize = 5;
+
+/// A stack that has been filtered, and what it takes to do so again.
+pub struct Filtered {
+    stack: Box<Stack>,
+    tunings: Vec<Tuning>,
+    gray: bool,
+}
+
+pub fn run<F: Filter>(
+    filter: &F,
+    session: &mut Session<Variant>,
+    (job, gray): (&Job, bool),
+    stack: Box<Stack>,
+    sink: Option<Sink>,
+    prefix: &str,
+) -> Outcome<Filtered> {
+    let (Some(Sink::Numbers(mut output) | Sink::Picture(mut output)), false) =
+        (sink, session.options.show || filter.prints())
+    else {
+        return Err(stack.refusal("--show, --frames and --compare-gaussian take one").into());
+    };
+    let (format, console) = (Format::of(output.path())?, session.console);
+    stack.encoder(format)?;
+
+    let (channels, mut tunings) = (stack.channels(), vec![None; stack.count()]);
+    for (pages, number) in channels.iter().zip(1..) {
+        let tuning = tune(filter, &stack, pages, gray)?;
+        let channel = if channels.len() > 1 { format!("channel {number}: ") } else { String::new() };
+        filter.announce(console, &format!("{prefix}{channel}"), tuning);
+        if let Some(in_place) = &job.in_place {
+            in_place.refuse_loss((!filter.is_stable(tuning)).then_some("the steps are unstable"))?;
+        }
+        pages.iter().for_each(|&page| tunings[page] = tuning);
+    }
+
+    let mut diverged = false;
+    let work = |index: usize, page| -> Outcome<Done> {
+        let loaded = Loaded { notes: Vec::new(), ..Loaded::new(page, job, gray)? };
+        let prefix = format!("{prefix}page {}: ", index + 1);
+        let done = compute_tuned(filter, tunings[index], session, loaded, &mut None, prefix)?;
+        diverged |= done.diverged;
+        check(filter, session, &done).map(|()| done)
+    };
+    rewrite(&stack, (&mut output, format), console, prefix, work, |done| done.image.ready(&done.result, format))?;
+    if let Some(in_place) = &job.in_place {
+        in_place.admit_result(session, !diverged, |_| Ok(()))?;
+    }
+    output.commit()?;
+    Ok(Filtered { stack, tunings, gray })
+}
+
+/// The tuning of the page with the median noise, among a few of `pages`. Any one may be blank, bleached or out of focus.
+fn tune(filter: &impl Filter, stack: &Stack, pages: &[usize], gray: bool) -> Outcome<Tuning> {
+    let (count, mut surveys) = (pages.len().min(MEASURED_PAGES), Vec::new());
+    for part in 0..count {
+        let page = stack.read(pages[(2 * part + 1) * pages.len() / (2 * count)])?;
+        let Some(survey) = filter.tune(&page.to_working(gray)?)? else { return Ok(None) };
+        surveys.push(survey);
+    }
+    surveys.sort_by(|a, b| a.noise.total_cmp(&b.noise));
+    Ok(Some(surveys[count / 2]))
+}
+
+impl Filtered {
+    /// The sum of [`Filter::timed`] over the pages.
+    pub fn timed(&self, filter: &impl Filter, engine: &Engine, kernel: Variant) -> Result<Duration> {
+        let timed = |(index, &tuning)| {
+            filter.timed(Run { engine, kernel, image: &self.stack.read(index)?.to_working(self.gray)?, tuning })
+        };
+        self.tunings.iter().enumerate().map(timed).sum()
+    }
+}

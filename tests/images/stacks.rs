@@ -102,6 +102,21 @@ fn a_stack_with_one_directory_gives_all_its_pages_and_a_short_one_is_refused() {
 }
 
 #[test]
+fn a_description_that_no_longer_fits_gives_way_to_one_with_the_same_axes() {
+    let pixels = r#"<Pixels DimensionOrder="XYCZT" SizeC="2" SizeZ="3" SizeT="1" SizeX="32" SizeY="18"/>"#;
+    let ome = format!(r#"<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06">{pixels}</OME>"#);
+    let oblong = pages::file(planes().iter().map(|plane| Page::new(32, 18, plane).text(270, &ome)));
+    let in_a_row = r#"{"shape": [3, 2, 18, 18], "axes": "ZCYX", "truncated": true}"#;
+    for file in [oblong, Page::new(18, 18, &[7; 6 * 18 * 18]).text(270, in_a_row).file()] {
+        let folder = Folder::with("a.tif", file);
+        run(&folder, "cat-map 1 --crop a.tif -o b.tif").succeeds();
+        let text = decoder(&folder.read("b.tif")).get_tag_ascii_string(Tag::ImageDescription).unwrap();
+        let found: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(found, serde_json::json!({ "shape": [3, 2, 18, 18], "axes": "ZCYX" }));
+    }
+}
+
+#[test]
 fn a_stack_goes_through_a_batch_a_pipe_and_its_own_place() {
     let folder = Folder::with("a.tif", stack(HYPERSTACK));
     run(&folder, "gaussian --sigma 0 a.tif -o out/ --format npy").succeeds().says("wrote out/a.npy");

@@ -8,7 +8,6 @@ use warplab_exercises::{Error, Result};
 
 use super::encode::Encoder;
 use super::file::guarded;
-use super::metadata::description::pages_in;
 use super::store::Store;
 use super::stored::Image;
 use super::{array, decode, tiff};
@@ -162,25 +161,21 @@ impl Stack {
 
     /// An encoder for all pages, if `format` can hold them.
     pub fn encoder(&self, format: Format) -> Result<Encoder> {
-        let array = match (format, &self.pages) {
-            (Format::Tiff, Pages::Tiff(_)) => return Ok(Encoder::tiff(tiff::Writer::new(self.count(), Vec::new()))),
-            (Format::Tiff, Pages::Array(pages)) => {
+        let stack = match &self.pages {
+            Pages::Tiff(pages) => pages.description.stack(pages.count()),
+            Pages::Array(pages) => {
                 let letters = pages.axes.in_page_order().letters().to_ascii_uppercase();
-                let stack = letters.chars().zip(pages.stack.iter().copied()).collect();
-                return Ok(Encoder::tiff(tiff::Writer::new(self.count(), stack)));
+                Some(letters.chars().zip(pages.stack.iter().copied()).collect())
             }
-            (Format::Npy, Pages::Array(pages)) => array::Writer::new(Some(&pages.axes), pages.stack.clone()),
-            (Format::Npy, Pages::Tiff(pages)) => {
-                let lengths = match &pages.description.series[..] {
-                    [axes] if pages_in(axes) == pages.count() => {
-                        axes.iter().map(|it| it.1).filter(|&it| it > 1).collect()
-                    }
-                    _ => vec![pages.count()],
-                };
-                array::Writer::new(None, lengths)
-            }
-            _ => return Err(self.refusal(&format!("{format} holds one, unlike .tiff and .npy"))),
         };
-        Ok(Encoder::array(array))
+        match format {
+            Format::Tiff => Ok(Encoder::tiff(tiff::Writer::new(self.count(), stack.unwrap_or_default()))),
+            Format::Npy => {
+                let axes = if let Pages::Array(pages) = &self.pages { Some(&pages.axes) } else { None };
+                let lengths = stack.map_or(vec![self.count()], |stack| stack.iter().map(|axis| axis.1).collect());
+                Ok(Encoder::array(array::Writer::new(axes, lengths)))
+            }
+            _ => Err(self.refusal(&format!("{format} holds one, unlike .tiff and .npy"))),
+        }
     }
 }

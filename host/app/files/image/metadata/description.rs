@@ -64,6 +64,12 @@ impl Description {
         Self { is_known: true, is_measured, pages, series }
     }
 
+    /// The axes that count the pages, if one series has all `count` of them.
+    pub fn stack(&self, count: usize) -> Option<Vec<(char, usize)>> {
+        let [axes] = &self.series[..] else { return None };
+        (pages_in(axes) == count).then(|| axes.iter().copied().filter(|&(_, length)| length > 1).collect())
+    }
+
     /// The series and the channel of a page.
     pub fn channel(&self, mut page: usize) -> (usize, usize) {
         for (series, axes) in self.series.iter().enumerate() {
@@ -77,15 +83,30 @@ impl Description {
     }
 }
 
-pub fn pages_in(axes: &[(char, usize)]) -> usize {
+fn pages_in(axes: &[(char, usize)]) -> usize {
     axes.iter().fold(1, |pages, &(_, length)| pages.saturating_mul(length))
 }
 
 /// tifffile's description of a stack with these axes, whose pages have this height, width and bands.
-pub fn shaped(stack: &[(char, usize)], page: [usize; 3]) -> Vec<u8> {
-    let page = "YXS".chars().zip(page).filter(|&axis| axis != ('S', 1));
+pub fn shaped(stack: &[(char, usize)], [height, width, bands]: [usize; 3], is_planar: bool) -> Vec<u8> {
+    let mut page = [('Y', height), ('X', width), ('S', bands)];
+    page.rotate_right(is_planar.into());
+    let page = page.into_iter().filter(|&axis| axis != ('S', 1));
     let (axes, shape): (String, Vec<usize>) = stack.iter().copied().chain(page).unzip();
     format!("{}\0", serde_json::json!({ "shape": shape, "axes": axes })).into()
+}
+
+/// A description without what holds only for the file that it came from.
+pub fn for_another_file(text: &[u8]) -> Vec<u8> {
+    match kind(&String::from_utf8_lossy(text)) {
+        Some(Kind::Ome) => ome::without_file_name(text),
+        // Every page will have a directory.
+        Some(Kind::Shaped(mut fields)) => {
+            fields.remove("truncated").map(|_| format!("{}\0", Value::Object(fields)).into())
+        }
+        _ => None,
+    }
+    .unwrap_or_else(|| text.into())
 }
 
 fn imagej_lines(text: &[u8], keep: impl Fn(&str) -> bool) -> Vec<u8> {
@@ -138,7 +159,7 @@ fn replace(metadata: &mut Metadata, imagej: impl Fn(&[u8]) -> Option<Vec<u8>>) {
                 Some("OME description")
             }
             Some(Kind::Shaped(fields)) => {
-                fields.keys().any(|key| !matches!(&**key, "shape" | "axes" | "truncated")).then_some("description")
+                fields.keys().any(|key| !matches!(&**key, "shape" | "axes")).then_some("description")
             }
         };
         left_out.extend(lost.map(String::from));

@@ -59,7 +59,7 @@ impl Metadata {
         let (xmp, resolution) = (tags.bytes(XMP).map(Vec::from), Resolution::from_tags(&tags));
         tags.retain(|tag| !is_structural(tag) && !matches!(tag, XMP | X_RESOLUTION | Y_RESOLUTION | RESOLUTION_UNIT));
         tags.edit(PHOTOSHOP, |resources| Some(jpeg::without_thumbnails(resources)));
-        tags.edit(DESCRIPTION, |text| ome::without_file_name(text).or_else(|| Some(text.into())));
+        tags.edit(DESCRIPTION, |text| Some(description::for_another_file(text)));
         let mut metadata = Self { xmp, resolution, tags, shape, ..Self::default() };
         // These hold offsets into the old file, or a copy of the old pixels.
         metadata.leave_out(|tag| matches!(tag, 400 | 33_628..=33_631 | 34_362 | 34_412 | 37_724 | 50_740));

@@ -54,7 +54,7 @@ pub fn resolution(text: &str) -> Option<Resolution> {
 /// Readers follow that name, so from a copy of the description they would show the input's pages for the result's.
 /// Without the elements, a page lies in the file that describes it.
 pub fn without_file_name(bytes: &[u8]) -> Option<Vec<u8>> {
-    let document = parse(str::from_utf8(bytes).ok().filter(|text| is_ome(text))?)?;
+    let document = parse(str::from_utf8(bytes).ok()?)?;
     let names: Vec<_> = elements(&document, "UUID").collect();
     let (first, mut kept, mut at) = (names.first()?, Vec::new(), 0);
     for name in &names {

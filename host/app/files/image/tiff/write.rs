@@ -43,7 +43,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Prepares for `count` pages. `stack` has the axes that count them, unless the first page's metadata says those.
+    /// Prepares for `count` pages. `stack` has the axes that count them, for a first page that has no description.
     pub fn new(count: usize, stack: Vec<(char, usize)>) -> Self {
         Self { count, stack, pages: Vec::new(), end: 0, big: false, has_one_directory: false }
     }
@@ -59,8 +59,8 @@ impl Writer {
     ) -> io::Result<()> {
         let [height, width, channels] = samples.shape();
         let mut tags = metadata.to_tags();
-        if self.pages.is_empty() && !self.stack.is_empty() {
-            tags.push(DESCRIPTION, ASCII, description::shaped(&self.stack, samples.shape()));
+        if self.pages.is_empty() && !self.stack.is_empty() && !tags.has(DESCRIPTION) {
+            tags.push(DESCRIPTION, ASCII, description::shaped(&self.stack, samples.shape(), about.storage.planar));
         }
         let size = with_raster!(samples, raster => size_of_val(&raster.samples()[0]));
         let depth = target.maxval.map_or(8 * size, |maxval| maxval.count_ones() as usize);

@@ -2,6 +2,8 @@
 
 mod damage;
 mod formats;
+#[cfg(unix)]
+mod large;
 mod metadata;
 mod pages;
 mod pnm;

@@ -50,6 +50,15 @@ fn the_noise_is_found_beside_flat_borders_clipped_regions_and_holes() {
 }
 
 #[test]
+fn cells_on_a_dark_background_give_their_own_noise() {
+    let cells = picture(160, |x, y| if (x % 40).pow(2) + (y % 40).pow(2) < 400 { 100.0 } else { 0.0 });
+    assert_eq!(noise_of(&cells), 0.0);
+    let (bright, dim) = (noisy(&cells, 10.0), noisy(&cells, 0.3));
+    let image = picture(160, |x, y| if cells.pixel(x, y)[0] > 0.0 { &bright } else { &dim }.pixel(x, y)[0]);
+    assert!((noise_of(&image) / 10.0 - 1.0).abs() < 0.2, "{}", noise_of(&image));
+}
+
+#[test]
 fn noise_that_jpeg_has_smoothed_is_found() {
     let (image, mut file) = (noisy(&disc(160), 6.0).map(|&value| value as u8), Vec::new());
     let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut file, 75);

@@ -10,6 +10,10 @@ const PATCH: usize = 18;
 const PATCHES: usize = 3 * 24 * 24;
 /// Fewer differences than this say nothing of the noise.
 const FEWEST_DIFFERENCES: usize = 16;
+/// Nor do fewer patches of a foreground.
+const FEWEST_PATCHES: usize = 4;
+/// The share of the range, from its low end, that counts as dark.
+const DARK: f64 = 0.1;
 /// The share of the samples at each end that the robust range leaves out.
 const OUTLIERS: f64 = 0.001;
 /// Of pure noise, the patch at the lower quartile measures this share.
@@ -44,7 +48,7 @@ impl Survey {
             let corners = rows.iter().flat_map(|&top| columns.iter().map(move |&left| (left, top)));
             let patches: Vec<_> = corners.map(|(left, top)| cut(left, top)).collect();
             let (low, high) = robust_range(&patches);
-            noise = channel_noise(&patches, low, high).hypot(noise);
+            noise = channel_noise(&patches, low, high).max(foreground_noise(&patches, low, high)).hypot(noise);
             range = (high - low).max(range);
         }
         // An image that is flat but for a few samples has only those to go by.
@@ -125,18 +129,46 @@ fn channel_noise(patches: &[Patch], low: f64, high: f64) -> f64 {
         varied.iter().copied().filter(|patch| !patch.is_clipped(low, high) && !patch.is_rim()).collect();
     let patches = if 4 * whole.len() >= varied.len() { whole } else { varied };
 
-    // Edges and texture only add to a patch's figure, so the quieter patches are nearer the truth.
-    let [fine, middle, coarse] = [1, 2, 3].map(|spacing| {
-        let mut figures: Vec<_> = patches.iter().filter_map(|patch| patch.roughness(spacing)).collect();
-        let quartile = figures.len() / 4;
-        (!figures.is_empty()).then(|| ranked(&mut figures, quartile) / QUARTILE_BIAS)
+    let [fine, middle, coarse] = [1, 2, 3].map(|spacing| quiet_roughness(&patches, spacing));
+    // JPEG smooths noise, which then shows only at wider spacings.
+    fine.unwrap_or(0.0).max(less_texture(middle, coarse))
+}
+
+/// The σ of what stands out from a dark background, or 0 if most of the channel is not dark.
+///
+/// A count of photons has more noise the greater it is, so in fluorescence the background tells little of the cells.
+fn foreground_noise(patches: &[Patch], low: f64, high: f64) -> f64 {
+    let dark = low + DARK * (high - low);
+    let count = |is_counted: &dyn Fn(f64) -> bool| {
+        patches.iter().flat_map(|patch| &patch.samples).filter(|&&value| is_counted(value)).count()
+    };
+    if count(&|value| value <= dark) <= count(&|value| value > dark) {
+        return 0.0;
+    }
+    let masked = patches.iter().filter(|patch| patch.samples.iter().any(|&value| value > dark)).map(|patch| {
+        let samples = patch.samples.iter().map(|&value| if value > dark { value } else { f64::NAN });
+        Patch { width: patch.width, samples: samples.collect() }
     });
-    // JPEG smooths noise, which then shows only at wider spacings. There it levels off, while texture keeps growing.
-    let smoothed = middle.zip(coarse).map_or(0.0, |(middle, coarse)| {
-        let texture = (coarse * coarse - middle * middle).max(0.0);
-        (middle * middle - texture).max(0.0).sqrt()
-    });
-    fine.unwrap_or(0.0).max(smoothed)
+    let masked: Vec<_> = masked.filter(|patch| patch.roughness(2).is_some()).collect();
+    let masked: Vec<_> = masked.iter().collect();
+    if masked.len() < FEWEST_PATCHES || 2 * masked.iter().filter(|patch| patch.has_values(4)).count() < masked.len() {
+        return 0.0;
+    }
+    less_texture(quiet_roughness(&masked, 1), quiet_roughness(&masked, 2))
+}
+
+/// Edges and texture only add to a patch's roughness, so the quieter patches are nearer the noise.
+fn quiet_roughness(patches: &[&Patch], spacing: usize) -> Option<f64> {
+    let mut figures: Vec<_> = patches.iter().filter_map(|patch| patch.roughness(spacing)).collect();
+    let quartile = figures.len() / 4;
+    (!figures.is_empty()).then(|| ranked(&mut figures, quartile) / QUARTILE_BIAS)
+}
+
+/// The noise in a roughness, given that at the next spacing too. Noise levels off, while texture keeps growing.
+fn less_texture(roughness: Option<f64>, wider: Option<f64>) -> f64 {
+    let Some((roughness, wider)) = roughness.zip(wider) else { return 0.0 };
+    let texture = (wider * wider - roughness * roughness).max(0.0);
+    (roughness * roughness - texture).max(0.0).sqrt()
 }
 
 /// A small rectangle of one channel.

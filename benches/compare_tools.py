@@ -48,6 +48,7 @@ FINDINGS = [
     (r"Uninitialized", "uninitialised"),
     (r"Race reported|hazard detected", "race"),
     (r"Barrier error", "barrier error"),
+    (r"Leaked \d", "leak"),
     (r"Program hit", "failed call"),
 ]
 
@@ -132,7 +133,9 @@ def no_result(result: Run) -> str:
 
 
 def with_places(finding: str, output: str) -> str:
-    places = list(dict.fromkeys(re.findall(r"lessons/(?!mod)(\w+\.rs:\d+)", output)))
+    places = list(
+        dict.fromkeys(re.findall(r"(?:lessons/(?!mod)|\b(?=planted))(\w+\.\w+:\d+)", output))
+    )
     places = places or list(dict.fromkeys(re.findall(r" in (\w+\.rs:\d+)", output)))
     return ", ".join([finding, *places[:2]])
 
@@ -159,7 +162,8 @@ def finding(result: Run) -> str:
         if re.search(pattern, report, re.IGNORECASE):
             return with_places(word, report)
     summary = re.search(r"SUMMARY: (\d+)", report)
-    if not summary or not re.search(r"(right|wrong) result|finish a kernel", result.output):
+    ran = result.code == 0 or re.search(r"wrong result|finish a kernel", result.output)
+    if not summary or not ran:
         return no_result(result)
     return "nothing" if summary[1] == "0" else f"{summary[1]} reported"
 

@@ -17,6 +17,7 @@ mod gaussian;
 mod heat;
 mod holes;
 mod images;
+mod interpreter;
 mod ptx;
 mod raytrace;
 mod simulator;

@@ -3,6 +3,7 @@
 //! A parser may refuse its input. What it accepts is put to use, and must keep the laws that are asserted here.
 
 mod files;
+mod interpreter;
 mod playground;
 mod seeds;
 mod words;
@@ -47,6 +48,7 @@ pub const PARSERS: &[Parser] = &[
     Parser::new("decimal", words::decimal, seeds::decimal),
     Parser::new("options", words::options, seeds::options),
     Parser::new("ptx", words::ptx, seeds::ptx),
+    Parser::new("interpreter", interpreter::run, interpreter::seeds),
     Parser::new("ptxas", words::ptxas, seeds::ptxas),
     Parser::new("http", playground::http, seeds::http),
     Parser::new("query", playground::query, seeds::query),

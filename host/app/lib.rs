@@ -23,4 +23,5 @@ mod gaussian;
 pub mod heat;
 pub mod picture;
 pub mod raytrace;
+pub mod run;
 pub mod view;

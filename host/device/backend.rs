@@ -7,6 +7,7 @@ use std::time::Duration;
 use gpu_sim::{Launch, Profile, Reserve};
 use gpu_std::call::Call;
 
+use crate::interpreter::Interpreter;
 use crate::pages::Pages;
 use crate::{Info, Result};
 
@@ -30,6 +31,13 @@ impl Rows {
 /// Waits for the device, and gives the time since the timer was started.
 pub type Timer<'a> = Box<dyn FnOnce() -> Result<Duration> + 'a>;
 
+/// A kernel that was loaded from text.
+pub trait Loaded {
+    fn parameter_sizes(&self) -> Vec<usize>;
+    /// `launch` is within the device's limits, and `parameters` have those sizes.
+    fn launch(&self, launch: Launch, parameters: &[Vec<u8>]) -> Result<()>;
+}
+
 /// Addresses given to a backend lie, with their lengths, within its own live allocations; the buffers see to that.
 pub trait Backend {
     fn info(&self) -> &Info;
@@ -47,6 +55,11 @@ pub trait Backend {
     }
     /// `launch` is within the device's limits.
     fn launch(&self, launch: Launch, call: &Call) -> Result<()>;
+    /// Loads `kernel` from the module `ptx`, which is called `name`.
+    fn load(&self, name: &str, ptx: &str, kernel: &'static str) -> Result<Box<dyn Loaded + '_>>;
+    fn interpreter(&self) -> Option<&Interpreter> {
+        None
+    }
     fn synchronize(&self) -> Result<()>;
     fn streams(&self) -> &dyn Streams;
     fn start_timer(&self) -> Result<Timer<'_>>;

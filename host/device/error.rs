@@ -86,6 +86,15 @@ pub enum Error {
         /// The arguments of the PTX.
         compiled: String,
     },
+    /// A module is malformed, lacks a kernel, or needs what the device lacks.
+    #[error("{place}: {cause}")]
+    #[non_exhaustive]
+    Ptx {
+        /// The module's name and, where it is known, the line.
+        place: String,
+        /// What is the matter there.
+        cause: String,
+    },
     /// A kernel launches kernels, and NVIDIA's library for that is missing.
     #[error(
         "kernels that launch kernels need NVIDIA's libcudadevrt.a, and {cause}; run `conda install -c conda-forge \
@@ -121,6 +130,12 @@ pub enum Error {
     /// The simulator found a mistake in a kernel, or any device refused a launch's shape.
     #[error(transparent)]
     Fault(Box<Fault>),
+}
+
+impl Error {
+    pub(crate) fn no_kernel(module: &str, kernel: &str) -> Self {
+        Self::Ptx { place: module.into(), cause: format!("there is no kernel called {kernel:?}") }
+    }
 }
 
 impl From<Fault> for Error {

@@ -22,11 +22,17 @@ pub struct GridBuffer<T> {
     pitch: u32,
 }
 
+/// The cells from one row's start to the next, for rows of `width` cells of `cell_bytes` each.
+pub fn row_pitch(width: u32, cell_bytes: usize) -> u64 {
+    let alignment: u64 = if (width as usize).saturating_mul(cell_bytes) >= 1024 { 128 } else { 16 };
+    u64::from(width).next_multiple_of((alignment >> cell_bytes.trailing_zeros().min(7)).max(4))
+}
+
 impl<T: Pod> GridBuffer<T> {
     /// A grid that holds anything. The simulator reports a read of a cell that was never written.
     pub fn uninitialized(device: &Device, width: u32, height: u32) -> Result<Self> {
         let too_large = |_| Error::OutOfMemory { needed: Self::bytes_for(width, height), free: None };
-        let pitch = u32::try_from(Self::pitch_for(width)).map_err(too_large)?;
+        let pitch = u32::try_from(row_pitch(width, size_of::<T>())).map_err(too_large)?;
         Ok(Self { cells: Buffer::uninitialized(device, pitch as usize * height as usize)?, width, height, pitch })
     }
 
@@ -50,12 +56,7 @@ impl<T: Pod> GridBuffer<T> {
 
     /// The device memory that a grid of this size takes.
     pub fn bytes_for(width: u32, height: u32) -> u128 {
-        u128::from(Self::pitch_for(width)) * u128::from(height) * size_of::<T>() as u128
-    }
-
-    fn pitch_for(width: u32) -> u64 {
-        let alignment: u64 = if width as usize * size_of::<T>() >= 1024 { 128 } else { 16 };
-        u64::from(width).next_multiple_of((alignment >> size_of::<T>().trailing_zeros().min(7)).max(4))
+        u128::from(row_pitch(width, size_of::<T>())) * u128::from(height) * size_of::<T>() as u128
     }
 
     /// Cells in a row.

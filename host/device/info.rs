@@ -6,14 +6,16 @@ use gpu_sim::Limits;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Info {
-    /// The card's name, or `simulator`.
+    /// The card's name, `simulator` or `interpreter`.
     pub name: String,
     /// Multiprocessors, for plans that size a launch to fill the device.
     pub multiprocessors: u32,
     /// The largest launch that it takes.
     pub limits: Limits,
-    /// `None` for the simulator.
+    /// `None` for the simulator and the interpreter.
     pub hardware: Option<Hardware>,
+    /// Whether it runs a kernel's PTX, as a GPU and the interpreter do, or else its Rust.
+    pub runs_ptx: bool,
 }
 
 /// What only a real GPU has.

@@ -40,6 +40,8 @@ mod error;
 mod grid_buffer;
 mod info;
 pub mod inspect;
+mod interpreter;
+mod loaded;
 mod module;
 #[doc(hidden)]
 pub mod pages;
@@ -61,12 +63,16 @@ pub use cust;
 #[doc(hidden)]
 pub use error::ByteCount;
 pub use error::{Error, Result};
+pub use gpu_interp::Budget;
 use gpu_sim::Launch;
 pub use gpu_sim::{Fault, FaultKind, Limits, LineProfile, Operation, Profile, Reserve, Witness};
 pub use gpu_std::Shape;
 use gpu_std::call::Call;
 pub use grid_buffer::GridBuffer;
+#[doc(hidden)]
+pub use grid_buffer::row_pitch;
 pub use info::{Hardware, Info};
+pub use loaded::{LoadedKernel, Parameter};
 pub use module::Module;
 pub use pinned::PinnedBuffer;
 pub use stream::{DeviceMemory, Event, Stream};
@@ -75,7 +81,7 @@ pub use volume_buffer::VolumeBuffer;
 
 use backend::{Backend, Streams};
 
-/// A GPU or the simulator. Clones are handles to the same device.
+/// A GPU, or the simulator of Rust or of PTX. Clones are handles to the same device.
 ///
 /// Work runs in the order it is given. A launch may return before its kernel ends; a download waits for it. For work
 /// that overlaps, see [`Stream`].
@@ -108,7 +114,17 @@ impl Device {
     /// The simulator with other limits. Low ones let a small test reach the splitting of tall launches, a full
     /// heap or a refused launch.
     pub fn simulator_with(limits: Limits) -> Self {
-        Self::new(sim::Sim::new(limits))
+        Self::new(sim::Sim::new(limits, None))
+    }
+
+    /// The simulator's checks on the compiled code: an interpreter of PTX, which will find its kernels in `modules`.
+    pub fn ptx(modules: &'static [Module]) -> Self {
+        Self::ptx_with(modules, Limits::default(), Budget::default())
+    }
+
+    /// The interpreter with other limits, and another budget for each launch.
+    pub fn ptx_with(modules: &'static [Module], limits: Limits, budget: Budget) -> Self {
+        Self::new(sim::Sim::new(limits, Some(interpreter::Interpreter::new(modules, budget))))
     }
 
     /// What the device is.
@@ -218,6 +234,19 @@ impl Device {
     /// Ends the counting that [`start_profile`](Self::start_profile) began, and returns the counts.
     pub fn take_profile(&self) -> Option<Profile> {
         self.shared.backend.take_profile()
+    }
+
+    /// Makes the interpreter keep what kernels print from now on, and not write it to stdout. Other devices do nothing.
+    pub fn capture_output(&self) {
+        if let Some(interpreter) = self.shared.backend.interpreter() {
+            interpreter.captured.borrow_mut().get_or_insert_default();
+        }
+    }
+
+    /// What has been [kept](Self::capture_output) since the last call.
+    pub fn take_output(&self) -> Vec<u8> {
+        let take = |it: &interpreter::Interpreter| it.captured.borrow_mut().as_mut().map(std::mem::take);
+        self.shared.backend.interpreter().and_then(take).unwrap_or_default()
     }
 
     fn streams(&self) -> &dyn Streams {

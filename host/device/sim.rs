@@ -1,4 +1,4 @@
-//! The simulator as a device.
+//! The simulator as a device, which runs kernels' Rust or interprets their PTX.
 
 use std::cell::RefCell;
 use std::panic::Location;
@@ -8,7 +8,8 @@ use gpu_sim::front::Action;
 use gpu_sim::{Event, Launch, Limits, Profile, Reserve, Simulator};
 use gpu_std::call::Call;
 
-use crate::backend::{Backend, Direction, Mark, Rows, Streams, Timer};
+use crate::backend::{Backend, Direction, Loaded, Mark, Rows, Streams, Timer};
+use crate::interpreter::Interpreter;
 use crate::{Error, Fault, FaultKind, Info, Result};
 
 pub struct Sim {
@@ -16,13 +17,16 @@ pub struct Sim {
     simulator: RefCell<Simulator>,
     /// Whether each stream's number is in use.
     streams: RefCell<Vec<bool>>,
+    interpreter: Option<Interpreter>,
 }
 
 impl Sim {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(limits: Limits, interpreter: Option<Interpreter>) -> Self {
+        let (runs_ptx, name) = (interpreter.is_some(), if interpreter.is_some() { "interpreter" } else { "simulator" });
         // Plans that fill the device make few blocks for one multiprocessor, and so little overlap to simulate.
-        let info = Info { name: "simulator".into(), multiprocessors: 1, limits, hardware: None };
-        let sim = Self { info, simulator: RefCell::new(Simulator::new(limits)), streams: RefCell::default() };
+        let info = Info { name: name.into(), multiprocessors: 1, limits, hardware: None, runs_ptx };
+        let sim =
+            Self { info, interpreter, simulator: RefCell::new(Simulator::new(limits)), streams: RefCell::default() };
         sim.raise(Reserve::default());
         sim
     }
@@ -88,7 +92,28 @@ impl Backend for Sim {
         Ok(self.raise(wanted))
     }
 
+    fn compile(&self, kernel: &'static str) -> Result<()> {
+        self.interpreter.iter().try_for_each(|it| it.kernel(&mut self.simulator.borrow_mut(), kernel).map(drop))
+    }
+
+    fn load(&self, name: &str, ptx: &str, kernel: &'static str) -> Result<Box<dyn Loaded + '_>> {
+        let cause = "the simulator runs only Rust; open the interpreter with `Device::ptx`, or `--device ptx`".into();
+        self.interpreter.as_ref().ok_or(Error::Ptx { place: name.into(), cause })?.load(
+            &self.simulator,
+            name,
+            ptx,
+            kernel,
+        )
+    }
+
+    fn interpreter(&self) -> Option<&Interpreter> {
+        self.interpreter.as_ref()
+    }
+
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
+        if let Some(interpreter) = &self.interpreter {
+            return interpreter.call(&mut self.simulator.borrow_mut(), launch, call);
+        }
         if !call.runs_on_simulator() {
             let what = "the simulator cannot follow its references or raw pointers; run its PTX with `Device::ptx` or \
                         `--device ptx`, or have it take `Slice` and `SliceMut`";

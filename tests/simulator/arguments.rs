@@ -5,7 +5,7 @@ use warplab::Engine;
 use warplab::device::{Buffer, Device, FaultKind, Result, Shape};
 
 test_on!([sim, gpu]: a_bool_arrives);
-test_on!([gpu]: references_and_pointers_arrive);
+test_on!([ptx, gpu]: references_and_pointers_arrive);
 
 fn a_bool_arrives(engine: &Engine) {
     let device = engine.device().unwrap();

@@ -9,7 +9,7 @@ use gpu_std::{GpuFloat, Real};
 use warplab::Engine;
 use warplab::device::{Buffer, Shape};
 
-test_on!([cpu, gpu]: float_methods_keep_their_stated_errors, fast_forms_keep_their_stated_errors);
+test_on!([cpu, as_ptx, gpu]: float_methods_keep_their_stated_errors, fast_forms_keep_their_stated_errors);
 
 // `std` computes these from formulas that lose digits.
 unsafe extern "C" {

@@ -142,7 +142,8 @@ fn a_kernel_prints_to_stdout(engine: &Engine) {
         return device.synchronize().unwrap();
     }
     let mut again = Command::new(env::current_exe().unwrap());
-    again.args(["--include-ignored", &format!("a_kernel_prints_to_stdout::{}", engine.kind())]);
+    again
+        .args(["--include-ignored", &format!("a_kernel_prints_to_stdout::{}", engine.kind().replace("ptx", "as_ptx"))]);
     let text = Ran::from(again.env("WARPLAB_TEST_PRINTS", "1"), b"").succeeds().text();
     assert!(text.contains("thread 0: 2.500000     2.50 -7 18446744073709551615 true 100% {}\ndone\n"), "{text}");
 }

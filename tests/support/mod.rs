@@ -10,7 +10,7 @@ use warplab::device::{Device, Limits};
 use warplab::{Engine, Variant};
 
 /// Makes a test of `fn name(engine: &Engine)` for each engine listed. The one for the GPU is ignored, and fails if it
-/// is run with no GPU.
+/// is run with no GPU. `sim` brings an ignored twin on the interpreter, `as_ptx`, which CI runs.
 macro_rules! test_on {
     ([$($engine:ident),*]: $($name:ident),* $(,)?) => {
         test_on!(@each [$($engine),*] $($name)*);
@@ -28,6 +28,21 @@ macro_rules! test_on {
             super::$name(&$crate::support::gpu());
         }
     };
+    (@test $name:ident sim) => {
+        #[test]
+        fn sim() {
+            super::$name(&$crate::support::sim());
+        }
+
+        test_on!(@test $name as_ptx);
+    };
+    (@test $name:ident as_ptx) => {
+        #[test]
+        #[ignore = "slow"]
+        fn as_ptx() {
+            super::$name(&$crate::support::ptx());
+        }
+    };
     (@test $name:ident $engine:ident) => {
         #[test]
         fn $engine() {
@@ -42,6 +57,10 @@ pub fn gpu() -> Engine {
 
 pub fn sim() -> Engine {
     Engine::simulator()
+}
+
+pub fn ptx() -> Engine {
+    Engine::ptx()
 }
 
 /// The simulator, with its limits after `change`.

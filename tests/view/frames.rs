@@ -65,7 +65,7 @@ fn each_panels_command_makes_its_picture_with_kernels_that_can_be_read(engine: &
         let [first, second] = ends.map(|end| format!("kernel={kernel}&{start}{end}"));
         let (before, frame) = (server.frame(&first), reproduced(&server, &second));
         assert!(before.picture != frame.picture, "{second}");
-        assert_eq!(frame.header["device"], engine.kind());
+        assert_eq!(frame.header["device"], engine.kind().replace("ptx", "sim"));
         assert!(["kernelMs", "serverMs"].iter().all(|time| frame.header[time].as_f64() > Some(0.0)), "{second}");
 
         let name = frame.header["kernels"][0].as_str().unwrap_or_else(|| panic!("{second} names no kernel"));

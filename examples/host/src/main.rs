@@ -24,7 +24,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// What `build.rs` made of the kernels.
 const PTX: &[Module] = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
 
-const USAGE: &str = "usage: warplab-examples [NAME…] [--gpu | --time | --seed N]";
+const USAGE: &str = "usage: warplab-examples [NAME…] [--device ptx | --gpu | --time | --seed N]";
 
 struct Example {
     name: &'static str,
@@ -63,6 +63,7 @@ fn command(arguments: &[&str]) -> Result {
     }
     let device = match options {
         [] => Device::simulator(),
+        ["--device", "ptx"] => Device::ptx(PTX),
         ["--seed", seed] => seeded(seed.parse().map_err(|_| USAGE)?),
         ["--gpu" | "--time"] => Device::gpu(0, PTX)?,
         _ => return Err(USAGE.into()),

@@ -19,6 +19,15 @@ fn every_example_is_right_under_several_seeds() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn every_example_is_right_as_ptx() {
+    let device = Device::ptx(PTX);
+    assert_right(&device, |_| true);
+    device.set_seed(1);
+    assert_right(&device, |name| name != "multiply");
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn every_example_is_right_on_the_gpu() {
     assert_right(&Device::gpu(0, PTX).unwrap(), |_| true);

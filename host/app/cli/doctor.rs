@@ -32,6 +32,7 @@ pub fn run() -> Outcome {
     let mut report = Report::default();
     report.gpus()?;
     report.trials("sim", &Engine::simulator())?;
+    report.trials("ptx", &Engine::ptx())?;
     report.tools()?;
     match report.failures {
         0 => Ok(()),

@@ -18,7 +18,7 @@ pub struct Arguments {
     /// Run the corrected twin
     #[arg(long, requires = "lessons")]
     fixed: bool,
-    /// Where to run: sim, gpu or gpu:N
+    /// Where to run: sim, ptx, gpu or gpu:N
     #[arg(long, default_value = "sim")]
     device: Target,
     #[command(flatten)]
@@ -40,6 +40,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         return list(arguments.console);
     }
     let target = match arguments.device {
+        Target::Ptx => Target::Ptx,
         Target::Auto | Target::Sim if arguments.profile => Target::Sim,
         _ if arguments.profile => return usage("--profile counts on the simulator; use --device sim"),
         target => target,

@@ -18,7 +18,7 @@ mod new;
 pub(crate) mod number;
 pub(crate) mod options;
 mod pace;
-mod ptx;
+pub(crate) mod ptx;
 pub(crate) mod report;
 pub(crate) mod resources;
 pub(crate) mod session;
@@ -58,6 +58,8 @@ enum Command {
     Lesson(lesson::Arguments),
     /// List the kernels, or show one's PTX, figures or machine code
     Ptx(ptx::Arguments),
+    /// Launch a kernel of any PTX or CUDA C++ file, on a GPU or with every check on
+    Run(crate::run::command::Arguments),
     /// Check the driver, the devices and the optional tools, and say how to get what is missing
     Doctor,
     /// Start a project for a kernel of your own
@@ -77,6 +79,7 @@ impl Command {
             Self::Bench(arguments) => bench::run(arguments),
             Self::Lesson(arguments) => lesson::run(arguments),
             Self::Ptx(arguments) => ptx::run(arguments),
+            Self::Run(arguments) => crate::run::command::run(arguments),
             Self::Doctor => doctor::run(),
             Self::New(arguments) => new::run(arguments),
             Self::Completions(arguments) => manual::completions(arguments),

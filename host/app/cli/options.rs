@@ -60,7 +60,7 @@ pub fn steps(text: &str) -> Result<u64, &'static str> {
 
 #[derive(Args, Clone, Copy)]
 pub struct DeviceOption {
-    /// Where to run: auto, gpu, gpu:N, cpu, or sim (the kernels on the simulator)
+    /// Where to run: auto, gpu, gpu:N, cpu, sim (the kernels' Rust, checked) or ptx (their compiled code, checked)
     #[arg(
         long = "device",
         value_name = "DEVICE",
@@ -107,6 +107,7 @@ pub enum Target {
     Gpu(u32),
     Cpu,
     Sim,
+    Ptx,
 }
 
 impl FromStr for Target {
@@ -119,8 +120,9 @@ impl FromStr for Target {
             "gpu" => Ok(Self::Gpu(0)),
             "cpu" => Ok(Self::Cpu),
             "sim" => Ok(Self::Sim),
+            "ptx" => Ok(Self::Ptx),
             other => (other.strip_prefix("gpu:").and_then(|ordinal| ordinal.parse().ok()).map(Self::Gpu))
-                .ok_or("--device and WARPLAB_DEVICE take auto, gpu, gpu:N, cpu or sim"),
+                .ok_or("--device and WARPLAB_DEVICE take auto, gpu, gpu:N, cpu, sim or ptx"),
         }
     }
 }
@@ -131,6 +133,7 @@ impl Target {
         let (engine, why) = match self {
             Self::Cpu => (Engine::Cpu, String::new()),
             Self::Sim => (Engine::simulator(), String::new()),
+            Self::Ptx => (Engine::ptx(), String::new()),
             Self::Gpu(ordinal) => {
                 let advice = |error| Failure::Failed(format!("{error}. With no GPU, use --device cpu or --device sim"));
                 (Engine::gpu(ordinal).map_err(advice)?, String::new())
@@ -151,6 +154,7 @@ impl Target {
     pub fn of(engine: &Engine) -> Self {
         match engine.device().map(|device| device.info().hardware) {
             Some(Some(gpu)) => Self::Gpu(gpu.ordinal),
+            Some(None) if engine.kind() == "ptx" => Self::Ptx,
             Some(None) => Self::Sim,
             None => Self::Cpu,
         }
@@ -164,6 +168,7 @@ impl fmt::Display for Target {
             Self::Gpu(ordinal) => write!(out, "gpu:{ordinal}"),
             Self::Cpu => out.write_str("cpu"),
             Self::Sim => out.write_str("sim"),
+            Self::Ptx => out.write_str("ptx"),
         }
     }
 }

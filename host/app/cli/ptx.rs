@@ -81,6 +81,14 @@ pub fn run(arguments: Arguments) -> Outcome {
 }
 
 fn read(file: &Path) -> Outcome<Catalog> {
+    let (name, text) = read_text(file)?;
+    let mut catalog = Catalog::parse(&name, &text)?;
+    catalog.read_sources(file);
+    Ok(catalog)
+}
+
+/// The name for messages, and the text, of a module.
+pub fn read_text(file: &Path) -> Outcome<(String, String)> {
     let source = Source::open(file)?;
     let name = console::escape(source.name().display());
     let too_large =
@@ -98,9 +106,8 @@ fn read(file: &Path) -> Outcome<Catalog> {
     {
         return Err(too_large());
     }
-    let mut catalog = Catalog::parse(&name, &text::Reader::new(Source::from_bytes(&name, bytes)?)?.into_string()?)?;
-    catalog.read_sources(file);
-    Ok(catalog)
+    let text = text::Reader::new(Source::from_bytes(&name, bytes)?)?.into_string()?;
+    Ok((name, text))
 }
 
 fn list(catalog: &Catalog) -> String {

@@ -28,6 +28,7 @@ impl<K: KernelChoice> Session<K> {
     pub fn start<I: Send>(options: Options<K>, load: impl FnOnce() -> Outcome<I> + Send) -> Outcome<(Self, I)> {
         let kernel = options.kernel.unwrap_or_default();
         let target = match options.device.target {
+            Target::Ptx => Target::Ptx,
             Target::Auto | Target::Sim if options.profile => Target::Sim,
             _ if options.profile => return usage("--profile counts on the simulator; use --device sim"),
             Target::Cpu if kernel != K::default() => {

@@ -95,3 +95,8 @@ fn jpeg(picture: &Picture, profile: Option<&[u8]>) -> Result<Vec<u8>> {
 fn failure(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
     Error::Io { action: "encode", path: "the picture".into(), source: io::Error::other(cause) }
 }
+
+/// The page treats the interpreter as it does the simulator.
+pub(super) fn kind(engine: &warplab_exercises::Engine) -> &'static str {
+    if engine.is_simulator() { "sim" } else { engine.kind() }
+}

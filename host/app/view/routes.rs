@@ -28,7 +28,7 @@ pub struct Site {
 impl Site {
     pub fn new(engine: &Engine) -> Self {
         let about = json!({
-            "kind": engine.kind(),
+            "kind": super::frame::kind(engine),
             "name": engine.name(),
             "maxUpload": uploads::MAX_BYTES,
             "maxPixels": panel::MAX_PIXELS,

@@ -99,7 +99,7 @@ impl<'a> Worker<'a> {
         let mut frame = outcome?;
         let kernel = engine.device().map(|_| variant.name());
         frame.command = frame.command.option("--device", Target::of(engine)).maybe("--kernel", kernel);
-        frame.device = engine.kind();
+        frame.device = super::frame::kind(engine);
         let listed = |kernel| self.seen.entry(kernel).or_insert_with(|| listing::with_children(kernel)).clone();
         frame.work.kernels = match &frame.work.kernels[..] {
             // The CPU launches nothing, but its users read kernels too.

@@ -5,6 +5,7 @@ mod driver;
 mod functions;
 mod interop;
 mod kernel;
+mod loaded;
 mod on_chip;
 mod probe;
 mod runtime;
@@ -28,7 +29,7 @@ use staging::Staging;
 use status::Status;
 use streams::{Event, Queues};
 
-use crate::backend::{Backend, Direction, Rows, Streams, Timer};
+use crate::backend::{Backend, Direction, Loaded, Rows, Streams, Timer};
 use crate::{Error, Info, Module, Reserve, Result};
 
 /// The fields are dropped in order, and the context must be last.
@@ -165,12 +166,15 @@ impl Backend for Gpu {
     }
 
     fn launch(&self, launch: Launch, call: &Call) -> Result<()> {
-        let stream = self.stream(self.queues.selected.get())?;
-        self.kernel(launch.kernel)?.launch(launch, call, &self.info.limits, &self.constants.borrow(), &stream)
+        self.kernel(launch.kernel)?.launch(self, launch, call)
     }
 
     fn set_constant(&self, symbol: &str, bytes: &[u8]) {
         self.constants.borrow_mut().insert(symbol.to_owned(), bytes.into());
+    }
+
+    fn load(&self, name: &str, ptx: &str, kernel: &'static str) -> Result<Box<dyn Loaded + '_>> {
+        Ok(Box::new(loaded::Compiled::new(self, name, ptx, kernel)?))
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -55,5 +55,5 @@ pub fn probe(ordinal: u32) -> Result<(Device, Info)> {
     // SAFETY: the driver writes only `bytes`.
     unsafe { sys::cuDeviceGetAttribute(&mut bytes, attribute, device.as_raw()) }.or_fail("describe itself")?;
     limits.shared_bytes = Limits::STATIC_SHARED_BYTES.max(bytes as u32);
-    Ok((device, Info { name, multiprocessors, limits, hardware: Some(hardware) }))
+    Ok((device, Info { name, multiprocessors, limits, hardware: Some(hardware), runs_ptx: true }))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::source::Sources;
 use super::{Error, Kernel, Result};
-use crate::Module;
+use crate::{Module, Profile};
 
 /// The most names that an error suggests.
 const SUGGESTIONS: usize = 12;
@@ -82,6 +82,13 @@ impl Catalog {
         for unit in &mut self.units {
             unit.sources = Sources::read(gpu_ptx::Module::parse(&unit.ptx).files().into_values(), ptx_file);
         }
+    }
+
+    /// Like [`profile_table`](super::profile_table), with the code of the sources that have been read.
+    pub fn profile_table(&self, profile: &Profile) -> String {
+        super::profile::table(profile, &|line| {
+            self.units.iter().find_map(|unit| unit.sources.line(line.file, line.line))
+        })
     }
 
     /// Every kernel, module by module.

@@ -15,6 +15,7 @@
 mod assembly;
 mod catalog;
 mod kernel;
+mod nvcc;
 mod occupancy;
 mod profile;
 mod source;
@@ -27,6 +28,7 @@ pub use assembly::{Assembly, Resources};
 pub use catalog::Catalog;
 pub use gpu_ptx::Loop;
 pub use kernel::Kernel;
+pub use nvcc::compile_cuda;
 pub use occupancy::{Architecture, Limit, Occupancy};
 pub use profile::profile_table;
 pub use stats::Stats;

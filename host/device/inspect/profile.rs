@@ -72,17 +72,28 @@ impl Waste {
 /// # Ok::<(), warplab::device::Error>(())
 /// ```
 pub fn profile_table(profile: &Profile, modules: &[Module]) -> String {
+    table(profile, &|line| {
+        let mut files = modules.iter().flat_map(|module| module.sources);
+        let (_, text) = files.find(|(name, _)| Path::new(line.file).ends_with(name))?;
+        text.lines().nth(line.line as usize - 1)
+    })
+}
+
+/// Finds a line's code.
+type Code<'a> = dyn Fn(&LineProfile) -> Option<&'a str> + 'a;
+
+pub(super) fn table(profile: &Profile, code: &Code) -> String {
     if profile.lines.is_empty() {
         return "profile: no kernel touched memory".into();
     }
     let kernels: Vec<_> =
-        profile.lines.chunk_by(|a, b| a.kernel == b.kernel).map(|lines| kernel_table(lines, modules)).collect();
+        profile.lines.chunk_by(|a, b| a.kernel == b.kernel).map(|lines| kernel_table(lines, code)).collect();
     let key = "Costs are per request, which is one access by one warp: 32-byte sectors of global memory, or wavefronts\n\
                of shared memory, in each of which a bank serves one word.";
     format!("{}\n\n{key}", kernels.join("\n\n"))
 }
 
-fn kernel_table(lines: &[LineProfile], modules: &[Module]) -> String {
+fn kernel_table(lines: &[LineProfile], code: &Code) -> String {
     let requests = lines.iter().map(|line| line.requests).sum();
     let header =
         ["line", "access", "requests", "sectors", "wavefronts", "ideal", "idle lanes"].map(String::from).to_vec();
@@ -91,7 +102,7 @@ fn kernel_table(lines: &[LineProfile], modules: &[Module]) -> String {
 
     // Text columns that align left follow the figures, so the figures make the first column of a second table.
     let remarks = lines.iter().zip(&wastes).map(|(line, waste)| {
-        [waste.map_or("", |waste| waste.label_and_advice().0).to_owned(), source(line, modules).unwrap_or_default()]
+        [waste.map_or("", |waste| waste.label_and_advice().0).to_owned(), code(line).map(shorten).unwrap_or_default()]
     });
     let remarks = [["hint", "source"].map(String::from)].into_iter().chain(remarks);
     let rows: Vec<_> = figures.lines().zip(remarks).map(|(row, [hint, text])| vec![row.into(), hint, text]).collect();
@@ -150,13 +161,11 @@ fn name(operation: Operation) -> &'static str {
     }
 }
 
-/// The line's code, if its file is among the sources of `modules`.
-fn source(line: &LineProfile, modules: &[Module]) -> Option<String> {
-    let mut files = modules.iter().flat_map(|module| module.sources);
-    let (_, text) = files.find(|(name, _)| Path::new(line.file).ends_with(name))?;
-    let code = text.lines().nth(line.line as usize - 1)?.split(" // ").next()?.trim();
-    Some(match code.char_indices().nth(SOURCE_WIDTH) {
+/// A line of code, without its comment and cut to fit its column.
+fn shorten(line: &str) -> String {
+    let code = line.split(" // ").next().unwrap_or(line).trim();
+    match code.char_indices().nth(SOURCE_WIDTH) {
         Some((end, _)) => format!("{}…", &code[..end]),
         None => code.to_owned(),
-    })
+    }
 }

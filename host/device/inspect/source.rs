@@ -40,8 +40,11 @@ impl Sources {
 
     /// A comment that names a line of `file`, and quotes it if the file is at hand.
     pub fn comment(&self, file: &str, line: u32) -> String {
-        let text = self.lines.get(file).and_then(|lines| lines.get((line as usize).checked_sub(1)?));
-        format!("// {}  {}", short_place(file, line), text.map_or("", String::as_str)).trim_end().to_owned()
+        format!("// {}  {}", short_place(file, line), self.line(file, line).unwrap_or("")).trim_end().to_owned()
+    }
+
+    pub fn line(&self, file: &str, line: u32) -> Option<&str> {
+        Some(self.lines.get(file)?.get((line as usize).checked_sub(1)?)?)
     }
 
     pub fn has(&self, file: &str) -> bool {

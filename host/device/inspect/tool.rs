@@ -1,7 +1,7 @@
 //! Finds NVIDIA's optional programs.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -20,6 +20,8 @@ pub enum Tool {
     ComputeSanitizer,
     /// Nsight Compute, the profiler.
     Ncu,
+    /// The compiler of CUDA C++.
+    Nvcc,
 }
 
 impl Tool {
@@ -30,6 +32,7 @@ impl Tool {
             Self::Nvdisasm => "nvdisasm",
             Self::ComputeSanitizer => "compute-sanitizer",
             Self::Ncu => "ncu",
+            Self::Nvcc => "nvcc",
         }
     }
 
@@ -40,6 +43,7 @@ impl Tool {
             Self::Nvdisasm => "cuda-nvdisasm",
             Self::ComputeSanitizer => "cuda-sanitizer-api",
             Self::Ncu => "nsight-compute",
+            Self::Nvcc => "cuda-nvcc",
         };
         format!("run `conda install -c conda-forge {package}`, or set CUDA_PATH to a CUDA toolkit")
     }
@@ -54,7 +58,7 @@ impl Tool {
     }
 
     /// Runs it in `folder`, with no shell, and returns its stdout followed by its stderr.
-    pub(super) fn run(self, folder: &Path, arguments: &[&str]) -> Result<String> {
+    pub(super) fn run(self, folder: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<String> {
         let program = self.find()?;
         let failure = |message| Error::Tool { tool: self, message };
         let output = Command::new(&program).args(arguments).current_dir(folder).stdin(Stdio::null()).output();

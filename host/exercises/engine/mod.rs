@@ -55,6 +55,11 @@ impl Engine {
         Self::Device(Device::simulator())
     }
 
+    /// The interpreter of PTX, with the exercises' kernels.
+    pub fn ptx() -> Self {
+        Self::Device(Device::ptx(PTX))
+    }
+
     /// The device, unless this is the CPU.
     pub fn device(&self) -> Option<&Device> {
         match self {
@@ -63,20 +68,21 @@ impl Engine {
         }
     }
 
-    /// `gpu`, `sim` or `cpu`.
+    /// `gpu`, `ptx`, `sim` or `cpu`.
     #[doc(hidden)]
     pub fn kind(&self) -> &'static str {
         match self.device() {
             Some(device) if device.info().hardware.is_some() => "gpu",
+            Some(device) if device.info().runs_ptx => "ptx",
             Some(_) => "sim",
             None => "cpu",
         }
     }
 
-    /// Whether this is the simulator.
+    /// Whether this is the simulator, of Rust or of PTX.
     #[doc(hidden)]
     pub fn is_simulator(&self) -> bool {
-        self.kind() == "sim"
+        matches!(self.kind(), "sim" | "ptx")
     }
 
     /// The card's name, `simulator`, or the CPU's threads.

@@ -17,6 +17,9 @@ pub const NEVER: u32 = 0;
 /// A time before every launch: that of the host's writes.
 pub const LONG_AGO: u32 = 1;
 
+/// The most times in a launch that a block starts, or takes over from another. The clock keeps 16 bytes of each.
+pub const MAX_TURNS: usize = 1 << 25;
+
 /// The most threads in a block.
 const THREADS: usize = 1 << 10;
 
@@ -210,6 +213,10 @@ impl Clock {
 
     pub fn resume_block(&mut self, mut block: BlockClock) {
         if self.turns.last().is_none_or(|turn| turn.block != block.start) {
+            if self.turns.len() == MAX_TURNS {
+                let what = format!("in a simulated launch, blocks start or take turns at most {MAX_TURNS} times");
+                stop(Fault::new(FaultKind::Limit, None, what, Vec::new()));
+            }
             block.resumed = self.tick();
             self.turns.push(Turn { start: block.resumed, block: block.start, number: block.number });
         }

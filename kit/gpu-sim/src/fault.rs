@@ -144,6 +144,15 @@ impl Fault {
     }
 }
 
+/// What the advice calls things, and their names in CUDA C++.
+const IN_CUDA_CPP: [(&str, &str); 5] = [
+    ("thread::sync_threads", "__syncthreads"),
+    ("thread::fence", "__threadfence"),
+    ("`nested::tail_launch`", "launch into `cudaStreamTailLaunch`"),
+    ("`Allocation`", "address"),
+    ("`Shape`", "shape"),
+];
+
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (title, advice) = self.kind.title_and_advice();
@@ -156,14 +165,15 @@ impl fmt::Display for Fault {
             let ptx = ptx_line.map(|line| format!(" (PTX line {line})")).unwrap_or_default();
             writeln!(out, "  {file}:{line}: {deed}{ptx}")?;
         }
-        write!(out, "  help: {advice}")?;
+        let mut help = format!("  help: {advice}");
         if self.may_lack_fence {
-            write!(
-                out,
-                "\n  help: an atomic orders them only with a `thread::fence()` before its write and one after its read"
-            )?;
+            help +=
+                "\n  help: an atomic orders them only with a `thread::fence()` before its write and one after its read";
         }
-        Ok(())
+        if self.witnesses.iter().any(|at| at.file.ends_with(".cu") || at.file.ends_with(".cuh")) {
+            help = IN_CUDA_CPP.iter().fold(help, |help, (rust, cpp)| help.replace(rust, cpp));
+        }
+        out.write_str(&help)
     }
 }
 

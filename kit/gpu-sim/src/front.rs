@@ -4,7 +4,7 @@
 //! memory, barriers and warps lie on the checker's side. A fault unwinds through the front end to the scheduler.
 
 pub use crate::atomic::Atomic;
-pub use crate::clock::Scope;
+pub use crate::clock::{MAX_TURNS, Scope};
 pub use crate::machine::Machine;
 pub use crate::memory::Space;
 pub use crate::nested::{Child, Refusal};

@@ -21,7 +21,8 @@ impl Launch {
         self.block.iter().product::<u32>() as usize
     }
 
-    pub(crate) fn blocks(&self) -> u64 {
+    /// The blocks in the grid.
+    pub fn blocks(&self) -> u64 {
         self.grid.iter().map(|&side| u64::from(side)).product()
     }
 

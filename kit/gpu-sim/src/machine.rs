@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::Location;
 
-use crate::address::Address;
+use crate::address::{Address, MAX_BYTES};
 use crate::atomic::Released;
 use crate::clock::{BlockClock, Clock, Stamp};
 use crate::fault::{Fault, FaultKind, Witness};
@@ -319,9 +319,15 @@ impl Machine {
 
     fn spot(&mut self, bits: u64, len: usize) -> String {
         let address = Address::unpack(bits);
+        // A negative index leads to just below an allocation's first address.
+        let above = Address::unpack((bits | MAX_BYTES as u64).wrapping_add(1));
+        let (address, offset) = match self.memory.find(address) {
+            None if address.offset > MAX_BYTES / 2 => (above, address.offset as i64 - MAX_BYTES as i64 - 1),
+            _ => (address, address.offset as i64),
+        };
         self.memory.find(address).map_or("the address is null, freed or wild".into(), |allocation| {
             let (size, space) = (allocation.bytes.len(), allocation.space.name());
-            format!("{len} bytes at offset {} of {size} bytes of {space} memory", address.offset)
+            format!("{len} bytes at offset {offset} of {size} bytes of {space} memory")
         })
     }
 }

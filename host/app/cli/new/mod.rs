@@ -15,7 +15,7 @@ use super::failure::{Failure, Outcome, usage};
 const MAX_NAME: usize = 64;
 
 /// The project's own dependencies, Rust's libraries, and the folders that cargo makes beside a program.
-const TAKEN: &str = "warplab kernels gpu-build gpu-kernels gpu-macros gpu-ptx gpu-sim gpu-std find-cuda-helper \
+const TAKEN: &str = "warplab kernels gpu-build gpu-interp gpu-kernels gpu-macros gpu-ptx gpu-sim gpu-std find-cuda-helper \
                      alloc core proc-macro std test build deps examples incremental";
 
 /// The files that every project has alike. No template is called `Cargo.toml`, since cargo reads every file of that

@@ -6,6 +6,7 @@
 mod axes;
 mod header;
 mod samples;
+mod tensor;
 
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -18,6 +19,7 @@ pub(super) use self::header::Header;
 pub use self::header::MAGIC;
 pub(crate) use self::samples::with_raster;
 pub use self::samples::{Element, Samples};
+pub use self::tensor::{Scalar, Tensor};
 use super::text::quote;
 use super::{Format, Source};
 use warplab_exercises::engine::memory;

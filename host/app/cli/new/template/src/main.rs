@@ -31,10 +31,11 @@ fn command(option: &str) -> Result {
         "" => run_small(&gpu_or_simulator()),
         "--gpu" => run_small(&Device::gpu(0, PTX)?),
         "--sim" => run_small(&Device::simulator()),
+        "--device ptx" => run_small(&Device::ptx(PTX)),
         "--profile" => profile(&Device::simulator()),
         "--time" => time(&Device::gpu(0, PTX)?),
         "--ptx" => print_ptx(),
-        _ => Err("give one of --gpu, --sim, --profile, --time and --ptx, or none".into()),
+        _ => Err("give one of --gpu, --sim, --device ptx, --profile, --time and --ptx, or none".into()),
     }
 }
 

@@ -19,6 +19,11 @@ fn the_kernel_is_right_on_the_simulator() {
 }
 
 #[test]
+fn its_ptx_is_right_on_the_interpreter() {
+    assert_right(&Device::ptx(crate::PTX));
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn the_kernel_is_right_on_the_gpu() {
     assert_right(&Device::gpu(0, crate::PTX).unwrap_or_else(|error| panic!("{error}")));

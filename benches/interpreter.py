@@ -69,7 +69,7 @@ def speed_table(warplab: str, folder: Path) -> str:
 def run_planted(warplab: str, folder: Path, seconds: float) -> Runs:
     deadline, sanitizer = time.monotonic() + seconds, find("compute-sanitizer")
     ptx, numbers = folder / "planted.ptx", folder / "in.npy"
-    source = shutil.copy(PLANTED, folder)
+    source = str(shutil.copy(PLANTED, folder))
     nvcc = run([find("nvcc"), "-ptx", "-arch=sm_75", "-lineinfo", source, "-o", str(ptx)], deadline)
     if nvcc.code != 0:
         raise BenchError(nvcc.output)

@@ -188,7 +188,7 @@ fn bad_options_are_refused_with_their_cause_and_leave_no_file() {
         ("mandelbrot --iterations 0", 2, "whole number"),
         ("mandelbrot --relief 2", 2, "relief"),
         ("mandelbrot --zoom-to 1e-3", 2, "--frames"),
-        ("mandelbrot --zoom-to 1e-99999 --frames 9 -o z.png", 2, "goes down to"),
+        ("mandelbrot --zoom-to 1e-100001 --frames 9 -o z.png", 2, "goes down to"),
         ("mandelbrot --frames 9 -o a.png", 2, ".gif"),
         ("mandelbrot --location none.kfr", 1, "none.kfr"),
         ("julia", 2, "--c"),

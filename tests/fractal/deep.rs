@@ -233,10 +233,21 @@ fn the_check_fails_one_wrong_count_and_the_blocks_of_f64() {
 }
 
 #[test]
+fn the_smallest_radius_is_drawn() {
+    // Each iteration near i magnifies by 2^1.25.
+    let deepest = problem(Set::Mandelbrot, ["0", "1", "1e-100000"], [2, 2], 300_000);
+    let [tuned, textbook] =
+        [Method::Tuned, Method::Textbook].map(|method| counts(&Engine::Cpu, &deepest, DEEP, method));
+    let expected = 100_000.0 * std::f64::consts::LOG2_10 / 1.25;
+    assert!(tuned.samples().iter().all(|&count| (f64::from(count) - expected).abs() < 30.0), "{:?}", tuned.samples());
+    assert!(tuned == textbook);
+}
+
+#[test]
 fn a_radius_past_the_limit_is_refused() {
-    let too_deep = problem(Set::Mandelbrot, ["0", "1", "9e-10001"], [2, 2], 10);
+    let too_deep = problem(Set::Mandelbrot, ["0", "1", "9e-100001"], [2, 2], 10);
     let error = Render::new(&Engine::Cpu, Method::Tuned, &too_deep, DEEP).err().unwrap().to_string();
-    assert!(error.contains("1e-10000"), "{error}");
+    assert!(error.contains("1e-100000"), "{error}");
 }
 
 fn assert_locations_agree(engine: &Engine, size: [u32; 2]) {

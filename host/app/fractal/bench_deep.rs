@@ -28,10 +28,9 @@ pub fn run(bench: &mut Bench) -> Outcome {
         render.finish(Progress::NONE)?;
         let counts = render.counts()?;
         let check = fractal::check(&counts, &problem, Precision::Deep, Progress::NONE)?;
-        let total: u64 = counts.samples().iter().map(|&count| u64::from(count)).sum();
         let work = |case: &str| Work {
             case: case.into(),
-            description: format!("radius {RADIUS}, {}×{}, N = {ITERATIONS}, counts sum to {total}", size[0], size[1]),
+            description: format!("radius {RADIUS}, {}×{}, N = {ITERATIONS}", size[0], size[1]),
             amount: problem.pixels() as f64 / 1e9,
             unit: "Gpixel/s",
             limit: None,

@@ -4,7 +4,7 @@
  * @typedef {{ digits: bigint, exponent: number }} Decimal */
 
 /** The server's limit on digits and exponents. */
-const MOST = 100_000;
+const MOST = 110_000;
 
 /** @param {string} text @returns {Decimal | undefined} */
 export function parse(text) {

@@ -15,7 +15,7 @@ pub struct Decimal(DBig);
 
 impl Decimal {
     /// The most digits, and the largest exponent, that a number may be written with.
-    pub const MAX_DIGITS: usize = 100_000;
+    pub const MAX_DIGITS: usize = 110_000;
 
     /// `digits × 10^exponent`, with no limit on the precision of sums and products.
     fn new(digits: IBig, exponent: isize) -> Self {
@@ -167,7 +167,7 @@ mod tests {
 
     #[test]
     fn malformed_and_endless_numbers_are_refused() {
-        let long = "1".repeat(100_001);
+        let long = "1".repeat(Decimal::MAX_DIGITS + 1);
         for text in [
             "",
             "-",

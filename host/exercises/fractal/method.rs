@@ -5,8 +5,8 @@ use crate::Variant;
 /// Which kernels count: a [`Variant`], or one more. In f32 and f64, all give the same counts.
 /// The CPU has one implementation, which can stop early.
 ///
-/// In a deep zoom, on any engine, `Textbook` and `Exhaustive` are plain perturbation, and the others add bilinear
-/// approximation (BLA) and periodicity checking.
+/// In a deep zoom, on any engine, `Textbook` and `Exhaustive` are plain perturbation, and the others add series
+/// approximation and periodicity checking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use gpu_std::{GridMut, Slice, SliceMut, kernel, thread, warp};
 
-use super::{Bla, Detail, Frame, Pixel, Point, Tables, Validity};
+use super::{Detail, Entry, Frame, Jump, Pixel, Point, Tables, Validity};
 use crate::fractal::Escape;
 use crate::math::Complex;
 
@@ -36,7 +36,8 @@ pub struct Round {
 struct Views {
     points: Slice<Point>,
     details: Slice<Detail>,
-    blas: Slice<Bla>,
+    entries: Slice<Entry>,
+    jumps: Slice<Jump>,
     validities: Slice<Validity>,
 }
 
@@ -52,17 +53,22 @@ impl Tables for Views {
     }
 
     #[inline(always)]
-    fn bla(&self, index: u32) -> Bla {
-        self.blas.load(index as usize)
+    fn entry(&self, index: u32) -> Entry {
+        self.entries.load(index as usize)
     }
 
     #[inline(always)]
-    fn validity(&self, index: u32) -> Validity {
-        self.validities.load(index as usize)
+    fn jump(&self, number: u32) -> Jump {
+        self.jumps.load(number as usize)
+    }
+
+    #[inline(always)]
+    fn validity(&self, number: u32) -> Validity {
+        self.validities.load(number as usize)
     }
 }
 
-/// Follows each pixel's difference from the reference orbit: with BLA and periodicity checking if `SHORTCUTS` is 1.
+/// Follows each pixel's difference from the reference orbit: with jumps and periodicity checking if `SHORTCUTS` is 1.
 #[kernel(instances(<0>, <1>), max_threads = THREADS, min_blocks = BLOCKS)]
 #[allow(clippy::too_many_arguments)]
 pub fn fractal_deep<const SHORTCUTS: u32>(
@@ -71,12 +77,13 @@ pub fn fractal_deep<const SHORTCUTS: u32>(
     counters: SliceMut<u32>,
     points: Slice<Point>,
     details: Slice<Detail>,
-    blas: Slice<Bla>,
+    entries: Slice<Entry>,
+    jumps: Slice<Jump>,
     validities: Slice<Validity>,
     frame: Frame,
     round: Round,
 ) {
-    let (tables, at) = (Views { points, details, blas, validities }, thread::index_2d());
+    let (tables, at) = (Views { points, details, entries, jumps, validities }, thread::index_2d());
     let (mut pixel, dc) = frame.begin(at);
     if round.first == 1 {
         escapes.store_if(pixels.contains(at), at, Escape::never(frame.limit));

@@ -10,17 +10,16 @@
 
 pub mod kernels;
 mod pixel;
+mod series;
 mod wide;
 
 use bytemuck::{Pod, Zeroable};
 use gpu_std::Xy;
 pub use pixel::{F64_ITERATIONS, Pixel};
+pub use series::{Entry, Jump, TERMS, Validity};
 pub use wide::Wide;
 
 use crate::math::Complex;
-
-/// The iterations of the shortest BLA step. Such steps start at points 1, 1 + `BLA_STRIDE`, 1 + 2·`BLA_STRIDE`, …
-pub const BLA_STRIDE: u32 = 8;
 
 /// A point of the reference orbit in `f64`, aligned so that one instruction loads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -37,39 +36,18 @@ pub struct Detail {
     pub excess: Wide,
 }
 
-/// A bilinear approximation (BLA) step. While `δ²` is negligible, many iterations come to `δ ← a·δ + b·δc`.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(16))]
-pub struct Bla {
-    /// The factor of `δ`.
-    pub a: Wide,
-    /// The factor of `δc`.
-    pub b: Wide,
-}
-
-/// When a [`Bla`] step is valid, and how far it goes.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(8))]
-pub struct Validity {
-    /// Its validity radius: the exponent of `δ` must be below this.
-    pub log_radius: i32,
-    /// The iterations that it stands for.
-    pub iterations: u32,
-}
-
-/// The reference orbit and its BLA table, in the host's memory or the device's.
-///
-/// The BLA table is a binary tree, stored level after level from the leaves up. Each step merges two of the level
-/// before, or copies one that is left over.
+/// The reference orbit and its jumps, in the host's memory or the device's.
 pub trait Tables {
     /// Point `index` of the orbit.
     fn point(&self, index: u32) -> Complex<f64>;
     /// More about that point.
     fn detail(&self, index: u32) -> Detail;
-    /// BLA step number `index`.
-    fn bla(&self, index: u32) -> Bla;
-    /// When that step is valid.
-    fn validity(&self, index: u32) -> Validity;
+    /// The jumps from that point. One more entry follows the last point's.
+    fn entry(&self, index: u32) -> Entry;
+    /// The jump with this `number`.
+    fn jump(&self, number: u32) -> Jump;
+    /// When that jump is valid.
+    fn validity(&self, number: u32) -> Validity;
 }
 
 /// How a reference orbit ends.
@@ -108,12 +86,12 @@ pub struct Frame {
     pub critical: End,
     /// The end of the orbit that pixels start on. In the Mandelbrot set it is the same one.
     pub central: End,
-    /// The BLA steps in the table's first level.
-    pub bla_leaves: u32,
     /// The highest [`Validity::log_radius`] in the table.
     pub max_log_radius: i32,
     /// A `δ` with an exponent below this needs [`Wide`] arithmetic.
     pub wide_below: i32,
+    /// 0, which fills the struct.
+    pub padding: u32,
 }
 
 impl Frame {

@@ -1,19 +1,17 @@
 //! Perturbation with rebasing, for one pixel on any engine.
 //!
-//! A *step* tests for the orbit's end, rebases if need be, and then takes the first of these that applies:
-//!
-//! 1. a BLA step, which stands for many iterations;
-//! 2. one iteration in [`Wide`] arithmetic, if `δ` is too small for `f64`;
-//! 3. up to [`F64_ITERATIONS`] iterations in `f64`.
+//! A *step* takes the longest [jump](super::Jump) that is valid, if any. It then tests for the orbit's end, rebases if
+//! need be, and iterates: once in [`Wide`] arithmetic if `δ` is too small for `f64`, and otherwise up to
+//! [`F64_ITERATIONS`] times.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::wide::{exponent_of, size};
-use super::{BLA_STRIDE, Bla, Frame, Tables, Wide};
+use super::{Frame, Tables, Wide, series};
 use crate::fractal::Escape;
 use crate::math::Complex;
 
-/// The most `f64` iterations in a step. More amortise the step's tests; fewer keep lanes that use BLA from waiting.
+/// The most `f64` iterations in a step. More amortise the step's tests; fewer keep lanes that jump from waiting.
 pub const F64_ITERATIONS: u32 = 32;
 /// Where `|z|²` is within this share of the bound, `f64` cannot be trusted to say on which side.
 const DOUBT: f64 = 2.5e-10;
@@ -48,9 +46,18 @@ impl Pixel {
     }
 
     /// Gives the result if the orbit has ended, and otherwise does at least one iteration. Without `SHORTCUTS` there is
-    /// no BLA and no periodicity checking.
+    /// no jump and no periodicity checking.
     #[inline(always)]
     pub fn step<const SHORTCUTS: bool>(&mut self, dc: Wide, frame: &Frame, tables: &impl Tables) -> Option<Escape> {
+        if SHORTCUTS {
+            let (number, iterations) =
+                series::longest(tables, self.index, self.delta.exponent, frame.limit - self.count);
+            if iterations > 0 {
+                self.delta = tables.jump(number).apply(self.delta, dc);
+                (self.index, self.count) = (self.index + iterations, self.count + iterations);
+            }
+        }
+
         let detail = tables.detail(self.index);
         let (mut reference, z) = (detail.z, detail.z + self.delta);
         let end = frame.end(self.index);
@@ -76,10 +83,7 @@ impl Pixel {
             self.index = end.cycle_start;
         }
 
-        if SHORTCUTS && let Some((Bla { a, b }, iterations)) = self.longest_bla(frame, tables) {
-            self.delta = a * self.delta + b * dc;
-            (self.index, self.count) = (self.index + iterations, self.count + iterations);
-        } else if self.delta.exponent < frame.wide_below {
+        if self.delta.exponent < frame.wide_below {
             self.delta = (reference.doubled() + self.delta) * self.delta + dc;
             (self.index, self.count) = (self.index + 1, self.count + 1);
         } else {
@@ -88,7 +92,7 @@ impl Pixel {
         None
     }
 
-    /// Iterates in `f64` until the orbit may have ended, a BLA step may be valid, or `δ` gets too small.
+    /// Iterates in `f64` until the orbit may have ended, a jump may be valid, or `δ` gets too small.
     #[inline(always)]
     fn iterate_in_f64<const SHORTCUTS: bool>(
         &mut self,
@@ -104,11 +108,11 @@ impl Pixel {
             (self.index, self.count) = (self.index + 1, self.count + 1);
             let (reference, exponent) = (tables.point(self.index), exponent_of(size(delta)));
             let z = reference + delta;
-            let is_candidate = SHORTCUTS && self.is_bla_candidate(exponent, frame);
-            let may_use_bla = is_candidate && exponent < tables.validity(self.index / BLA_STRIDE).log_radius;
+            let may_jump =
+                SHORTCUTS && exponent < frame.max_log_radius && exponent < tables.entry(self.index).log_radius;
             let is_last = (self.index == frame.critical.last) | (self.index == frame.central.last);
             let may_end = (z.magnitude_squared() > surely_inside) | (self.count == stop) | is_last;
-            if may_end | may_use_bla | (exponent < frame.wide_below) {
+            if may_end | may_jump | (exponent < frame.wide_below) {
                 break;
             }
             factor = reference + z;
@@ -118,34 +122,6 @@ impl Pixel {
             }
         }
         self.delta = Wide::new(delta, 0);
-    }
-
-    /// Whether BLA iterations start here, and a `δ` with this exponent is small enough for any in the table.
-    #[inline(always)]
-    fn is_bla_candidate(&self, exponent: i32, frame: &Frame) -> bool {
-        (self.index % BLA_STRIDE == 1) & (exponent < frame.max_log_radius)
-    }
-
-    /// Climbs the table for as long as its iterations start here, are valid, and stay within the limit.
-    #[inline(always)]
-    fn longest_bla(&self, frame: &Frame, tables: &impl Tables) -> Option<(Bla, u32)> {
-        if !self.is_bla_candidate(self.delta.exponent, frame) {
-            return None;
-        }
-        let (mut level, mut width, mut place) = (0, frame.bla_leaves, self.index / BLA_STRIDE);
-        let (mut best, mut iterations) = (0, 0);
-        loop {
-            let validity = tables.validity(level + place);
-            if (self.delta.exponent >= validity.log_radius) | (validity.iterations > frame.limit - self.count) {
-                break;
-            }
-            (best, iterations) = (level + place, validity.iterations);
-            if (place % 2 == 1) | (width == 1) {
-                break;
-            }
-            (level, width, place) = (level + width, width.div_ceil(2), place / 2);
-        }
-        if iterations == 0 { None } else { Some((tables.bla(best), iterations)) }
     }
 
     /// Periodicity checking by Brent's algorithm, as in `tuned/periodicity.rs`. Here the state is `δ` and its index.

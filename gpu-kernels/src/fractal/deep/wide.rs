@@ -36,6 +36,12 @@ impl Wide {
         Self { mantissa: value * power_of_two(-own), exponent, padding: 0 }
     }
 
+    /// `mantissa × 2^exponent` as it stands, for a mantissa near 1. It is fit only for a sum, which normalises it.
+    #[inline(always)]
+    pub(super) fn unnormalised(mantissa: Complex<f64>, exponent: i32) -> Self {
+        Self { mantissa, exponent, padding: 0 }
+    }
+
     /// The real number `value × 2^exponent`.
     #[inline(always)]
     pub fn real(value: f64, exponent: i32) -> Self {
@@ -45,7 +51,7 @@ impl Wide {
     /// The same in `f64`, or 0 if it is too small for that.
     #[inline(always)]
     pub fn narrow(self) -> Complex<f64> {
-        self.mantissa * power_of_two(self.exponent)
+        self.mantissa * power_of_two(self.exponent.min(BIAS))
     }
 
     /// The mantissa that goes with a larger `exponent`.
@@ -106,10 +112,10 @@ pub fn exponent_of(size: u32) -> i32 {
     (size >> FRACTION) as i32 - BIAS
 }
 
-/// `2^exponent`, or 0 if that is too small for an `f64`.
+/// `2^exponent`, or 0 if that is too small for an `f64`. It must not be too large.
 #[inline(always)]
-fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + BIAS).clamp(0, 2 * BIAS) as u64) << (32 + FRACTION))
+pub fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + BIAS).max(0) as u64) << (32 + FRACTION))
 }
 
 #[cfg(test)]

@@ -38,7 +38,8 @@ impl Runs {
         let (width, frame) = (self.width, &task.frame);
         let (finished, lowest) = (AtomicU64::new(0), AtomicU32::new(u32::MAX));
         let per_run = f64::from(task.stop) / f64::from(frame.limit) / self.kept.len() as f64;
-        let report = |more| report_pixels(meter, (finished.fetch_add(more, Ordering::Relaxed) + more) as f64 * per_run);
+        let report =
+            |more| report_pixels(meter, frame, (finished.fetch_add(more, Ordering::Relaxed) + more) as f64 * per_run);
         self.escapes.par_chunks_mut(RUN).zip(&mut self.kept).enumerate().try_for_each(|(run, (escapes, kept))| {
             simd::dispatch(
                 #[inline(always)]

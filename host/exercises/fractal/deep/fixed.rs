@@ -1,11 +1,14 @@
-//! Fixed-point numbers for the reference orbit. Unlike general ones they never allocate, and a product leaves out the
+//! Fixed-point numbers for the reference orbit. Unlike general ones they need not allocate, and a product leaves out the
 //! half of its terms that rounding would drop.
 
-use dashu_int::IBig;
 use dashu_int::ops::UnsignedAbs;
+use dashu_int::{IBig, UBig};
 use gpu_kernels::fractal::deep::Wide;
 
 use crate::fractal::Decimal;
+
+/// From this many limbs on, a whole product by Toom–Cook or a transform is quicker than half of one by long multiplication.
+const LONG: usize = 300;
 
 /// A sign and limbs of 64 bits, lowest first. The last limb is the whole part. Operands have the same length.
 #[derive(Clone, PartialEq)]
@@ -50,19 +53,28 @@ impl Fixed {
         }
     }
 
-    /// `a·b`, too near 0 by at most as many units of the lowest limb as there are limbs.
-    pub fn set_product(&mut self, a: &Self, b: &Self) {
-        let top = self.limbs.len() - 1;
-        let (a_limbs, b_limbs) = (&a.limbs[..=top], &b.limbs[..=top]);
-        // Each limb sums the terms of one weight, and what the weight below carries.
-        let mut carried = column(&a_limbs[..top], &b_limbs[..top], 0).1;
-        for (first, limb) in self.limbs.iter_mut().enumerate() {
-            (*limb, carried) = column(&a_limbs[first..], &b_limbs[first..], carried);
-        }
+    /// `a·b` without the `dropped` lowest limbs of all three. It is too near 0 by at most as many units of the lowest
+    /// limb that is left as there are limbs.
+    pub fn set_product(&mut self, a: &Self, b: &Self, dropped: usize) {
         self.negative = a.negative != b.negative;
+        let (low, limbs) = self.limbs.split_at_mut(dropped);
+        let top = limbs.len() - 1;
+        let (a, b) = (&a.limbs[dropped..][..=top], &b.limbs[dropped..][..=top]);
+        low.fill(0);
+        if top >= LONG {
+            let product = UBig::from_words(a) * UBig::from_words(b);
+            let mut high = product.as_words().iter().skip(top);
+            return limbs.fill_with(|| high.next().copied().unwrap_or(0));
+        }
+        // Each limb sums the terms of one weight, and what the weight below carries.
+        let mut carried = column(&a[..top], &b[..top], 0).1;
+        for (first, limb) in limbs.iter_mut().enumerate() {
+            (*limb, carried) = column(&a[first..], &b[first..], carried);
+        }
     }
 
     /// Its leading 53 bits.
+    #[inline(always)]
     pub fn wide(&self) -> Wide {
         let Some(top) = self.limbs.iter().rposition(|&limb| limb != 0) else { return Wide::ZERO };
         let below = top.checked_sub(1).map_or(0, |next| self.limbs[next]);
@@ -89,7 +101,7 @@ mod tests {
     #[test]
     fn arithmetic_agrees_with_exact_decimals_to_the_last_limb() {
         let mut generator = fastrand::Rng::with_seed(1);
-        for limbs in (2..40).flat_map(|limbs| [limbs; 8]) {
+        for limbs in (2..40).chain([LONG + 1]).flat_map(|limbs| [limbs; 8]) {
             let mut number = || -> Decimal {
                 let digits: String = (0..20 * limbs).map(|_| generator.digit(10)).collect();
                 format!("{}.{digits}e-{}", generator.i8(-3..=3), generator.u8(0..2) * 25).parse().unwrap()
@@ -98,7 +110,7 @@ mod tests {
             let operations = [
                 (Fixed::set_sum as fn(&mut Fixed, &Fixed, &Fixed), a.plus(&b)),
                 (Fixed::set_difference, a.plus(&b.negated())),
-                (Fixed::set_product, a.times(&b)),
+                (|product, a, b| product.set_product(a, b, 0), a.times(&b)),
             ];
             for (operation, exact) in operations {
                 let [a, b, exact] = [&a, &b, &exact].map(|it| Fixed::new(it, limbs));

@@ -1,12 +1,13 @@
 //! Deep zoom by perturbation: a reference orbit on the host, and every pixel's difference from it on the engine.
 
-mod bla;
 mod cpu;
 mod direct;
 mod fixed;
+mod jumps;
 mod orbit;
 mod plan;
 mod reference_orbits;
+mod series;
 
 pub use direct::check;
 use gpu_kernels::fractal::deep::{Frame, Pixel};
@@ -17,8 +18,8 @@ use super::{Decimal, Method, Problem};
 use crate::{Engine, Error, Result};
 use warplab_device::GridBuffer;
 
-/// The smallest radius. An iteration of the reference orbit then takes a fraction of a millisecond.
-const MIN_RADIUS: &str = "1e-10000";
+/// The smallest radius. An iteration of the reference orbit then takes milliseconds.
+const MIN_RADIUS: &str = "1e-100000";
 
 /// Refuses what a deep zoom cannot draw.
 pub fn validate(problem: &Problem) -> Result<()> {

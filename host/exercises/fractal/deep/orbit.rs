@@ -1,9 +1,10 @@
 //! The reference orbit, followed in arbitrary precision and no further than a picture needs.
 
 use gpu_kernels::fractal::deep::{Detail, End, Point, Wide};
+use warplab_device::pages;
 
 use super::fixed::Fixed;
-use crate::engine::memory;
+use crate::engine::{memory, simd};
 use crate::fractal::{Complex, Decimal};
 use crate::{Error, Result};
 
@@ -13,8 +14,12 @@ const MAX_ORBIT: u32 = 1 << 25;
 const SPARE_BITS: f64 = 80.0;
 /// A Julia set's pixels need these twice: passing near 0 squares the picture, and so doubles its depth.
 const JULIA_SPARE_BITS: f64 = 64.0;
-/// A cycle is written out to this many iterations, so that BLA steps along it can be long.
+/// Bits that are kept beyond need, because the errors of all the iterations add up.
+const SUM_BITS: i32 = 40;
+/// A cycle is written out to this many iterations, so that jumps along it can be long.
 const SHORTEST_CYCLE: usize = 1 << 14;
+/// An orbit that gets this long is given room for much more, in huge pages. Page faults would take a fifth of its time.
+const LONG_ORBIT: usize = 1 << 15;
 /// Products of limbs between two polls for cancellation: a few milliseconds.
 const POLL_INTERVAL: usize = 1 << 21;
 const SUBJECT: &str = "the reference orbit";
@@ -101,6 +106,7 @@ impl Orbit {
     /// Goes on until it serves a picture of `radius` to `limit` iterations, and tells `report` how far it is.
     pub fn extend(&mut self, radius: Wide, limit: u32, report: impl Fn(f64) -> Result<()>) -> Result<()> {
         let interval = (POLL_INTERVAL / (self.limbs * self.limbs + 200)).max(1);
+        let expected = (limit as usize + 2).min(64 * LONG_ORBIT);
         while self.last() <= limit as usize && !self.is_complete(radius) {
             if self.last() > MAX_ORBIT as usize {
                 let (whose, other) = if self.role == Role::Critical { ("0", "c") } else { ("the centre", "centre") };
@@ -109,13 +115,25 @@ impl Orbit {
                      deep zoom keeps; use at most that many, or another {other}"
                 )));
             }
-            if self.last().is_multiple_of(interval) {
-                report(self.last() as f64 / f64::from(limit.min(MAX_ORBIT)))?;
-            }
+            report(self.last() as f64 / f64::from(limit.min(MAX_ORBIT)))?;
+            let end = (self.last() + interval).min(limit.min(MAX_ORBIT) as usize + 1);
             // Reserving first leaves the orbit intact if memory runs out.
-            self.reserve(1)?;
-            self.iterate();
-            self.close_cycle()?;
+            self.reserve(end - self.last())?;
+            if self.points.len() > LONG_ORBIT && self.points.capacity() < expected {
+                self.reserve(expected - self.points.len())?;
+                pages::prefer_huge(self.points.spare_capacity_mut());
+                pages::prefer_huge(self.details.spare_capacity_mut());
+            }
+            simd::dispatch(
+                #[inline(always)]
+                || {
+                    while self.last() < end && !self.is_complete(radius) {
+                        self.iterate();
+                        self.close_cycle()?;
+                    }
+                    Ok::<_, Error>(())
+                },
+            )?;
         }
         Ok(())
     }
@@ -124,22 +142,27 @@ impl Orbit {
     ///
     /// Rebasing costs a pixel one rounding of `Z + δ`. That is harmless if `Z` is no larger than a
     /// typical `δ`, as at the period of a minibrot in view, or if `Z` is so far out that only a large `δ` is left inside.
+    #[inline(always)]
     fn is_complete(&self, radius: Wide) -> bool {
         let z = self.details[self.last()].z;
         let escaped = z.narrow().magnitude_squared() > 2.0 * self.bound;
         self.cycle_start > 0 || escaped || z.is_smaller_than(self.derivative * radius)
     }
 
+    #[inline(always)]
     fn iterate(&mut self) {
         self.derivative = self.details[self.last()].z.doubled() * self.derivative;
+        let mut dropped = 0;
         if self.role == Role::Mandelbrot {
             self.derivative = self.derivative + Wide::real(1.0, 0);
+            // An error here is like one in c that is smaller by the derivative, so the bits below that are not needed.
+            dropped = (((self.derivative.exponent - SUM_BITS).max(0) / 64) as usize).min(self.limbs - 2);
         }
         let Self { z: [x, y], fixed_c: [a, b], scratch: [sum, difference, real, half], .. } = self;
         sum.set_sum(x, y);
         difference.set_difference(x, y);
-        real.set_product(sum, difference);
-        half.set_product(x, y);
+        real.set_product(sum, difference, dropped);
+        half.set_product(x, y, dropped);
         x.set_sum(real, a);
         sum.set_sum(half, half);
         y.set_sum(sum, b);
@@ -147,6 +170,7 @@ impl Orbit {
     }
 
     /// Adds `z` to the tables.
+    #[inline(always)]
     fn record(&mut self) {
         let z = complex(self.z[0].wide(), self.z[1].wide());
         let rough = z.narrow().magnitude_squared() - self.bound;
@@ -195,8 +219,8 @@ fn limbs_for(role: Role, radius: &Decimal) -> usize {
 
 fn magnitude_squared([x, y]: &[Fixed; 2]) -> Fixed {
     let [mut xx, mut yy, mut sum] = std::array::from_fn(|_| x.clone());
-    xx.set_product(x, x);
-    yy.set_product(y, y);
+    xx.set_product(x, x, 0);
+    yy.set_product(y, y, 0);
     sum.set_sum(&xx, &yy);
     sum
 }
@@ -219,6 +243,7 @@ fn trap(cycle: &[Detail], bits: i32) -> Option<i32> {
 }
 
 /// `re + im·i`, of two real numbers.
+#[inline(always)]
 pub fn complex(re: Wide, im: Wide) -> Wide {
     re + Wide::new(Complex::new(0.0, im.mantissa.re), im.exponent)
 }

@@ -34,7 +34,7 @@ impl Rounds {
     /// Does `task`, and gives the lowest count among the pixels that still run.
     pub fn run(&mut self, orbits: &mut ReferenceOrbits, task: Task, meter: &Meter) -> Result<Option<u32>> {
         let (Self { device, escapes, pixels, counters }, frame) = (self, task.frame);
-        let Uploaded { points, details, blas, validities } = orbits.upload(device)?;
+        let Uploaded { points, details, entries, jumps, validities } = orbits.upload(device)?;
         let (width, height) = (escapes.width(), escapes.height());
         let shape = Shape::cover([width as usize, height as usize], BLOCK);
         let all = u64::from(width.div_ceil(BLOCK[0])) * u64::from(height.div_ceil(WARP_SIZE / BLOCK[0]));
@@ -44,14 +44,24 @@ impl Rounds {
             let round = Round { first: first.into(), steps, stop: task.stop };
             counters.zero()?;
             let kernel = if task.shortcuts { fractal_deep::<1> } else { fractal_deep::<0> };
-            let call =
-                kernel(&mut *pixels, &mut *escapes, &mut *counters, points, details, blas, validities, frame, round);
+            let call = kernel(
+                &mut *pixels,
+                &mut *escapes,
+                &mut *counters,
+                points,
+                details,
+                entries,
+                jumps,
+                validities,
+                frame,
+                round,
+            );
             device.launch(shape, call)?;
             let mut counted = [0; COUNTERS];
             counters.download(&mut counted)?;
             let Some(left) = counted[MOST_LEFT].checked_sub(1) else { return Ok(None) };
             (warps, first) = (counted[RUNNING_WARPS].into(), false);
-            report_pixels(meter, 1.0 - warps as f64 / all as f64 * f64::from(left) / f64::from(frame.limit))?;
+            report_pixels(meter, &frame, 1.0 - warps as f64 / all as f64 * f64::from(left) / f64::from(frame.limit))?;
             if frame.limit - left > task.stop {
                 return Ok(Some(frame.limit - left));
             }

@@ -1,17 +1,17 @@
-//! A picture's reference orbits and their BLA table, which are reused for the next picture if they fit it.
+//! A picture's reference orbits and their table of jumps, which are reused for the next picture if they fit it.
 
-use gpu_kernels::fractal::deep::{Bla, Detail, Frame, Point, Tables, Validity, Wide};
+use gpu_kernels::fractal::deep::{Detail, Entry, Frame, Jump, Point, Tables, Validity, Wide};
 use warplab_device::{Buffer, Device};
 
-use super::bla::BlaTable;
+use super::jumps::JumpTable;
 use super::orbit::{Orbit, Role, complex};
 use crate::engine::memory;
 use crate::fractal::solver::Meter;
 use crate::fractal::{Complex, Decimal, Problem};
 use crate::{Engine, Result};
 
-/// The share of a picture's progress that stands for its orbit.
-const ORBIT_SHARE: f64 = 0.2;
+/// With pixels below `2^SLOW_ORBIT`, nearly all of a picture's time goes into its orbit.
+const SLOW_ORBIT: i32 = -4000;
 /// An orbit serves centres up to `2^NEARBY` radii from its own. Each doubling costs `δc` one bit of precision.
 const NEARBY: f64 = 3.0;
 /// With pixels of at least `2^F64_PIXEL`, whatever underflows in `f64` is negligible beside `δc`.
@@ -28,7 +28,7 @@ pub struct ReferenceOrbits {
     central: Option<Orbit>,
     /// Both of those, one after the other.
     joined: (Vec<Point>, Vec<Detail>),
-    table: BlaTable,
+    table: JumpTable,
     /// The orbits' last indices and the largest `δc`, when the table was made.
     made_for: Option<([u32; 2], Wide)>,
     uploaded: Option<Uploaded>,
@@ -38,7 +38,8 @@ pub struct ReferenceOrbits {
 pub struct Slices<'a> {
     points: &'a [Point],
     details: &'a [Detail],
-    blas: &'a [Bla],
+    entries: &'a [Entry],
+    jumps: &'a [Jump],
     validities: &'a [Validity],
 }
 
@@ -46,7 +47,8 @@ pub struct Slices<'a> {
 pub struct Uploaded {
     pub points: Buffer<Point>,
     pub details: Buffer<Detail>,
-    pub blas: Buffer<Bla>,
+    pub entries: Buffer<Entry>,
+    pub jumps: Buffer<Jump>,
     pub validities: Buffer<Validity>,
 }
 
@@ -56,8 +58,9 @@ impl ReferenceOrbits {
         let Problem { center, radius, size, iterations: limit, .. } = problem;
         let (zero, c) = ([0.into(), 0.into()], problem.c());
         self.drop_unfit(problem, c.as_ref());
-        let (role, part) =
-            if c.is_some() { (Role::Critical, ORBIT_SHARE / 2.0) } else { (Role::Mandelbrot, ORBIT_SHARE) };
+        let pixel = wide(radius) * Wide::real(2.0 / problem.shorter_side(), 0);
+        let (role, orbits) = if c.is_some() { (Role::Critical, 2.0) } else { (Role::Mandelbrot, 1.0) };
+        let part = orbit_share(pixel) / orbits;
         let critical =
             self.critical.get_or_insert_with(|| Orbit::new(role, &zero, c.as_ref().unwrap_or(center), radius));
         critical.extend(wide(radius), *limit, |share| meter.reach(part * share))?;
@@ -72,7 +75,7 @@ impl ReferenceOrbits {
         };
 
         let [re, im] = away(center, reference).each_ref().map(wide);
-        let (center, pixel) = (complex(re, im), wide(radius) * Wide::real(2.0 / problem.shorter_side(), 0));
+        let center = complex(re, im);
         let corner =
             Wide::real(f64::from(size[0]).hypot(size[1].into()) / 2.0 * problem.transform.distortion(), 0) * pixel;
         let farthest = corner + Wide::real(center.mantissa.magnitude(), center.exponent);
@@ -82,7 +85,7 @@ impl ReferenceOrbits {
             self.drop_tables();
             self.join()?;
             let seam = c.is_some().then_some(end.last as usize);
-            self.table = BlaTable::new(self.slices().details, seam, bound, extent, || meter.reach(0.0))?;
+            self.table = JumpTable::new(self.slices().details, seam, bound, extent, || meter.reach(0.0))?;
             self.made_for = made_for;
         }
         Ok(Frame {
@@ -96,9 +99,9 @@ impl ReferenceOrbits {
             start: start as u32,
             critical: end,
             central,
-            bla_leaves: self.table.leaves as u32,
             max_log_radius: self.table.max_log_radius,
             wide_below: if c.is_some() || pixel.exponent < F64_PIXEL { F64_DELTA } else { Wide::ZERO.exponent },
+            padding: 0,
         })
     }
 
@@ -142,7 +145,8 @@ impl ReferenceOrbits {
             (Some(only), None) => (&only.points, &only.details),
             _ => (&self.joined.0, &self.joined.1),
         };
-        Slices { points, details, blas: &self.table.blas, validities: &self.table.validities }
+        let JumpTable { entries, jumps, validities, .. } = &self.table;
+        Slices { points, details, entries, jumps, validities }
     }
 
     /// The prepared tables on `device`, which is always the same one.
@@ -154,19 +158,30 @@ impl ReferenceOrbits {
 }
 
 /// Reports that the orbit is there, and `share` of the pixels' work done.
-pub fn report_pixels(meter: &Meter, share: f64) -> Result<()> {
-    meter.reach(ORBIT_SHARE + (1.0 - ORBIT_SHARE) * share)
+pub fn report_pixels(meter: &Meter, frame: &Frame, share: f64) -> Result<()> {
+    let orbit = orbit_share(frame.pixel);
+    meter.reach(orbit + (1.0 - orbit) * share)
+}
+
+/// The share of a picture's progress that stands for its orbit.
+fn orbit_share(pixel: Wide) -> f64 {
+    if pixel.exponent < SLOW_ORBIT { 0.95 } else { 0.2 }
 }
 
 impl Slices<'_> {
     fn upload(&self, device: &Device) -> Result<Uploaded> {
-        let Self { points, details, blas, validities } = *self;
-        let bytes = size_of_val(points) + size_of_val(details) + size_of_val(blas) + size_of_val(validities);
+        let Self { points, details, entries, jumps, validities } = *self;
+        let bytes = size_of_val(points)
+            + size_of_val(details)
+            + size_of_val(entries)
+            + size_of_val(jumps)
+            + size_of_val(validities);
         Engine::Device(device.clone()).ensure_memory(bytes as u128, "the reference orbit")?;
         Ok(Uploaded {
             points: Buffer::from_slice(device, points)?,
             details: Buffer::from_slice(device, details)?,
-            blas: Buffer::from_slice(device, blas)?,
+            entries: Buffer::from_slice(device, entries)?,
+            jumps: Buffer::from_slice(device, jumps)?,
             validities: Buffer::from_slice(device, validities)?,
         })
     }
@@ -184,13 +199,18 @@ impl Tables for Slices<'_> {
     }
 
     #[inline(always)]
-    fn bla(&self, index: u32) -> Bla {
-        self.blas[index as usize]
+    fn entry(&self, index: u32) -> Entry {
+        self.entries[index as usize]
     }
 
     #[inline(always)]
-    fn validity(&self, index: u32) -> Validity {
-        self.validities[index as usize]
+    fn jump(&self, number: u32) -> Jump {
+        self.jumps[number as usize]
+    }
+
+    #[inline(always)]
+    fn validity(&self, number: u32) -> Validity {
+        self.validities[number as usize]
     }
 }
 

@@ -10,7 +10,8 @@ use crate::fractal::Decimal;
 /// From this many limbs on, a whole product by Toom–Cook or a transform is quicker than half of one by long multiplication.
 const LONG: usize = 300;
 
-/// A sign and limbs of 64 bits, lowest first. The last limb is the whole part. Operands have the same length.
+/// A sign and limbs of 64 bits, lowest first. The last limb is the whole part. A result has as many limbs as its
+/// first operand, and the second has no fewer.
 #[derive(Clone, PartialEq)]
 pub struct Fixed {
     limbs: Vec<u64>,
@@ -27,6 +28,19 @@ impl Fixed {
         Self { limbs: bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(), negative }
     }
 
+    /// Drops its lowest limbs, or adds zeros there, until it has `limbs`.
+    pub fn resize(&mut self, limbs: usize) {
+        let now = self.limbs.len();
+        if limbs != now {
+            self.limbs.splice(..now.saturating_sub(limbs), std::iter::repeat_n(0, limbs.saturating_sub(now)));
+        }
+    }
+
+    /// Takes the sign of `other`.
+    pub fn copy_sign(&mut self, other: &Self) {
+        self.negative = other.negative;
+    }
+
     pub fn set_sum(&mut self, a: &Self, b: &Self) {
         self.combine(a, b, b.negative);
     }
@@ -37,30 +51,35 @@ impl Fixed {
 
     /// `a ± |b|`.
     fn combine(&mut self, a: &Self, b: &Self, minus: bool) {
-        let mut carry = false;
-        if a.negative == minus {
+        let (is_negative, mut carry) = (a.negative, false);
+        let (a, b) = self.operands(a, b);
+        if is_negative == minus {
             self.negative = minus;
-            for (limb, (a, b)) in self.limbs.iter_mut().zip(a.limbs.iter().zip(&b.limbs)) {
+            for (limb, (a, b)) in self.limbs.iter_mut().zip(a.iter().zip(b)) {
                 (*limb, carry) = a.carrying_add(*b, carry);
             }
         } else {
-            let flips = a.limbs.iter().rev().lt(b.limbs.iter().rev());
+            let flips = a.iter().rev().lt(b.iter().rev());
             let (larger, smaller) = if flips { (b, a) } else { (a, b) };
-            self.negative = a.negative != flips;
-            for (limb, (a, b)) in self.limbs.iter_mut().zip(larger.limbs.iter().zip(&smaller.limbs)) {
+            self.negative = is_negative != flips;
+            for (limb, (a, b)) in self.limbs.iter_mut().zip(larger.iter().zip(smaller)) {
                 (*limb, carry) = a.borrowing_sub(*b, carry);
             }
         }
     }
 
-    /// `a·b` without the `dropped` lowest limbs of all three. It is too near 0 by at most as many units of the lowest
-    /// limb that is left as there are limbs.
-    pub fn set_product(&mut self, a: &Self, b: &Self, dropped: usize) {
+    /// Takes the length of `a`, and gives that many leading limbs of both.
+    #[inline(always)]
+    fn operands<'a>(&mut self, a: &'a Self, b: &'a Self) -> (&'a [u64], &'a [u64]) {
+        self.limbs.resize(a.limbs.len(), 0);
+        (&a.limbs, &b.limbs[b.limbs.len() - a.limbs.len()..])
+    }
+
+    /// `a·b`, too near 0 by at most as many units of the lowest limb as there are limbs.
+    pub fn set_product(&mut self, a: &Self, b: &Self) {
         self.negative = a.negative != b.negative;
-        let (low, limbs) = self.limbs.split_at_mut(dropped);
-        let top = limbs.len() - 1;
-        let (a, b) = (&a.limbs[dropped..][..=top], &b.limbs[dropped..][..=top]);
-        low.fill(0);
+        let (a, b) = self.operands(a, b);
+        let (limbs, top) = (&mut self.limbs[..a.len()], a.len() - 1);
         if top >= LONG {
             let product = UBig::from_words(a) * UBig::from_words(b);
             let mut high = product.as_words().iter().skip(top);
@@ -110,7 +129,7 @@ mod tests {
             let operations = [
                 (Fixed::set_sum as fn(&mut Fixed, &Fixed, &Fixed), a.plus(&b)),
                 (Fixed::set_difference, a.plus(&b.negated())),
-                (|product, a, b| product.set_product(a, b, 0), a.times(&b)),
+                (Fixed::set_product, a.times(&b)),
             ];
             for (operation, exact) in operations {
                 let [a, b, exact] = [&a, &b, &exact].map(|it| Fixed::new(it, limbs));

@@ -14,8 +14,6 @@ const MAX_ORBIT: u32 = 1 << 25;
 const SPARE_BITS: f64 = 80.0;
 /// A Julia set's pixels need these twice: passing near 0 squares the picture, and so doubles its depth.
 const JULIA_SPARE_BITS: f64 = 64.0;
-/// Bits that are kept beyond need, because the errors of all the iterations add up.
-const SUM_BITS: i32 = 40;
 /// A cycle is written out to this many iterations, so that jumps along it can be long.
 const SHORTEST_CYCLE: usize = 1 << 14;
 /// An orbit that gets this long is given room for much more, in huge pages. Page faults would take a fifth of its time.
@@ -152,17 +150,19 @@ impl Orbit {
     #[inline(always)]
     fn iterate(&mut self) {
         self.derivative = self.details[self.last()].z.doubled() * self.derivative;
-        let mut dropped = 0;
         if self.role == Role::Mandelbrot {
             self.derivative = self.derivative + Wide::real(1.0, 0);
             // An error here is like one in c that is smaller by the derivative, so the bits below that are not needed.
-            dropped = (((self.derivative.exponent - SUM_BITS).max(0) / 64) as usize).min(self.limbs - 2);
+            let limbs = self.limbs.saturating_sub(self.derivative.exponent.max(0) as usize / 64).max(2);
+            self.z.iter_mut().for_each(|part| part.resize(limbs));
         }
         let Self { z: [x, y], fixed_c: [a, b], scratch: [sum, difference, real, half], .. } = self;
+        half.set_product(x, y);
+        // x² − y² does not depend on the signs. With equal ones, the next two always take the same branch.
+        y.copy_sign(x);
         sum.set_sum(x, y);
         difference.set_difference(x, y);
-        real.set_product(sum, difference, dropped);
-        half.set_product(x, y, dropped);
+        real.set_product(sum, difference);
         x.set_sum(real, a);
         sum.set_sum(half, half);
         y.set_sum(sum, b);
@@ -219,8 +219,8 @@ fn limbs_for(role: Role, radius: &Decimal) -> usize {
 
 fn magnitude_squared([x, y]: &[Fixed; 2]) -> Fixed {
     let [mut xx, mut yy, mut sum] = std::array::from_fn(|_| x.clone());
-    xx.set_product(x, x, 0);
-    yy.set_product(y, y, 0);
+    xx.set_product(x, x);
+    yy.set_product(y, y);
     sum.set_sum(&xx, &yy);
     sum
 }

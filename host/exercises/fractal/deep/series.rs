@@ -61,8 +61,8 @@ impl Series {
     pub fn append(&mut self, next: &Self) {
         let gain = self.extend_bounds(next.kappa, Wide::real(1.0, next.kappa.exponent));
         let mut next_v = [Complex::ZERO; TERMS];
-        for term in 1..TERMS {
-            next_v[term] = self.terms[term - 1] * gain;
+        for (shifted, &term) in next_v[1..].iter_mut().zip(&self.terms) {
+            *shifted = term * gain;
         }
         let mut composed = [Complex::ZERO; TERMS];
         for &term in next.terms.iter().rev() {

@@ -53,7 +53,7 @@ fn each_fault_is_reported_with_its_kernel_lines_and_threads_on_every_run() {
         ("in-place", vec![by(127, 0, "writes it"), by(128, 0, "reads it")]),
         ("between-blocks", vec![by(0, 0, "writes it"), by(0, 1, "reads it")]),
         ("early-total", vec![by(0, 0, "reads it"), by(1, 0, "atomically updates it")]),
-        ("divergent-barrier", vec![group("249 wait here", 0), group("7 wait here", 249)]),
+        ("divergent-barrier", vec![group("224 wait here", 0), group("32 wait here", 224)]),
         ("divergent-shuffle", vec![by(248, 0, "asks for its value")]),
     ];
     let in_kernels = LESSONS.iter().filter(|lesson| lesson.fault.is_some_and(|kind| kind != FaultKind::BadLaunch));

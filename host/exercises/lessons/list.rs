@@ -138,7 +138,8 @@ pub const LESSONS: &[Lesson] = &[
         name: "divergent-barrier",
         summary: "a barrier stands in a branch that only some threads take",
         fault: Some(FaultKind::DivergentBarrier),
-        input_len: SHORT,
+        // A whole warp is spare. Lanes of one warp at different barriers can hang a GPU.
+        input_len: BLOCK - 32,
         accumulates: false,
         kernels: kernels![divergence::lesson_divergent_barrier, divergence::lesson_guarded_barrier],
         shapes: [ONE_BLOCK; 2],

@@ -12,6 +12,7 @@ import diffuse
 import gaussian
 import headline
 import heat
+import jobs
 import machine
 import mandelbrot
 import playground
@@ -25,6 +26,7 @@ from programs import BenchError, note
 from records import Table
 
 EXERCISES = [
+    jobs.EXERCISE,
     heat.EXERCISE,
     diffuse.EXERCISE,
     gaussian.EXERCISE,
@@ -154,7 +156,9 @@ def load(args: argparse.Namespace) -> list[Table]:
 def write(results: list[Table]) -> None:
     """An unfinished table keeps the figures that the page has."""
     tables.fill(PAGE, {table.name: tables.render(table) for table in results if not table.error})
-    tables.fill(README, {"headline": headline.render(PAGE.read_text(encoding="utf-8"))})
+    page = PAGE.read_text(encoding="utf-8")
+    whole_jobs = tables.find(page, "jobs-whole")[1].strip()
+    tables.fill(README, {"jobs-whole": whole_jobs, "headline": headline.render(page)})
 
 
 def interrupt(*_: object) -> None:

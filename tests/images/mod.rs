@@ -2,6 +2,7 @@
 
 mod damage;
 mod formats;
+mod integers;
 #[cfg(unix)]
 mod large;
 mod metadata;

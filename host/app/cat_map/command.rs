@@ -1,5 +1,6 @@
 //! `warplab cat-map`.
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Duration;
@@ -19,13 +20,17 @@ use crate::cli::session::Session;
 use crate::files::image::{Contents, Image};
 
 /// What a run computes.
-pub(super) struct Job {
-    pub pixels: Raster<u8>,
+pub(super) struct Job<'a> {
+    pub pixels: Cow<'a, Raster<u8>>,
     pub matrix: Matrix,
     pub steps: i64,
 }
 
-impl Job {
+impl<'a> Job<'a> {
+    pub(super) fn new(image: &'a Image, matrix: Matrix, steps: i64) -> Result<Self> {
+        Ok(Self { pixels: image.samples.centre_square()?, matrix, steps })
+    }
+
     /// Runs from the start, and gives the time of the steps.
     pub(super) fn timed(&self, engine: &Engine, kernel: Method, progress: Progress) -> Result<(Simulation, Duration)> {
         let mut simulation = Simulation::new(engine, kernel, &self.pixels, self.matrix)?;
@@ -75,30 +80,31 @@ fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
         }
     };
     admit(&image, in_place.as_ref(), crop)?;
-    let pixels = image.samples.centre_square()?;
+    let job = Job::new(&image, matrix, steps)?;
     image.notes().iter().for_each(console::warn);
     let restore =
-        |pixels: &Raster<u8>| pixels::samples(pixels, &image.samples).map(|samples| image.with_samples(samples));
-    destination.admit(&restore(&pixels)?)?;
+        |pixels: Raster<u8>| pixels::samples(pixels, &image.samples).map(|samples| image.with_samples(samples));
+    match image.width() == image.height() {
+        true => destination.admit(&image)?,
+        false => destination.admit(&restore(Raster::clone(&job.pixels))?)?,
+    }
 
-    let job = Job { pixels, matrix, steps };
     let mut simulation = Simulation::new(&session.engine, session.kernel, &job.pixels, matrix)?;
     let frames = if let Destination::Frames(_, frames) = destination { frames } else { 1 };
     let quicker = "--device cpu is far quicker, and --example --size 100 checks the same kernels";
     session.with_progress("cat-map", steps.unsigned_abs(), quicker, |progress| match &mut destination {
         Destination::Frames(animation, _) => steps_between_frames(steps.unsigned_abs(), frames).try_for_each(|part| {
             simulation.advance((part as i64).wrapping_mul(steps.signum()), progress)?;
-            animation.push(&restore(&simulation.image()?)?.picture())
+            animation.push(&restore(simulation.image()?)?.picture())
         }),
         _ => simulation.advance(steps, progress),
     })?;
-    let result = simulation.image()?;
+    let shuffled = restore(simulation.image()?)?;
     drop(simulation);
 
-    let shuffled = restore(&result)?;
-    let area = (result.width() * result.height()) as u64;
+    let (area, result) = ((shuffled.width() * shuffled.height()) as u64, || shuffled.samples.centre_square());
     let check = |session: &mut Session<Method>| {
-        session.check(area, |progress| cat_map::check(&result, &job.pixels, matrix, steps, progress))
+        session.check(area, |progress| cat_map::check(&*result()?, &job.pixels, matrix, steps, progress))
     };
     if let Some(in_place) = in_place {
         in_place.admit_result(&mut session, true, check)?;
@@ -107,10 +113,9 @@ fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
     if session.options.show {
         session.show(&shuffled.picture())?;
     }
-    drop((shuffled, image));
     check(&mut session)?;
     if compare {
-        compare::run(&mut session, &job, &result)?;
+        compare::run(&mut session, &job, &*result()?)?;
     }
     session.finish(Parameters::NAME, |engine, kernel| Ok(job.timed(engine, kernel, Progress::NONE)?.1))
 }

@@ -1,5 +1,7 @@
 //! Arnold's cat map, at any step of its period.
 
+use std::borrow::Cow;
+
 use serde_json::json;
 use warplab_exercises::Result;
 use warplab_exercises::cat_map::{self, MAX_STEPS, Simulation};
@@ -50,7 +52,8 @@ impl Panel for CatMap {
         let mut run = match self.run.take().filter(|run| run.key == key) {
             Some(run) => run,
             None => {
-                let square = image.map_or_else(|| cat_map::example(side), |image| image.samples.centre_square())?;
+                let example = || cat_map::example(side).map(Cow::Owned);
+                let square = image.map_or_else(example, |image| image.samples.centre_square())?;
                 Run { key, torus: Simulation::new(order.engine, order.variant, &square, parameters.matrix)?, steps: 0 }
             }
         };

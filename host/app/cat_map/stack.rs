@@ -26,14 +26,13 @@ pub fn shuffle(
         return Err(stack.refusal("--show and --frames take one").into());
     };
     let (format, console) = (format.unwrap_or(stack.format()), session.console);
-    let job = |page: &Image| -> Result<Job> { Ok(Job { pixels: page.samples.centre_square()?, matrix, steps }) };
     let work = |_, page: Image| -> Outcome<Image> {
         admit(&page, in_place, crop)?;
-        let job = job(&page)?;
+        let job = Job::new(&page, matrix, steps)?;
         let result = job.timed(&session.engine, session.kernel, Progress::NONE)?.0.image()?;
         let area = (result.width() * result.height()) as u64;
         session.check(area, |progress| cat_map::check(&result, &job.pixels, matrix, steps, progress))?;
-        Ok(page.with_samples(pixels::samples(&result, &page.samples)?))
+        Ok(page.with_samples(pixels::samples(result, &page.samples)?))
     };
     rewrite(stack, (&mut output, format), console, "", work, |page| page.ready(format))?;
     if let Some(in_place) = in_place {
@@ -41,7 +40,7 @@ pub fn shuffle(
     }
     despite_closed_pipe(output.commit().map_err(Failure::from))?;
     session.finish(Parameters::NAME, |engine, kernel| {
-        let timed = |index| Ok(job(&stack.read(index)?)?.timed(engine, kernel, Progress::NONE)?.1);
+        let timed = |index| Ok(Job::new(&stack.read(index)?, matrix, steps)?.timed(engine, kernel, Progress::NONE)?.1);
         (0..stack.count()).map(timed).sum::<Result<Duration>>()
     })
 }

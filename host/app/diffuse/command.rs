@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use warplab_exercises::diffuse::{self, Simulation};
+use warplab_exercises::engine::samples::Sample;
 use warplab_exercises::{Check, Progress, Raster, Result, Variant};
 
 use super::compare::Comparison;
@@ -84,6 +85,10 @@ impl Filter for Diffusion {
     const NAME: &str = Parameters::NAME;
     const QUICKER: &str = "--device cpu is far quicker, and --example --steps 5 checks the same kernels";
 
+    fn surveys(&self) -> bool {
+        self.parameters.is_automatic()
+    }
+
     fn tune(&self, image: &Working) -> Outcome<Tuning> {
         let tuning = self.parameters.survey(image);
         self.admit(&self.parameters.settings(tuning, image.scale())?)?;
@@ -127,6 +132,19 @@ impl Filter for Diffusion {
         })
     }
 
+    fn apply_as_stored<T: Sample>(
+        &self,
+        run: Run,
+        samples: &Raster<T>,
+        white: f32,
+        progress: Progress,
+    ) -> Result<(Raster<T>, Duration)> {
+        let Settings { model, schedule, .. } = self.settings(run)?;
+        let mut simulation = Simulation::of_samples(run.engine, run.kernel, samples, white, model)?;
+        let ((), time) = run.engine.time(|| simulation.advance(&schedule, progress))?;
+        Ok((simulation.samples(white)?, time))
+    }
+
     fn check(&self, run: Run, result: &Raster<f32>, progress: Progress) -> Result<Check> {
         let Settings { model, schedule, .. } = self.settings(run)?;
         diffuse::check(result, &run.image.pixels, model, &schedule, progress)
@@ -136,11 +154,8 @@ impl Filter for Diffusion {
         self.settings(run).map_or(0, |settings| diffuse::check_bytes(settings.model, &settings.schedule))
     }
 
-    fn timed(&self, run: Run) -> Result<Duration> {
-        let Settings { model, schedule, .. } = self.settings(run)?;
-        let mut simulation = Simulation::new(run.engine, run.kernel, &run.image.pixels, model)?;
-        let ((), time) = run.engine.time(|| simulation.advance(&schedule, Progress::NONE))?;
-        simulation.image().map(|_| time)
+    fn timed_on_floats(&self, run: Run) -> Result<Duration> {
+        Ok(self.apply_as_stored::<f32>(run, &run.image.pixels, 1.0, Progress::NONE)?.1)
     }
 
     fn is_stable(&self, tuning: Tuning) -> bool {
@@ -155,8 +170,8 @@ impl Filter for Diffusion {
         Some(("--compare-gaussian", self.comparison.as_ref()?.file.as_deref()?))
     }
 
-    fn admit_review(&self, input: &Raster<f32>) -> Outcome<u128> {
-        self.comparison.as_ref().map_or(Ok(0), |comparison| comparison.admit(input))
+    fn admit_review(&self, shape: [usize; 3]) -> Outcome<u128> {
+        self.comparison.as_ref().map_or(Ok(0), |comparison| comparison.admit(shape))
     }
 
     fn review(&mut self, session: &Session<Variant>, done: &Done) -> Outcome {

@@ -34,9 +34,8 @@ impl Comparison {
         Ok(())
     }
 
-    /// Refuses a file that cannot hold the comparison for `input`, and gives the memory that each sample will take.
-    pub fn admit(&self, input: &Raster<f32>) -> Outcome<u128> {
-        let [width, height, channels] = input.shape();
+    /// Refuses a file that cannot hold the comparison for an image of this shape, and gives the memory that each sample will take.
+    pub fn admit(&self, [width, height, channels]: [usize; 3]) -> Outcome<u128> {
         match self.file.as_ref().map(Format::of).transpose()? {
             Some(Format::Csv) if channels > 1 => {
                 return usage(format!("CSV holds one channel, but the comparison has {channels}; use .npy, or --gray"));

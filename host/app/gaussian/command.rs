@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use warplab_exercises::engine::holes;
+use warplab_exercises::engine::samples::Sample;
 use warplab_exercises::gaussian::{self, Blur};
 use warplab_exercises::{Check, Progress, Raster, Result};
 
@@ -45,6 +47,18 @@ impl Filter for Gaussian {
         self.sigmas(frames).try_for_each(|sigma| frame(gaussian::run(engine, kernel, &image.pixels, sigma, progress)?))
     }
 
+    fn apply_as_stored<T: Sample>(
+        &self,
+        Run { engine, kernel, .. }: Run,
+        samples: &Raster<T>,
+        white: f32,
+        progress: Progress,
+    ) -> Result<(Raster<T>, Duration)> {
+        let mut blur = Blur::of_samples(engine, kernel, samples, white, self.sigma)?;
+        let ((), time) = engine.time(|| blur.run(progress))?;
+        Ok((blur.into_image()?, time))
+    }
+
     fn check(&self, run: Run, result: &Raster<f32>, progress: Progress) -> Result<Check> {
         gaussian::check(result, &run.image.pixels, self.sigma, progress)
     }
@@ -54,8 +68,9 @@ impl Filter for Gaussian {
         gaussian::CHECK_BYTES + if run.image.has_holes() { 8 } else { 0 }
     }
 
-    fn timed(&self, Run { engine, kernel, image, .. }: Run) -> Result<Duration> {
-        let masked = image.has_holes().then(|| gaussian::with_masks(&image.pixels)).transpose()?;
+    fn timed_on_floats(&self, Run { engine, kernel, image, .. }: Run) -> Result<Duration> {
+        // The search for holes is a part of `gaussian::run`, and so of its time.
+        let masked = holes::any(image.pixels.samples()).then(|| gaussian::with_masks(&image.pixels)).transpose()?;
         let mut blur = Blur::new(engine, kernel, masked.as_ref().unwrap_or(&image.pixels), self.sigma)?;
         let ((), time) = engine.time(|| blur.run(Progress::NONE))?;
         blur.into_image().map(|_| time)

@@ -17,7 +17,7 @@ impl Images {
     pub fn new(image: &Raster<u8>) -> Result<Self> {
         let copy = || memory::zeroed(image.samples().len(), "a copy of the image");
         let (mut current, next) = (copy()?, copy()?);
-        current.copy_from_slice(image.samples());
+        memory::copy(image.samples(), &mut current);
         Ok(Self { current, next, bytes: image.channels() })
     }
 

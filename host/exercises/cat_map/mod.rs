@@ -145,7 +145,7 @@ impl Simulation {
         let mut bytes = memory::zeroed(n * n * self.bytes, &format!("a copy of the {n}×{n} image"))?;
         match &self.state {
             State::Device(images) => images.current.download(0, &mut bytes)?,
-            State::Cpu(images) => bytes.copy_from_slice(&images.current),
+            State::Cpu(images) => memory::copy(&images.current, &mut bytes),
         }
         Raster::new(n, n, self.bytes, bytes)
     }

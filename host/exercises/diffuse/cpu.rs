@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::{Layout, Steps};
 use crate::engine::memory;
 use crate::engine::progress::split;
+use crate::engine::samples::Sample;
 use crate::engine::simd::{self, Aligned, LANES};
 use crate::{Progress, Result};
 
@@ -29,10 +30,10 @@ pub struct Grids {
 }
 
 impl Grids {
-    pub fn new(layout: Layout, pixels: &[f32]) -> Result<Self> {
+    pub fn new<T: Sample>(layout: Layout, samples: &[T], white: f32) -> Result<Self> {
         let zeros = || memory::zeroed(layout.samples(), &layout.subject());
         let (mut current, next) = (zeros()?, zeros()?);
-        layout.separate(pixels, &mut current);
+        layout.packing(white).unpack(samples, &mut current);
         Ok(Self { layout, current, next })
     }
 

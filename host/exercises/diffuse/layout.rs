@@ -1,7 +1,6 @@
 //! How an image lies on an engine: interleaved by line, so that each channel of a row is a row of its own.
 
-use rayon::prelude::*;
-
+use crate::engine::samples::Packing;
 use crate::{Error, Raster, Result};
 
 /// The greatest width, and the greatest height times channels. Kernels count in 32 bits, and reach past the edges.
@@ -18,7 +17,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(image: &Raster<f32>) -> Result<Self> {
+    pub fn of<T>(image: &Raster<T>) -> Result<Self> {
         let [width, height, channels] = image.shape();
         let layout = Self { width, height, channels };
         if channels > MAX_CHANNELS || width.max(layout.rows()) > MAX_SIDE {
@@ -45,27 +44,8 @@ impl Layout {
         format!("a {width}×{height} image of {channels} channel{}", if channels == 1 { "" } else { "s" })
     }
 
-    /// Splits whole rows of `pixels` into their channels.
-    pub fn separate(self, pixels: &[f32], planes: &mut [f32]) {
-        self.for_each_row(pixels, planes, |pixels, planes| {
-            for (channel, plane) in planes.chunks_mut(self.width).enumerate() {
-                plane.iter_mut().zip(pixels.chunks_exact(self.channels)).for_each(|(to, pixel)| *to = pixel[channel]);
-            }
-        });
-    }
-
-    /// The inverse of [`separate`](Self::separate).
-    pub fn interleave(self, planes: &[f32], pixels: &mut [f32]) {
-        self.for_each_row(planes, pixels, |planes, pixels| {
-            for (channel, plane) in planes.chunks(self.width).enumerate() {
-                pixels.chunks_exact_mut(self.channels).zip(plane).for_each(|(pixel, from)| pixel[channel] = *from);
-            }
-        });
-    }
-
-    fn for_each_row(self, from: &[f32], to: &mut [f32], work: impl Fn(&[f32], &mut [f32]) + Sync) {
-        let row = self.width * self.channels;
-        let rows = from.par_chunks(row).zip(to.par_chunks_mut(row));
-        rows.with_min_len(1 + (1 << 16) / row).for_each(|(from, to)| work(from, to));
+    /// How samples, of which the integer `white` stands for 1, become the rows.
+    pub fn packing(self, white: f32) -> Packing {
+        Packing { width: self.width, planes: self.channels, white }
     }
 }

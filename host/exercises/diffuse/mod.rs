@@ -40,6 +40,7 @@ pub use schedule::Schedule;
 #[doc(hidden)]
 pub use survey::Survey;
 
+use crate::engine::samples::{Sample, as_floats};
 use crate::engine::{holes, memory};
 use crate::{Engine, Progress, Raster, Result, Variant};
 
@@ -73,18 +74,31 @@ enum State {
 impl Simulation {
     /// Puts `image` on `engine`. It may have up to [`MAX_CHANNELS`] channels, and sides of up to [`MAX_SIDE`].
     pub fn new(engine: &Engine, variant: Variant, image: &Raster<f32>, model: Model) -> Result<Self> {
-        let layout = Layout::of(image)?;
+        Self::of_samples(engine, variant, image, 1.0, model)
+    }
+
+    /// The same for samples as they are stored, of which the integer `white` stands for 1.
+    #[doc(hidden)]
+    pub fn of_samples<T: Sample>(
+        engine: &Engine,
+        variant: Variant,
+        image: &Raster<T>,
+        white: f32,
+        model: Model,
+    ) -> Result<Self> {
+        let (layout, samples) = (Layout::of(image)?, image.samples());
         let state = match engine {
             Engine::Device(device) => {
-                engine.ensure_memory(plan::bytes_for(layout, variant, model), &layout.subject())?;
-                State::Device(plan::Grids::new(device, variant, model, layout, image.samples())?)
+                let spare = layout.packing(white).spare_bytes::<T>(samples.len());
+                engine.ensure_memory(plan::bytes_for(layout, variant, model) + spare, &layout.subject())?;
+                State::Device(plan::Grids::new(device, variant, model, layout, (samples, white))?)
             }
             Engine::Cpu => {
-                engine.ensure_memory(2 * size_of_val(image.samples()) as u128, &layout.subject())?;
-                State::Cpu(cpu::Grids::new(layout, image.samples())?)
+                engine.ensure_memory(2 * (samples.len() * size_of::<f32>()) as u128, &layout.subject())?;
+                State::Cpu(cpu::Grids::new(layout, samples, white)?)
             }
         };
-        Ok(Self { state, layout, model, has_holes: holes::any(image.samples()) })
+        Ok(Self { state, layout, model, has_holes: as_floats(samples).is_some_and(holes::any) })
     }
 
     /// Does the steps of `schedule`, which are the unit of `progress`.
@@ -114,11 +128,17 @@ impl Simulation {
 
     /// A copy of the image.
     pub fn image(&self) -> Result<Raster<f32>> {
+        self.samples(1.0)
+    }
+
+    /// The same in samples of which the integer `white` stands for 1.
+    #[doc(hidden)]
+    pub fn samples<T: Sample>(&self, white: f32) -> Result<Raster<T>> {
         let layout = self.layout;
         let mut samples = memory::zeroed(layout.samples(), &format!("a copy of {}", layout.subject()))?;
         match &self.state {
-            State::Device(grids) => grids.download(&mut samples)?,
-            State::Cpu(grids) => layout.interleave(&grids.current, &mut samples),
+            State::Device(grids) => grids.download(&mut samples, white)?,
+            State::Cpu(grids) => layout.packing(white).pack(&grids.current, &mut samples),
         }
         Raster::new(layout.width, layout.height, layout.channels, samples)
     }

@@ -13,12 +13,10 @@ use gpu_std::warp::WARP_SIZE;
 use warplab_device::{Device, GridBuffer, Shape};
 
 use super::{Diffusivity, Layout, Model, Steps, kernels};
-use crate::engine::memory;
+use crate::engine::samples::Sample;
 use crate::engine::strips::rows_per_strip;
 use crate::{Progress, Result, Variant};
 
-/// Samples that are rearranged and copied at a time.
-const COPY_SAMPLES: usize = 1 << 21;
 /// The block of the kernels that have one thread for each sample or pixel.
 const BLOCK: [u32; 2] = [32, 8];
 
@@ -44,28 +42,23 @@ pub struct Grids {
 }
 
 impl Grids {
-    pub fn new(device: &Device, variant: Variant, model: Model, layout: Layout, pixels: &[f32]) -> Result<Self> {
+    pub fn new<T: Sample>(
+        device: &Device,
+        variant: Variant,
+        model: Model,
+        layout: Layout,
+        (samples, white): (&[T], f32),
+    ) -> Result<Self> {
         let (width, height) = (layout.width as u32, layout.rows() as u32);
         let mut current = GridBuffer::zeroed(device, width, height)?;
-        let (rows, mut planes) = band(layout)?;
-        for (first, pixels) in (0..height).step_by(rows).zip(pixels.chunks(planes.len())) {
-            let planes = &mut planes[..pixels.len()];
-            layout.separate(pixels, planes);
-            current.upload(first, planes)?;
-        }
+        layout.packing(white).upload(device, samples, &mut current)?;
         let grid = || GridBuffer::uninitialized(device, width, height);
         let flux = if needs_flux(variant, model) { Some([grid()?, grid()?]) } else { None };
         Ok(Self { device: device.clone(), variant, layout, current, next: grid()?, flux })
     }
 
-    pub fn download(&self, pixels: &mut [f32]) -> Result<()> {
-        let (rows, mut planes) = band(self.layout)?;
-        for (first, pixels) in (0..self.current.height()).step_by(rows).zip(pixels.chunks_mut(planes.len())) {
-            let planes = &mut planes[..pixels.len()];
-            self.current.download(first, planes)?;
-            self.layout.interleave(planes, pixels);
-        }
-        Ok(())
+    pub fn download<T: Sample>(&self, samples: &mut [T], white: f32) -> Result<()> {
+        self.layout.packing(white).download(&self.device, &self.current, samples)
     }
 
     pub fn advance<G: kernels::Diffusivity>(&mut self, steps: &mut Steps, progress: Progress) -> Result<()> {
@@ -139,10 +132,4 @@ impl Grids {
             Ok(())
         })
     }
-}
-
-/// How many of the grid's rows are copied at a time, and room for them.
-fn band(layout: Layout) -> Result<(usize, Vec<f32>)> {
-    let rows = COPY_SAMPLES.div_ceil(layout.width * layout.channels).min(layout.height) * layout.channels;
-    Ok((rows, memory::zeroed(rows * layout.width, &format!("copying {}", layout.subject()))?))
 }

@@ -4,6 +4,7 @@ use std::alloc::{self, Layout};
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
+use rayon::prelude::*;
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use warplab_device::{ByteCount, pages};
 
@@ -45,6 +46,13 @@ pub fn zeroed<T: Zeroable>(count: usize, what: &str) -> Result<Vec<T>> {
     let zeros = unsafe { Vec::from_raw_parts(start, count, count) };
     pages::prefer_huge(&zeros);
     Ok(zeros)
+}
+
+/// `copy_from_slice` on all threads, which then share the page faults of a fresh destination.
+pub fn copy<T: Copy + Send + Sync>(from: &[T], to: &mut [T]) {
+    assert_eq!(from.len(), to.len());
+    let task = pages::HUGE_PAGE / size_of::<T>();
+    to.par_chunks_mut(task).zip(from.par_chunks(task)).for_each(|(to, from)| to.copy_from_slice(from));
 }
 
 /// Appends to a list whose length the input decides, and fails where `Vec::push` would exhaust the memory.

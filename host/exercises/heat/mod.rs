@@ -121,7 +121,7 @@ impl<T: Real> Simulation<T> {
         let mut cells = memory::zeroed(width * height, &format!("a copy of the {width}×{height} grid"))?;
         match &self.state {
             State::Device(grids) => grids.current.download(0, &mut cells)?,
-            State::Cpu(grids) => cells.copy_from_slice(&grids.current),
+            State::Cpu(grids) => memory::copy(&grids.current, &mut cells),
         }
         Raster::new(width, height, 1, cells)
     }

@@ -1,8 +1,8 @@
 //! Several images in one process. The engine stays on this thread, while others decode and encode.
 
+use std::iter;
 use std::path::Path;
 use std::sync::Arc;
-use std::{iter, thread};
 
 use warplab_exercises::Error;
 
@@ -21,8 +21,8 @@ pub fn run<F: Filter>(mut filter: F, jobs: &[Job], files: &Files, options: Optio
     let (is_timed, mut kept) = (options.repeats.is_some() || options.report.is_some(), Vec::new());
     let mut stacks = Vec::new();
 
-    let session = thread::scope(|scope| {
-        let mut pipeline = Pipeline::new(scope, jobs, files);
+    let session = rayon::in_place_scope(|scope| {
+        let mut pipeline = Pipeline::new(scope, jobs, files, filter.surveys());
         let (mut session, mut first) = Session::start(options, || Ok(pipeline.next_decoded()))?;
         while let Some((job, input)) = first.take().or_else(|| pipeline.next_decoded()) {
             let outcome = input.map_err(Failure::from).and_then(|input| {
@@ -33,13 +33,13 @@ pub fn run<F: Filter>(mut filter: F, jobs: &[Job], files: &Files, options: Optio
                         let filtered = stack::run(&filter, &mut session, (job, files.gray), pages, sink, &prefix(job))?;
                         stacks.extend(is_timed.then_some(filtered));
                         // It is written, and only waits for its turn to be reported.
-                        pipeline.encode(job, || Ok(Vec::new()));
+                        pipeline.encode(job, 0, || Ok(Vec::new()));
                         return Ok(());
                     }
                 };
                 let done = Arc::new(compute(&filter, &session, loaded, &mut sink, prefix(job))?);
                 let shared = Arc::clone(&done);
-                pipeline.encode(job, move || write(sink, &shared));
+                pipeline.encode(job, done.image.pixels.bytes().max(done.result.bytes()), move || write(sink, &shared));
                 present(&mut filter, &mut session, &done)?;
                 kept.extend(is_timed.then(|| (done.image.clone(), done.tuning)));
                 Ok(())

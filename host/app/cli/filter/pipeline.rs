@@ -1,20 +1,21 @@
 //! Decoding ahead of the image that is being computed, and encoding behind it.
 //!
-//! Each file is decoded on a thread of its own, and encoded on another. Both queues keep the files' order.
+//! Each file is a task for the pool of threads, so the codecs use every core and no more. Both queues keep the files'
+//! order.
 
 use std::collections::VecDeque;
-use std::thread::{self, Scope, ScopedJoinHandle};
+use std::sync::mpsc::{self, Receiver};
 
+use rayon::Scope;
 use warplab_exercises::Result;
 use warplab_exercises::engine::memory;
 
 use super::Input;
 use super::jobs::{Files, Job};
-use crate::cli::resources::spawn;
-use crate::files::image::promised_samples;
+use crate::files::image::{Promise, promise};
 
-/// The most files in either queue. Beyond this many decoders, the transfers to a GPU set the pace.
-const MOST_FILES: usize = 8;
+/// The files that are decoded ahead for each thread. Two keep it busy for most of the time that a GPU takes to start.
+const AHEAD: usize = 2;
 /// The most that the samples in both queues may take.
 const MOST_BYTES: usize = 4 << 30;
 
@@ -22,86 +23,109 @@ const MOST_BYTES: usize = 4 << 30;
 pub type Written = Result<Vec<String>>;
 
 pub struct Pipeline<'scope, 'env> {
-    scope: &'scope Scope<'scope, 'env>,
+    scope: &'scope Scope<'env>,
     waiting: &'env [Job],
     files: &'env Files,
-    decoding: VecDeque<(&'env Job, ScopedJoinHandle<'scope, Result<Input>>)>,
-    encoding: VecDeque<(&'env Job, ScopedJoinHandle<'scope, Written>)>,
-    /// The bytes of the largest image so far, those in the queue and the next to join it included.
-    largest: usize,
+    surveys: bool,
+    decoding: VecDeque<(&'env Job, Receiver<Result<Input>>)>,
+    encoding: VecDeque<(&'env Job, Receiver<Written>)>,
+    /// The largest image so far, those in the queues and the next to join them included.
+    largest: Size,
     /// How many files either queue may hold. With 0, nothing overlaps.
     depth: usize,
 }
 
+/// An image's samples, and the bytes that they take in a queue.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Size {
+    samples: usize,
+    bytes: usize,
+}
+
 impl<'scope, 'env> Pipeline<'scope, 'env> {
-    pub fn new(scope: &'scope Scope<'scope, 'env>, jobs: &'env [Job], files: &'env Files) -> Self {
-        let (decoding, encoding) = Default::default();
-        Self { scope, waiting: jobs, files, decoding, encoding, largest: 0, depth: 0 }
+    /// With `surveys`, a decoder also measures its image.
+    pub fn new(scope: &'scope Scope<'env>, jobs: &'env [Job], files: &'env Files, surveys: bool) -> Self {
+        let (decoding, encoding, largest) = Default::default();
+        Self { scope, waiting: jobs, files, surveys, decoding, encoding, largest, depth: 1 }
     }
 
     /// Waits for the next image, and starts on those after it.
     pub fn next_decoded(&mut self) -> Option<(&'env Job, Result<Input>)> {
+        self.fill();
         if self.decoding.is_empty() {
             self.start_decoder();
         }
         let (job, decoder) = self.decoding.pop_front()?;
-        let loaded = join(decoder);
+        let loaded = decoder.recv().expect("a decoder answers");
         if let Ok(Input::Image(loaded)) = &loaded {
-            self.allow_for(loaded.image.pixels.samples().len());
+            self.allow_for(Size { samples: loaded.image.pixels.count(), bytes: loaded.image.pixels.bytes() });
         }
+        self.fill();
+        Some((job, loaded))
+    }
+
+    fn fill(&mut self) {
         while self.has_room_for_next() {
             self.start_decoder();
         }
-        Some((job, loaded))
     }
 
     /// Goes by the next file's header. A file whose size cannot be told waits for its turn.
     fn has_room_for_next(&mut self) -> bool {
         let next = self.waiting.first().filter(|_| self.decoding.len() < self.depth);
-        let Some(samples) = next.and_then(|job| promised_samples(job.input.as_deref()?)) else { return false };
-        self.allow_for(samples);
+        let Some(Promise { samples, are_plain_bytes }) = next.and_then(|job| promise(job.input.as_deref()?)) else {
+            return false;
+        };
+        let each = if are_plain_bytes && !self.files.gray { 1 } else { size_of::<f32>() };
+        self.allow_for(Size { samples, bytes: samples.saturating_mul(each) });
         self.decoding.len() < self.depth
     }
 
-    /// Shortens the queues to suit an image of this many samples.
-    fn allow_for(&mut self, samples: usize) {
-        let bytes = samples.saturating_mul(size_of::<f32>());
-        if bytes > self.largest {
-            let cores = thread::available_parallelism().map_or(1, usize::from);
+    /// Shortens the queues to suit an image of this size.
+    fn allow_for(&mut self, size: Size) {
+        let size = Size { samples: size.samples.max(self.largest.samples), bytes: size.bytes.max(self.largest.bytes) };
+        if size != self.largest {
             let fits = |bytes: usize| memory::ensure(bytes as u128, "a batch").is_ok();
-            (self.largest, self.depth) = (bytes, depth(bytes, cores, fits));
+            (self.largest, self.depth) = (size, depth(size, rayon::current_num_threads(), fits));
         }
     }
 
     fn start_decoder(&mut self) {
         if let Some(job) = self.waiting.split_off_first() {
-            let files = self.files;
-            self.decoding.push_back((job, spawn(self.scope, move || Input::read(job, files))));
+            let (files, surveys) = (self.files, self.surveys);
+            self.decoding.push_back((job, self.start(move || Input::read(job, files, surveys))));
         }
     }
 
-    /// Starts `write`. Follow it with [`next_written`](Self::next_written), which keeps the queue short.
-    pub fn encode(&mut self, job: &'env Job, write: impl FnOnce() -> Written + Send + 'scope) {
-        self.encoding.push_back((job, spawn(self.scope, write)));
+    /// Starts `write`, which holds two images of up to `bytes`. Follow it with [`next_written`](Self::next_written),
+    /// which keeps the queue short.
+    pub fn encode(&mut self, job: &'env Job, bytes: usize, write: impl FnOnce() -> Written + Send + 'env) {
+        self.allow_for(Size { samples: 0, bytes });
+        self.encoding.push_back((job, self.start(write)));
     }
 
     /// The oldest file in the queue, if it is written. It waits if the queue is too long, or with `drain`.
     pub fn next_written(&mut self, drain: bool) -> Option<(&'env Job, Written)> {
-        let wait = drain || self.encoding.len() > self.depth;
-        let (job, encoder) = self.encoding.pop_front_if(|(_, encoder)| wait || encoder.is_finished())?;
-        Some((job, join(encoder)))
+        let wait = drain || self.encoding.len() > self.depth.min(rayon::current_num_threads());
+        let (job, encoder) = self.encoding.front()?;
+        let written = (*job, if wait { encoder.recv().expect("an encoder answers") } else { encoder.try_recv().ok()? });
+        self.encoding.pop_front();
+        Some(written)
+    }
+
+    fn start<T: Send + 'env>(&self, work: impl FnOnce() -> T + Send + 'env) -> Receiver<T> {
+        let (answer, receiver) = mpsc::channel();
+        // Nobody listens once the batch has been given up.
+        self.scope.spawn(move |_| drop(answer.send(work())));
+        receiver
     }
 }
 
-/// A place in both queues holds three images of `bytes`: one decoded, and an input with its result. As much again must
-/// be free for the codecs, and four images for the work in hand.
-fn depth(bytes: usize, cores: usize, fits: impl Fn(usize) -> bool) -> usize {
-    let most = (MOST_BYTES / 3 / bytes).min(cores).min(MOST_FILES);
-    (1..=most).rev().find(|depth| fits((6 * depth + 4) * bytes)).unwrap_or(0)
-}
-
-fn join<T>(thread: ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+/// A place in both queues holds three images: one decoded, and an input with its result. As much again must be free for
+/// the codecs, and four images of floats for the work in hand.
+fn depth(Size { samples, bytes }: Size, threads: usize, fits: impl Fn(usize) -> bool) -> usize {
+    let most = (MOST_BYTES / 3 / bytes).min(AHEAD * threads);
+    (1..=most).rev().find(|depth| fits(6 * depth * bytes + 4 * size_of::<f32>() * samples)).unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -118,8 +142,8 @@ mod tests {
                 Job { input: Some(folder.path().join(name)), output: None, in_place: None }
             });
             let files = Files::default();
-            thread::scope(|scope| {
-                let mut pipeline = Pipeline::new(scope, &jobs, &files);
+            rayon::in_place_scope(|scope| {
+                let mut pipeline = Pipeline::new(scope, &jobs, &files, false);
                 assert!(pipeline.next_decoded().unwrap().1.is_ok());
                 assert_eq!(pipeline.decoding.len(), ahead, "{second}");
                 assert!(pipeline.next_decoded().is_some() && pipeline.next_decoded().is_none());
@@ -129,12 +153,13 @@ mod tests {
 
     #[test]
     fn queues_shorten_as_images_grow_and_memory_shrinks() {
-        const PHOTO: usize = 4000 * 3000 * 12;
-        assert_eq!(depth(PHOTO, 64, |_| true), MOST_FILES);
-        assert_eq!(depth(PHOTO, 2, |_| true), 2);
-        assert_eq!(depth(4 * PHOTO, 64, |_| true), 2);
-        assert_eq!(depth(10 * PHOTO, 64, |_| true), 0);
-        assert_eq!(depth(PHOTO, 64, |bytes| bytes < 2 << 30), 1);
-        assert_eq!(depth(PHOTO, 64, |bytes| bytes < 1 << 30), 0);
+        let photos = |count: usize, each| Size { samples: count * 36_000_000, bytes: count * 36_000_000 * each };
+        assert_eq!(depth(photos(1, 1), 16, |_| true), 32);
+        assert_eq!(depth(photos(1, 4), 16, |_| true), 9);
+        assert_eq!(depth(photos(1, 4), 2, |_| true), 4);
+        assert_eq!(depth(photos(4, 4), 64, |_| true), 2);
+        assert_eq!(depth(photos(10, 4), 64, |_| true), 0);
+        assert_eq!(depth(photos(1, 4), 64, |bytes| bytes < 2 << 30), 1);
+        assert_eq!(depth(photos(1, 4), 64, |bytes| bytes < 1 << 30), 0);
     }
 }

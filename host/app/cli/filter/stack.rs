@@ -5,7 +5,7 @@ use std::time::Duration;
 use warplab_exercises::{Engine, Result, Variant};
 
 use super::jobs::Job;
-use super::{Done, Filter, Loaded, Run, Tuning, check, compute_tuned};
+use super::{Done, Filter, Goal, Loaded, Run, Tuning, check, compute_tuned};
 use crate::cli::failure::Outcome;
 use crate::cli::files::Sink;
 use crate::cli::session::Session;
@@ -54,7 +54,7 @@ pub fn run<F: Filter>(
     let work = |index: usize, page| -> Outcome<Done> {
         let loaded = Loaded { notes: Vec::new(), ..Loaded::new(page, job, gray)? };
         let prefix = format!("{prefix}page {}: ", index + 1);
-        let done = compute_tuned(filter, tunings[index], session, loaded, &mut None, prefix)?;
+        let done = compute_tuned(filter, tunings[index], session, loaded, Goal::File(format), prefix)?;
         diverged |= done.diverged;
         check(filter, session, &done).map(|()| done)
     };
@@ -71,7 +71,7 @@ fn tune(filter: &impl Filter, stack: &Stack, pages: &[usize], gray: bool) -> Out
     let (count, mut surveys) = (pages.len().min(MEASURED_PAGES), Vec::new());
     for part in 0..count {
         let page = stack.read(pages[(2 * part + 1) * pages.len() / (2 * count)])?;
-        let Some(survey) = filter.tune(&page.to_working(gray)?)? else { return Ok(None) };
+        let Some(survey) = filter.tune(&page.into_working(gray)?)? else { return Ok(None) };
         surveys.push(survey);
     }
     surveys.sort_by(|a, b| a.noise.total_cmp(&b.noise));
@@ -82,7 +82,7 @@ impl Filtered {
     /// The sum of [`Filter::timed`] over the pages.
     pub fn timed(&self, filter: &impl Filter, engine: &Engine, kernel: Variant) -> Result<Duration> {
         let timed = |(index, &tuning)| {
-            filter.timed(Run { engine, kernel, image: &self.stack.read(index)?.to_working(self.gray)?, tuning })
+            filter.timed(Run { engine, kernel, image: &self.stack.read(index)?.into_working(self.gray)?, tuning })
         };
         self.tunings.iter().enumerate().map(timed).sum()
     }

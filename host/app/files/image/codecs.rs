@@ -9,13 +9,10 @@ use image::codecs::bmp::BmpEncoder;
 use warplab_exercises::Raster;
 
 use super::bits;
-use super::metadata::{self, Metadata, Resolution, Unit};
+use super::metadata::{self, Metadata, Resolution};
 use super::stored::Alpha;
 use super::target::Target;
 use crate::files::npy::Samples;
-
-/// With colour at full resolution, this leaves errors of a level or two.
-const JPEG_QUALITY: u8 = 95;
 
 /// The quantiser looks at one pixel in this many.
 const GIF_SPEED: i32 = 10;
@@ -48,36 +45,6 @@ pub fn write_png(
     let bytes = bits::big_endian(samples);
     writer.write_image_data(&if depth < 8 { bits::pack(&bytes, width, depth.into()).into() } else { bytes })?;
     Ok(writer.finish()?)
-}
-
-pub fn write_jpeg(
-    out: &mut impl Write,
-    raster: &Raster<u8>,
-    profile: Option<&[u8]>,
-    metadata: &Metadata,
-) -> io::Result<()> {
-    use jpeg_encoder::{ColorType, Encoder, PixelDensity, PixelDensityUnit, SamplingFactor};
-    /// The start marker and the JFIF segment, which the other segments follow.
-    const HEAD: usize = 20;
-    let mut bytes = Vec::new();
-    let mut encoder = Encoder::new(&mut bytes, JPEG_QUALITY);
-    if let Some(([across, down], unit)) = metadata.resolution.and_then(Resolution::for_jpeg) {
-        let unit = match unit {
-            Unit::None => PixelDensityUnit::PixelAspectRatio,
-            Unit::Inch => PixelDensityUnit::Inches,
-            Unit::Centimetre => PixelDensityUnit::Centimeters,
-        };
-        encoder.set_density(PixelDensity { density: (across, down), unit });
-    }
-    encoder.set_sampling_factor(SamplingFactor::F_1_1);
-    if let Some(profile) = profile {
-        encoder.add_icc_profile(profile).map_err(io::Error::other)?;
-    }
-    let colours = if raster.channels() == 1 { ColorType::Luma } else { ColorType::Rgb };
-    encoder
-        .encode(raster.samples(), raster.width() as u16, raster.height() as u16, colours)
-        .map_err(io::Error::other)?;
-    [&bytes[..HEAD], &metadata::jpeg::encode(metadata), &bytes[HEAD..]].iter().try_for_each(|part| out.write_all(part))
 }
 
 pub fn write_gif(out: &mut impl Write, raster: &Raster<u8>, notes: &mut Vec<String>) -> io::Result<()> {

@@ -8,7 +8,7 @@ use warplab_exercises::{Error, Result};
 use super::metadata::{self, Metadata};
 use super::stored::{About, Alpha, Display, Image};
 use super::target::Target;
-use super::{array, codecs, pnm, tiff, values};
+use super::{array, codecs, jpeg, pnm, tiff, values};
 use crate::files::npy::{Samples, with_raster};
 use crate::files::{Format, Output, csv};
 
@@ -52,7 +52,7 @@ impl Image {
             let samples = target.render(&values, levels)?;
             return Ok(Ready::new(samples, self.about.clone(), target));
         }
-        Ok(Ready { samples: Cow::Borrowed(&self.samples), about: self.about.clone(), target })
+        Ok(Ready::borrowing(&self.samples, self.about.clone(), target))
     }
 
     pub(super) fn target(&self, format: Format) -> Result<Target> {
@@ -98,9 +98,13 @@ pub struct Ready<'a> {
     target: Target,
 }
 
-impl Ready<'_> {
+impl<'a> Ready<'a> {
     pub(super) fn new(samples: Samples, about: About, target: Target) -> Self {
         Self { samples: Cow::Owned(samples), about, target }
+    }
+
+    pub(super) fn borrowing(samples: &'a Samples, about: About, target: Target) -> Self {
+        Self { samples: Cow::Borrowed(samples), about, target }
     }
 
     /// Writes the file and commits. Returns a sentence for each thing that was lost.
@@ -164,7 +168,7 @@ impl Encoder {
             (_, Format::Csv, Samples::Bool(raster)) => csv::write(out, &raster.map(|&flag| u8::from(flag))),
             (_, Format::Csv, samples) => with_raster!(samples, raster => csv::write(out, raster)),
             (_, Format::Png, samples) => codecs::write_png(out, samples, &target, profile, &metadata),
-            (_, Format::Jpeg, Samples::U8(raster)) => codecs::write_jpeg(out, raster, profile, &metadata),
+            (_, Format::Jpeg, Samples::U8(raster)) => jpeg::write(out, raster, profile, &metadata),
             (_, Format::Gif, Samples::U8(raster)) => codecs::write_gif(out, raster, &mut target.notes),
             (_, Format::Bmp, Samples::U8(raster)) => codecs::write_bmp(out, raster, &metadata),
             (_, Format::Webp, Samples::U8(raster)) => codecs::write_webp(out, raster, profile, &metadata),

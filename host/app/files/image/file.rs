@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
 
+use warplab_device::pages;
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Error, Raster, Result};
 
@@ -24,6 +25,7 @@ impl File {
         loop {
             memory::ensure(step.into(), &name)?;
             bytes.try_reserve_exact(step as usize).map_err(|error| source.io_error(error.into()))?;
+            pages::prefer_huge(bytes.spare_capacity_mut());
             let read = source.by_ref().take(step).read_to_end(&mut bytes).map_err(|error| source.io_error(error))?;
             if (read as u64) < step {
                 return Ok(Self { name, bytes });

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::str::FromStr;
 
+use rayon::prelude::*;
 use warplab_exercises::{Error, Raster, Result};
 
 use super::bits;
@@ -12,6 +13,9 @@ use super::target::Target;
 use crate::files::Format;
 use crate::files::npy::Samples;
 use crate::files::text::quote;
+
+/// Samples in one parallel task: a huge page or two, so that threads do not wait for the same page fault.
+const TASK: usize = 2 << 20;
 
 /// Where the magic number is, past any byte order mark, blank lines and comments.
 pub fn start(bytes: &[u8]) -> Option<usize> {
@@ -202,14 +206,16 @@ impl<'a> Parser<'a> {
         &mut self,
         shape: [usize; 3],
         maxval: u16,
-        of: impl Fn([u8; N]) -> T,
+        of: impl Fn([u8; N]) -> T + Sync,
     ) -> Result<Raster<T>>
     where
-        T: bytemuck::Zeroable + Copy + Into<u16>,
+        T: bytemuck::Zeroable + Copy + Into<u16> + Send,
     {
         let data = self.data(shape, shape[0] as u128 * shape[2] as u128 * N as u128)?;
         let mut raster = blank(shape)?;
-        raster.samples_mut().iter_mut().zip(data.as_chunks().0).for_each(|(sample, &bytes)| *sample = of(bytes));
+        raster.samples_mut().par_chunks_mut(TASK).zip(data.par_chunks(N * TASK)).for_each(|(samples, data)| {
+            samples.iter_mut().zip(data.as_chunks().0).for_each(|(sample, &bytes)| *sample = of(bytes));
+        });
         if u32::from(maxval) + 1 < 1 << (8 * N)
             && let Some(index) = raster.samples().iter().position(|&sample| sample.into() > maxval)
         {

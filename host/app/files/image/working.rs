@@ -1,6 +1,7 @@
 //! An image as floats for filtering, and the way back.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use warplab_exercises::diffuse::Survey;
@@ -8,6 +9,7 @@ use warplab_exercises::{Error, Raster, Result};
 
 use super::encode::Ready;
 use super::file::place;
+use super::pixels::Pixels;
 use super::stored::{About, Alpha, Image};
 use super::target::Target;
 use super::units::{Sample, Units};
@@ -21,7 +23,7 @@ use crate::picture::Picture;
 pub struct Working {
     /// The values, less any offset and over any [scale](Self::scale), with NaN in the holes. If the last channel is
     /// alpha, the others are multiplied by it.
-    pub pixels: Raster<f32>,
+    pub pixels: Pixels,
     about: About,
     maxval: Option<u16>,
     units: Units,
@@ -32,12 +34,25 @@ pub struct Working {
     straight: Option<Raster<f32>>,
     /// The samples, if the way back needs their type, or the digits that `f32` lacks.
     exact: Option<Samples>,
+    survey: OnceLock<Survey>,
 }
 
 impl Image {
     /// The samples as floats, made grey with Rec. 709 weights if `gray`. An infinite sample is an error.
     pub fn to_working(&self, gray: bool) -> Result<Working> {
         Working::new(self, gray)
+    }
+
+    /// Like [`to_working`](Self::to_working), but integers that need only scaling stay as they are.
+    pub fn into_working(self, gray: bool) -> Result<Working> {
+        let is_plain = !self.has_alpha() && self.about.no_data.is_none() && self.about.format != Format::Npy;
+        match (&self.samples, self.maxval()) {
+            (Samples::U8(_) | Samples::U16(_), Some(maxval)) if is_plain && (!gray || self.channels() == 1) => {
+                let pixels = Pixels::of_integers(self.samples, maxval.into());
+                Ok(Working { about: self.about, maxval: Some(maxval), ..Working::from_pixels(pixels) })
+            }
+            _ => self.to_working(gray),
+        }
     }
 }
 
@@ -85,20 +100,23 @@ impl Working {
             _ => maxval.is_some() && about.format != Format::Npy,
         };
         let exact = (!is_implied).then(|| image.samples.clone());
-        Ok(Self { pixels, about, maxval, units, levels, has_holes, straight, exact })
+        let (pixels, survey) = (pixels.into(), OnceLock::new());
+        Ok(Self { pixels, about, maxval, units, levels, has_holes, straight, exact, survey })
     }
 
     /// Values from 0 to 1, without alpha or holes, that are written as 8 bits.
-    pub fn from_pixels(pixels: Raster<f32>) -> Self {
-        let (about, units, levels) = (About::new(Format::Png), Units::plain(pixels.channels()), (0.0, 1.0));
-        Self { pixels, about, maxval: Some(255), units, levels, has_holes: false, straight: None, exact: None }
+    pub fn from_pixels(pixels: impl Into<Pixels>) -> Self {
+        let (pixels, survey): (Pixels, _) = (pixels.into(), OnceLock::new());
+        let (about, units, levels) = (About::new(Format::Png), Units::plain(pixels.shape()[2]), (0.0, 1.0));
+        Self { pixels, about, maxval: Some(255), units, levels, has_holes: false, straight: None, exact: None, survey }
     }
 
     /// The noise and the range of the channels besides alpha, in the units that options are given in.
     pub fn survey(&self) -> Survey {
-        let ([width, height, channels], samples) = (self.pixels.shape(), self.pixels.samples());
+        let [width, height, channels] = self.pixels.shape();
         let shape = [width, height, channels - self.about.alpha.channels()];
-        Survey::of(shape, |pixel, channel| samples[pixel * channels + channel].into()).scaled(self.scale())
+        let sample = |pixel: usize, channel: usize| self.pixels.value(pixel * channels + channel).into();
+        *self.survey.get_or_init(|| Survey::of(shape, sample).scaled(self.scale()))
     }
 
     /// What a difference of 1 in [`pixels`](Self::pixels) is in the units that options are given in. It is 1 unless
@@ -136,17 +154,45 @@ impl Working {
         Target::new(format, self.pixels.shape(), self.maxval, &self.about).map(drop)
     }
 
+    /// Whether the pixels are integers, and `format` takes a result in the same ones.
+    pub fn keeps_integers(&self, format: Format) -> bool {
+        let (shape, is_deep) = (self.pixels.shape(), matches!(self.pixels.stored().0, Samples::U16(_)));
+        let suits = |target: Target| {
+            (target.maxval, target.colours, target.maxval > Some(255)) == (self.maxval, shape[2], is_deep)
+        };
+        let target = Target::new(format, shape, self.maxval, &self.about);
+        self.pixels.are_integers() && format.is_picture() && target.is_ok_and(suits)
+    }
+
     /// Writes `result`, which has the shape of [`pixels`](Self::pixels), as the input was stored, and commits.
     /// Returns a sentence for each thing that `format` could not keep.
     pub fn write(&self, result: &Raster<f32>, output: Output, format: Format) -> Result<Vec<String>> {
-        self.ready(result, format)?.write(output)
+        self.converted(result, format)?.write(output)
     }
 
     /// `result` in the type and the channels that `format` has for it.
-    pub fn ready(&self, result: &Raster<f32>, format: Format) -> Result<Ready<'static>> {
+    pub fn ready<'a>(&self, result: &'a Pixels, format: Format) -> Result<Ready<'a>> {
+        let is_plain =
+            self.units.is_plain() && self.exact.is_none() && self.about.no_data.is_none() && !self.has_alpha();
+        let needs_no_copy = match format {
+            _ if result.are_integers() => self.keeps_integers(format),
+            Format::Tiff => is_plain && self.maxval.is_none() && !self.has_diverged(result),
+            _ => is_plain && !format.is_picture(),
+        };
+        if !needs_no_copy || result.shape() != self.pixels.shape() {
+            return self.converted(result, format);
+        }
+        let target = Target::new(format, result.shape(), self.maxval, &self.about)?;
+        Ok(Ready::borrowing(result.stored().0, self.about_result(), target))
+    }
+
+    fn converted(&self, result: &Raster<f32>, format: Format) -> Result<Ready<'static>> {
         let (samples, target) = self.samples_for(result, format)?;
-        let big_endian = self.about.big_endian && self.about.format == Format::Npy;
-        Ok(Ready::new(samples, About { big_endian, ..self.about.clone() }, target))
+        Ok(Ready::new(samples, self.about_result(), target))
+    }
+
+    fn about_result(&self) -> About {
+        About { big_endian: self.about.big_endian && self.about.format == Format::Npy, ..self.about.clone() }
     }
 
     fn samples_for(&self, result: &Raster<f32>, format: Format) -> Result<(Samples, Target)> {

@@ -1,7 +1,10 @@
 //! A raster whose sample type is known only at run time.
 
+use std::borrow::Cow;
+
 use bytemuck::NoUninit;
 use half::f16;
+use rayon::prelude::*;
 use warplab_exercises::engine::memory;
 use warplab_exercises::{Raster, Result};
 
@@ -73,16 +76,19 @@ impl Samples {
     }
 
     /// The centre square, with each pixel as its bytes.
-    pub(crate) fn centre_square(&self) -> Result<Raster<u8>> {
+    pub(crate) fn centre_square(&self) -> Result<Cow<'_, Raster<u8>>> {
         let [height, width, _] = self.shape();
+        if let (Self::U8(raster), true) = (self, width == height) {
+            return Ok(Cow::Borrowed(raster));
+        }
         let all: &[u8] = with_raster!(self, raster => bytemuck::cast_slice(raster.samples()));
         let (side, bytes) = (width.min(height), all.len() / (width * height));
         let mut square = memory::zeroed(side * side * bytes, "a copy of the image")?;
-        let rows = all.chunks(width * bytes).skip((height - side) / 2);
-        for (to, from) in square.chunks_mut(side * bytes).zip(rows) {
+        let rows = all.par_chunks(width * bytes).skip((height - side) / 2);
+        square.par_chunks_mut(side * bytes).zip(rows).for_each(|(to, from)| {
             to.copy_from_slice(&from[(width - side) / 2 * bytes..][..side * bytes]);
-        }
-        Raster::new(side, side, bytes, square)
+        });
+        Raster::new(side, side, bytes, square).map(Cow::Owned)
     }
 
     /// The same values as `f64`, unscaled. Integers beyond 2⁵³ are rounded.

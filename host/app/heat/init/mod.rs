@@ -23,7 +23,8 @@ type Check<'a> = &'a (dyn Fn(f64) -> Result<(), String> + Sync);
 
 /// Reads an init file or a `.npy`, told apart by content; `-` is stdin.
 ///
-/// `check` sees every value, all of them finite. Its complaint becomes an error at that line or cell.
+/// `check` sees only finite values, and must take all that are smaller in magnitude than one that it takes. Its
+/// complaint becomes an error at that line or cell.
 pub fn read(path: &Path, check: Check) -> Result<Initial> {
     read_from(Source::open(path)?, check)
 }
@@ -52,6 +53,9 @@ fn checked<T: Real>(grid: Raster<T>, source: &Source, check: Check) -> Result<Ra
     let verdict =
         |value: f64| if value.is_finite() { check(value) } else { Err(format!("{value} is not a finite number")) };
     let refusal = grid.samples().par_chunks(grid.width()).enumerate().find_map_first(|(y, row)| {
+        // The bits of magnitudes are in their order, with NaN last, and this loop is vectorised.
+        let largest = row.iter().map(|&value| Into::<f64>::into(value).abs().to_bits()).max();
+        verdict(f64::from_bits(largest?)).err()?;
         let refused = |(x, &value): (usize, &T)| Some(format!("at x = {x}, y = {y}: {}", verdict(value.into()).err()?));
         row.iter().enumerate().find_map(refused)
     });

@@ -1,5 +1,7 @@
 //! The segments of a JPEG: its metadata, and the list of its pictures.
 
+use std::ops::Range;
+
 use super::{Metadata, Part, Resolution, Unit};
 use crate::files::Format;
 use crate::files::image::store::Store;
@@ -36,6 +38,11 @@ impl<'a> Segments<'a> {
                 }
             }
         }
+    }
+
+    /// Where the data of the first segment with `marker` lies.
+    pub fn place(&self, marker: u8) -> Option<Range<usize>> {
+        self.list.iter().find(|segment| segment.0 == marker).map(|&(_, at, data)| at..at + data.len())
     }
 
     /// The frame's marker, which names the coding, and its bits, height, width and number of components.

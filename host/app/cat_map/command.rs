@@ -109,7 +109,8 @@ fn shuffle(parameters: Parameters, mut options: Options<Method>) -> Outcome {
     if let Some(in_place) = in_place {
         in_place.admit_result(&mut session, true, check)?;
     }
-    despite_closed_pipe(destination.finish(&shuffled))?;
+    let save = || destination.finish(&shuffled);
+    despite_closed_pipe(if compare { save() } else { session.write_and_close(save) })?;
     if session.options.show {
         session.show(&shuffled.picture())?;
     }

@@ -60,6 +60,23 @@ impl<K: KernelChoice> Session<K> {
         self.console.with_advice(label, total, quicker.as_deref(), work)
     }
 
+    /// Runs `write` while a GPU is closed, which takes as long as writing 200 MB. Only timed runs may follow on the
+    /// engine, and for those it stays open.
+    pub fn write_and_close<R: Send>(&mut self, write: impl FnOnce() -> R + Send) -> R {
+        if self.engine.kind() != "gpu" || self.is_timed() {
+            return write();
+        }
+        thread::scope(|scope| {
+            let writing = resources::spawn(scope, write);
+            self.close_engine();
+            writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn close_engine(&mut self) {
+        self.engine = Engine::Cpu;
+    }
+
     /// Prints a line of the result. A closed pipe does not end the run.
     pub fn print(&self, result: impl Display) -> Outcome {
         despite_closed_pipe(console::print(result))
@@ -100,6 +117,11 @@ impl<K: KernelChoice> Session<K> {
 
     pub fn has_failed_check(&self) -> bool {
         self.failed_checks > 0
+    }
+
+    /// Whether [`finish`](Self::finish) runs the job again.
+    pub fn is_timed(&self) -> bool {
+        self.timed_runs() > 0
     }
 
     fn timed_runs(&self) -> u32 {

@@ -95,8 +95,34 @@ impl Source {
 
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        #[cfg(unix)]
+        if let (Some(file), Some(length)) = (&self.file, self.length)
+            && buffer.len() > PIECE
+            && self.bytes.get_ref().0.position() == HEAD
+        {
+            return read_on_all_threads(file, length, buffer);
+        }
         self.bytes.read(buffer)
     }
+}
+
+/// What one thread reads at a time.
+#[cfg(unix)]
+const PIECE: usize = 8 << 20;
+
+/// One thread copies a cached file into fresh memory at a fifth of the rate that several reach.
+#[cfg(unix)]
+fn read_on_all_threads(mut file: &File, length: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    use std::io::{Seek, SeekFrom};
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+
+    let start = file.stream_position()?;
+    let len = length.saturating_sub(start).min(buffer.len() as u64);
+    let pieces = buffer[..len as usize].par_chunks_mut(PIECE).enumerate();
+    pieces.try_for_each(|(index, piece)| file.read_exact_at(piece, start + (index * PIECE) as u64))?;
+    file.seek(SeekFrom::Start(start + len)).map(|_| len as usize)
 }
 
 #[cfg(test)]
@@ -111,6 +137,19 @@ mod tests {
         let mut read = Vec::new();
         source.read_to_end(&mut read).unwrap();
         assert_eq!(read, bytes);
+    }
+
+    #[test]
+    fn large_and_small_reads_of_a_file_follow_each_other() {
+        let (file, mut bytes) = (tempfile::NamedTempFile::new().unwrap(), vec![0; 20 << 20]);
+        fastrand::Rng::with_seed(1).fill(&mut bytes);
+        std::fs::write(&file, &bytes).unwrap();
+        let (mut source, mut read) = (Source::open(file.path()).unwrap(), vec![0; 21 << 20]);
+        for part in [0..3, 3..9 << 20, 9 << 20..10 << 20] {
+            source.read_exact(&mut read[part]).unwrap();
+        }
+        assert_eq!(source.read_exact(&mut read[10 << 20..]).unwrap_err().kind(), io::ErrorKind::UnexpectedEof);
+        assert!(read[..bytes.len()] == bytes);
     }
 
     #[test]

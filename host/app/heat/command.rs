@@ -19,7 +19,7 @@ use crate::cli::guard::Guard;
 use crate::cli::number::decimal;
 use crate::cli::options::Options;
 use crate::cli::session::Session;
-use crate::files::npy;
+use crate::files::{Format, npy};
 use crate::picture::HeatMap;
 
 pub fn run(parameters: Parameters, options: Options) -> Outcome {
@@ -44,7 +44,16 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
         }
         Some(read) => Ok(read?),
     };
-    let (mut session, initial) = Session::start(options, load)?;
+    let (mut session, initial) = Session::start(options, || {
+        let initial = load()?;
+        // A sparse start may name a grid that is about to be refused.
+        if let (Some(Sink::Numbers(output)), Initial::Dense(_) | Initial::DenseF32(_)) = (&mut sink, &initial)
+            && matches!(Format::of(output.path()), Ok(Format::Npy))
+        {
+            output.reserve(initial.cells() * size_of::<T>() as u64);
+        }
+        Ok(initial)
+    })?;
     if !heat::is_stable(c) {
         console::warn(format_args!("-d {c:?} is unstable; it must lie in [0, 1] for the temperatures to stay bounded"));
     }
@@ -57,6 +66,10 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
         memory::ensure(u128::from(initial.cells()) * bytes, "keeping the result for -o, --show or --check")
             .map_err(offer_f32::<T>)?;
     }
+
+    // The result takes the start's place in memory, unless something starts again.
+    let initial = (session.options.check || session.is_timed()).then_some(initial);
+    let initial = || initial.as_ref().expect("it is kept for checks and timed runs");
 
     let quicker = "--device cpu gives the same grid far sooner, and -n 20 checks the same kernels";
     session.with_progress("heat", steps, quicker, |progress| match &mut sink {
@@ -75,18 +88,18 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
     }
 
     let check = |session: &mut Session<Variant>| match &grid {
-        Some(grid) => session.check(steps, |progress| heat::check(grid, &initial, c, steps, progress)),
+        Some(grid) => session.check(steps, |progress| heat::check(grid, initial(), c, steps, progress)),
         None => Ok(()),
     };
     if let Some(in_place) = in_place {
         in_place.admit_result(&mut session, summary.average.is_finite(), check)?;
     }
-    match (sink, &grid) {
-        (Some(Sink::Numbers(output)), Some(grid)) => output.save_numbers(grid)?,
-        (Some(Sink::Picture(output)), Some(grid)) => output.save_picture(&HeatMap::fit(grid).draw(grid))?,
-        (Some(Sink::Frames(animation, _)), _) => animation.finish()?,
-        _ => {}
-    }
+    session.write_and_close(|| match (sink, &grid) {
+        (Some(Sink::Numbers(output)), Some(grid)) => output.save_numbers(grid),
+        (Some(Sink::Picture(output)), Some(grid)) => output.save_picture(&HeatMap::fit(grid).draw(grid)),
+        (Some(Sink::Frames(animation, _)), _) => animation.finish(),
+        _ => Ok(()),
+    })?;
     let [average, difference] = [summary.average, summary.average_absolute_difference].map(decimal);
     session.print(format_args!("average: {average}"))?;
     session.print(format_args!("average absolute difference: {difference}"))?;
@@ -95,7 +108,7 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
     }
     check(&mut session)?;
     drop(grid);
-    session.finish(Parameters::NAME, |engine, kernel| timed::<T>(engine, kernel, &initial, steps, c))
+    session.finish(Parameters::NAME, |engine, kernel| timed::<T>(engine, kernel, initial(), steps, c))
 }
 
 /// Adds the smaller precision to the ways out of a lack of memory.

@@ -55,7 +55,7 @@ pub fn run<F: Filter>(mut filter: F, jobs: &[Job], files: &Files, options: Optio
             }
             tally.collect(&mut pipeline, false);
         }
-        tally.collect(&mut pipeline, true);
+        session.write_and_close(|| tally.collect(&mut pipeline, true));
         Ok(session)
     })?;
 

@@ -90,7 +90,7 @@ pub trait Filter: Sized {
         true
     }
 
-    /// Whether the filter prints a result of its own, so that it needs no output by default.
+    /// Whether the filter's [review](Self::review) computes and prints a result, so that it needs no output by default.
     fn prints(&self) -> bool {
         false
     }
@@ -219,7 +219,8 @@ fn run_one<F: Filter>(mut filter: F, job: &Job, files: &Files, options: Options)
     if let Some(in_place) = &job.in_place {
         in_place.admit_result(&mut session, !done.diverged, |session| check(&filter, session, &done))?;
     }
-    tell_losses(&done.prefix, write(sink, &done)?);
+    let save = || write(sink, &done);
+    tell_losses(&done.prefix, if filter.prints() { save() } else { session.write_and_close(save) }?);
     tell_default_output(&session, job);
     present(&mut filter, &mut session, &done)?;
     session.finish(F::NAME, |engine, kernel| filter.timed(Run { engine, kernel, image: &done.image, tuning }))

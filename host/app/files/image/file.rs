@@ -20,8 +20,12 @@ impl File {
     pub fn load(mut source: Source) -> Result<Self> {
         const STEP: u64 = 64 << 20;
         let name = source.name().display().to_string();
-        let mut bytes = Vec::new();
-        let mut step = source.length().map_or(STEP, |length| length + 1);
+        if let Some(length) = source.length() {
+            let mut bytes = memory::zeroed(length as usize, &name)?;
+            source.read_exact(&mut bytes).map_err(|error| source.io_error(error))?;
+            return Ok(Self { name, bytes });
+        }
+        let (mut bytes, mut step) = (Vec::new(), STEP);
         loop {
             memory::ensure(step.into(), &name)?;
             bytes.try_reserve_exact(step as usize).map_err(|error| source.io_error(error.into()))?;

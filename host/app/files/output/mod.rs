@@ -87,6 +87,18 @@ impl Output {
         &self.path
     }
 
+    /// Has the file system find room now for `bytes` that are sure to come, which makes writing them quicker.
+    pub fn reserve(&self, bytes: u64) {
+        #[cfg(target_os = "linux")]
+        if let Ok(bytes) = bytes.try_into() {
+            use std::os::fd::AsRawFd;
+            // SAFETY: the descriptor is open, and this mode changes neither the file's length nor its content. If it
+            // fails for lack of room, so will the write.
+            unsafe { libc::fallocate(self.file.get_ref().as_raw_fd(), libc::FALLOC_FL_KEEP_SIZE, 0, bytes) };
+        }
+        let _ = bytes;
+    }
+
     /// Turns a failure to write into an error that names the target.
     pub fn error(&self, source: io::Error) -> Error {
         write_error(&self.path, source)

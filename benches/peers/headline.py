@@ -23,6 +23,8 @@ class Entry:
     # How the column "Work" starts.
     case: str
     kernel: str = TUNED
+    # Whether it gets its result with less work than the peers do.
+    is_shortcut: bool = False
 
 
 ENTRIES = (
@@ -31,11 +33,11 @@ ENTRIES = (
     Entry("Huber diffusion, RGB 4096²", "diffuse", "huber"),
     Entry("Gaussian, RGB 4096², σ = 5", "gaussian", "sigma 5"),
     Entry("The same, σ = 20", "gaussian", "sigma 20"),
-    Entry("Cat map, 8-bit 16384², K = 100", "cat-map", "K = 100"),
-    Entry("The same, by our textbook kernel", "cat-map", "K = 100", "warplab, textbook"),
-    Entry("Mandelbrot set, 4096²", "mandelbrot", "whole set"),
+    Entry("Cat map, 8-bit 16384², 100 steps, textbook", "cat-map", "K = 100", "warplab, textbook"),
+    Entry("The cat map's 100 steps as one", "cat-map", "K = 100", is_shortcut=True),
+    Entry("The Mandelbrot set, skipping its interior", "mandelbrot", "whole set", is_shortcut=True),
     Entry(
-        "The same, with no iteration skipped",
+        "Mandelbrot set, 4096², every iteration",
         "mandelbrot",
         "whole set",
         "warplab, tuned-without-shortcuts",
@@ -88,5 +90,9 @@ def render(page: str) -> str:
     tables = (find(page, f"{entry.exercise}-gpu")[1] for entry in ENTRIES)
     cards = dict.fromkeys(re.split(r", driver|[;\n]", table.strip())[0] for table in tables)
     header = ["Work", "warplab", "Our own CUDA C++ is", "The fastest framework is"]
-    cells = markdown([header, *(row(page, entry) for entry in ENTRIES)])
-    return f"Kernel time or rate on an {' or an '.join(cards)}:\n\n{cells}"
+    raw = markdown([header, *(row(page, it) for it in ENTRIES if not it.is_shortcut)])
+    shortcuts = markdown([header[:3], *(row(page, it)[:3] for it in ENTRIES if it.is_shortcut)])
+    return (
+        f"The kernels alone, on an {' or an '.join(cards)}:\n\n{raw}\n\n"
+        f"Shortcuts, which reach the same result with less work:\n\n{shortcuts}"
+    )

@@ -36,33 +36,38 @@ def median_ms(run: Callable[[], float]) -> float:
     return statistics.median(run() for _ in range(RUNS))
 
 
-def file_row(job: files.Job, setup: Setup, start_ms: float) -> list[str]:
-    def run() -> Usage:
+def file_row(job: files.Job, setup: Setup) -> tuple[list[str], list[float]]:
+    """Also gives the times of the bare contexts, which take turns with the command."""
+    command: list[str | Path] = [setup.warplab, *job.arguments, "-o", job.output]
+    runs, starts = [], []
+    for _ in range(1 + RUNS):
         job.clear()
-        return usage([setup.warplab, *job.arguments, "-o", job.output, "--device", "gpu", "-q"])
-
-    _, *runs = (run() for _ in range(1 + RUNS))
+        starts.append(wall_time.time_bare_context(setup.scratch / "context", os.environ))
+        runs.append(usage([*command, "--device", "gpu", "-q"]))
     job.check()
-    wall_ms = statistics.median(it.wall_ms for it in runs)
-    return [
+    wall_ms = statistics.median(it.wall_ms for it in runs[1:])
+    row = [
         job.label,
-        f"{figure(wall_ms - start_ms)} ({figure(wall_ms)})",
+        f"{wall_ms - statistics.median(starts[1:]):,.0f} ({wall_ms:,.0f})",
         f"{job.peer}: {figure(median_ms(job.time_peer))}",
-        f"{max(it.peak_bytes for it in runs) / job.sample_bytes:.2f}×",
+        f"{max(it.peak_bytes for it in runs[1:]) / job.sample_bytes:.2f}×",
     ]
+    return row, starts[1:]
 
 
 def measure(setup: Setup, table: Table) -> None:
     table.cells = [["Job", "warplab (ms)", "Beside it (ms)", "Peak memory, of the input's samples"]]
-    start_ms = median_ms(lambda: wall_time.time_bare_context(setup.scratch / "context", os.environ))
+    starts: list[float] = []
     for make in (files.photos, files.cat_map, files.heat):
         with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
-            table.cells.append(file_row(make(Path(folder)), setup, start_ms))
+            row, more = file_row(make(Path(folder)), setup)
+        table.cells.append(row)
+        starts += more
     # These peers keep the driver open, which would make a later process start sooner.
     table.cells[1:1] = blur.rows(setup, table, median_ms)
     table.note = (
-        f"A command's time is less the {figure(start_ms)} ms that any program takes to start and "
-        "leave the GPU; the whole is in brackets. Its files are in memory."
+        f"A command's time is less the {figure(statistics.median(starts))} ms or so that any "
+        "program takes to open and close the GPU; the whole is in brackets. Files are in memory."
     )
 
 

@@ -19,7 +19,9 @@ SIGMA = 5
 RADIUS = 3 * SIGMA
 
 
-def rows(setup: Setup, table: Table, median_ms: Callable[[Callable[[], float]], float]) -> list[list[str]]:
+def rows(
+    setup: Setup, table: Table, median_ms: Callable[[Callable[[], float]], float]
+) -> list[list[str]]:
     try:
         cupy, cupyx = import_module("cupy"), import_module("cupyx")
         ndimage = import_module("cupyx.scipy.ndimage")
@@ -57,6 +59,7 @@ def rows(setup: Setup, table: Table, median_ms: Callable[[Callable[[], float]], 
             work()
             return (time.perf_counter() - start) * 1e3
 
+        once()
         return figure(median_ms(once))
 
     on_gpu, on_cpu = ours("gpu"), ours("cpu")

@@ -4,7 +4,8 @@
 //! order.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use rayon::Scope;
 use warplab_exercises::Result;
@@ -19,6 +20,9 @@ const AHEAD: usize = 2;
 /// The most that the samples in both queues may take.
 const MOST_BYTES: usize = 4 << 30;
 
+/// The time between two looks at a full queue of encoders.
+const TICK: Duration = Duration::from_millis(1);
+
 /// What an encoder could not keep, a sentence each.
 pub type Written = Result<Vec<String>>;
 
@@ -28,11 +32,29 @@ pub struct Pipeline<'scope, 'env> {
     files: &'env Files,
     surveys: bool,
     decoding: VecDeque<(&'env Job, Receiver<Result<Input>>)>,
-    encoding: VecDeque<(&'env Job, Receiver<Written>)>,
+    encoding: VecDeque<Encoding<'env>>,
     /// The largest image so far, those in the queues and the next to join them included.
     largest: Size,
     /// How many files either queue may hold. With 0, nothing overlaps.
     depth: usize,
+}
+
+/// A file that is being written, or that has been and waits for its turn to be reported.
+struct Encoding<'env> {
+    job: &'env Job,
+    encoder: Receiver<Written>,
+    written: Option<Written>,
+}
+
+impl Encoding<'_> {
+    fn ends_within(&mut self, time: Duration) -> bool {
+        if self.written.is_none() {
+            let answer = self.encoder.recv_timeout(time);
+            assert!(!matches!(answer, Err(RecvTimeoutError::Disconnected)), "an encoder answers");
+            self.written = answer.ok();
+        }
+        self.written.is_some()
+    }
 }
 
 /// An image's samples, and the bytes that they take in a queue.
@@ -101,16 +123,21 @@ impl<'scope, 'env> Pipeline<'scope, 'env> {
     /// which keeps the queue short.
     pub fn encode(&mut self, job: &'env Job, bytes: usize, write: impl FnOnce() -> Written + Send + 'env) {
         self.allow_for(Size { samples: 0, bytes });
-        self.encoding.push_back((job, self.start(write)));
+        self.encoding.push_back(Encoding { job, encoder: self.start(write), written: None });
     }
 
-    /// The oldest file in the queue, if it is written. It waits if the queue is too long, or with `drain`.
+    /// The oldest file in the queue, if it is written. It waits while too many are not, or with `drain`.
     pub fn next_written(&mut self, drain: bool) -> Option<(&'env Job, Written)> {
-        let wait = drain || self.encoding.len() > self.depth.min(rayon::current_num_threads());
-        let (job, encoder) = self.encoding.front()?;
-        let written = (*job, if wait { encoder.recv().expect("an encoder answers") } else { encoder.try_recv().ok()? });
-        self.encoding.pop_front();
-        Some(written)
+        let most = self.depth.min(rayon::current_num_threads());
+        // Files end out of order, and one that has ended holds no memory, so the engine does not wait for the oldest.
+        while !self.encoding.front_mut()?.ends_within(Duration::ZERO) {
+            let ended = self.encoding.iter_mut().map(|file| file.ends_within(Duration::ZERO));
+            if ended.filter(|has_ended| !has_ended).count() <= most && !drain {
+                return None;
+            }
+            self.encoding[0].ends_within(TICK);
+        }
+        self.encoding.pop_front().and_then(|file| Some((file.job, file.written?)))
     }
 
     fn start<T: Send + 'env>(&self, work: impl FnOnce() -> T + Send + 'env) -> Receiver<T> {

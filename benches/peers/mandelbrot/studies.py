@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -33,8 +34,10 @@ class Program:
             return files
         raise programs.BenchError(f"{folder} has no location such as 5e227.kfr")
 
-    def run(self, *flags: str | Path | int) -> programs.Finished:
-        common = ["--device", "gpu", "--size", SIZE, "-o", self.setup.scratch / "picture.png"]
+    def run(
+        self, *flags: str | Path | int, device: str = "gpu", size: str = SIZE
+    ) -> programs.Finished:
+        common = ["--device", device, "--size", size, "-o", self.setup.scratch / "picture.png"]
         return programs.run([self.setup.warplab, "mandelbrot", *map(str, [*common, *flags])])
 
     def kernel_ms(self, runs: int, *flags: str | Path | int) -> float:
@@ -78,6 +81,18 @@ def locations(program: Program) -> Iterator[list[str]]:
         yield row
 
 
+def processor(program: Program) -> Iterator[list[str]]:
+    def seconds(file: Path) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        program.run("--location", file, device="cpu", size="640x360")
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    yield ["Zoom", "Whole process, summed over its threads (s)"]
+    for file in program.locations():
+        yield [file.stem, figure(statistics.median(seconds(file) for _ in range(RUNS)))]
+
+
 def accuracy(program: Program) -> Iterator[list[str]]:
     files = program.locations()
     yield ["Location", "Sampled pixels that differ", "By a median of; at most (iterations)"]
@@ -95,4 +110,4 @@ def study(rows: Callable[[Program], Iterator[list[str]]]) -> Study:
     return Study(rows.__name__, measure)
 
 
-STUDIES = (study(progressive), study(locations), study(accuracy))
+STUDIES = (study(progressive), study(locations), study(processor), study(accuracy))

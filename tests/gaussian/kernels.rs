@@ -27,7 +27,7 @@ test_on!([sim, cpu, gpu]:
 test_on!([cpu, gpu]: a_large_image_matches, very_tall_and_very_wide_images_match);
 test_on!([gpu]: a_pass_of_many_launches_equals_the_cpus);
 
-fn noise([width, height, channels]: [usize; 3]) -> Raster<f32> {
+pub fn noise([width, height, channels]: [usize; 3]) -> Raster<f32> {
     let mut random = fastrand::Rng::with_seed((width * 1000 + height) as u64);
     let samples = (0..width * height * channels).map(|_| random.f32() - 0.3).collect();
     Raster::new(width, height, channels, samples).unwrap()
@@ -109,7 +109,7 @@ fn random_problems_match(engine: &Engine) {
 
 fn a_large_image_matches(engine: &Engine) {
     assert_matches(engine, [3001, 531, 3], 5.0);
-    assert_matches(engine, [1027, 1100, 1], 20.0);
+    assert_matches(engine, [1027, 1100, 1], 17.9);
 }
 
 fn very_tall_and_very_wide_images_match(engine: &Engine) {
@@ -118,7 +118,7 @@ fn very_tall_and_very_wide_images_match(engine: &Engine) {
 }
 
 fn a_pass_of_many_launches_equals_the_cpus(engine: &Engine) {
-    let (image, sigma) = (noise([6000, 500, 3]), 700.0);
+    let (image, sigma) = (noise([30_000, 60, 3]), 700.0);
     let on_cpu = gaussian::run(&Engine::Cpu, Variant::Tuned, &image, sigma, Progress::NONE).unwrap();
     assert!(blurs(engine, &image, sigma).all(|result| result == on_cpu));
 }

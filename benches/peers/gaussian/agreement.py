@@ -12,8 +12,15 @@ from records import Table
 
 TOLERANCE = 1e-5
 
-# The array's shape, and σ. In the last the radius exceeds the image.
-CASES = (((203, 331), 0.7), ((240, 320, 3), 5.0), ((240, 320, 3), 20.0), ((9, 14, 5), 12.5))
+# The array's shape, and σ. In the last two the radius exceeds the image.
+CASES = (
+    ((203, 331), 0.7),
+    ((240, 320, 3), 5.0),
+    ((240, 320, 3), 20.0),
+    ((480, 640, 3), 100.0),
+    ((480, 640), 400.0),
+    ((9, 14, 5), 12.5),
+)
 
 
 def measure(setup: Setup, table: Table) -> None:

@@ -49,12 +49,10 @@ class Problem:
         """The checked rows, in f64."""
         mirrored = np.pad(np.arange(self.side), self.radius, mode="symmetric")
         taps = len(self.weights)
-        down = np.stack(
-            [
-                np.tensordot(self.weights, self.image[mirrored[y : y + taps]], 1)
-                for y in self.checked_rows
-            ]
-        )[:, mirrored]
+        by_row = [
+            np.bincount(mirrored[y : y + taps], self.weights, self.side) for y in self.checked_rows
+        ]
+        down = np.tensordot(by_row, self.image, 1)[:, mirrored]
         return np.asarray(sum(w * down[:, x : x + self.side] for x, w in enumerate(self.weights)))
 
 

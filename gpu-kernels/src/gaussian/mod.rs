@@ -1,14 +1,15 @@
 //! The Gaussian blur as a separable convolution: a row filter, and then a column filter.
 //!
 //! Each filter takes a pass through memory, but for a small radius `fused` does both in one. A grid's row holds its
-//! pixels' samples side by side. A *tap* is one weight of a filter. Every kernel adds its taps in order, by fused
-//! multiply-adds, which is why they agree exactly. Each takes the `first` block of its launch, so that a long pass can
-//! be cut into several launches.
+//! pixels' samples side by side. A *tap* is one weight of a filter. All kernels but the `wide` ones add their taps in
+//! order, by fused multiply-adds, which is why they agree exactly. Each takes the `first` block of its launch, so that a
+//! long pass can be cut into several launches.
 
 pub mod columns;
 pub mod fused;
 pub mod rows;
 pub mod textbook;
+pub mod wide;
 
 use gpu_std::{Xy, thread};
 

@@ -14,17 +14,22 @@ pub fn run(bench: &mut Bench) -> Outcome {
     let (width, height) = if bench.engine.is_simulator() { (71, 35) } else { (3001, 531) };
     let small = random(width, height, CHANNELS)?;
     let image = random(side, side, CHANNELS)?;
-    for sigma in [5.0, 20.0] {
+    for sigma in [5.0, 20.0, 100.0, 400.0] {
         for kernel in bench.kernels::<Variant>() {
+            if sigma > 20.0 && (kernel == Variant::Textbook || bench.engine.is_simulator()) {
+                continue;
+            }
             let result = gaussian::run(&bench.engine, kernel, &small, sigma, Progress::NONE)?;
             let check = gaussian::check(&result, &small, sigma, Progress::NONE)?;
 
-            // A sample is read and written at least once, and each of two passes does a multiply-add for each tap.
+            // A sample is read and written at least once. Each of two filters does a multiply-add for each tap, unless
+            // the blur is wide.
+            let is_wide = kernel == Variant::Tuned && sigma >= gaussian::WIDE_SIGMA;
             let (samples, taps) = (CHANNELS as f64, 6.0 * sigma + 1.0);
             let limit = bench.hardware().map(|gpu| {
                 let memory = gpu.bandwidth / (samples * 2.0 * size_of::<f32>() as f64) / 1e9;
                 let arithmetic = gpu.f32_rate / (2.0 * samples * taps) / 1e9;
-                if memory < arithmetic { (memory, "memory bandwidth") } else { (arithmetic, "FP32 rate") }
+                if memory < arithmetic || is_wide { (memory, "memory bandwidth") } else { (arithmetic, "FP32 rate") }
             });
             let work = Work {
                 case: format!("sigma {sigma}"),

@@ -17,6 +17,7 @@ mod holes;
 mod plan;
 mod reference;
 mod weights;
+mod wide;
 
 #[doc(hidden)]
 pub use holes::with_masks;
@@ -25,6 +26,8 @@ pub use reference::CHECK_BYTES;
 pub use reference::check;
 use warplab_device::GridBuffer;
 use weights::Weights;
+#[doc(hidden)]
+pub use wide::WIDE_SIGMA;
 
 use crate::engine::samples::{Packing, Sample};
 use crate::engine::{memory, simd};
@@ -69,7 +72,8 @@ pub struct Blur<'a, T> {
 
 enum State<T> {
     Device(plan::Grids),
-    Cpu { output: Vec<T> },
+    Wide(wide::plan::Grids),
+    Cpu { output: Vec<T>, wide: Option<wide::Filters> },
 }
 
 impl<'a> Blur<'a, f32> {
@@ -85,17 +89,22 @@ impl<'a, T: Sample> Blur<'a, T> {
         let ([width, height, channels], len) = (input.shape(), input.samples().len());
         let what = format!("blurring a {width}×{height} image");
         let weights = Weights::new(sigma, width, height);
-        let state = match engine {
-            Engine::Device(device) => {
-                let packing = Packing { width: width * channels, planes: 1, white };
-                let bytes = GridBuffer::<f32>::bytes_for(packing.width as u32, height as u32);
+        let wide = wide::Filters::new(sigma, width, height);
+        let packing = Packing { width: width * channels, planes: 1, white };
+        let bytes = GridBuffer::<f32>::bytes_for(packing.width as u32, height as u32);
+        let state = match (engine, wide) {
+            (Engine::Device(device), Some(filters)) if variant == Variant::Tuned => {
+                engine.ensure_memory(bytes + filters.bytes(input.shape()) + packing.spare_bytes::<T>(len), &what)?;
+                State::Wide(wide::plan::Grids::new(device, input, packing, filters)?)
+            }
+            (Engine::Device(device), _) => {
                 engine.ensure_memory(2 * bytes + packing.spare_bytes::<T>(len), &what)?;
                 State::Device(plan::Grids::new(device, variant, input, packing, &weights)?)
             }
-            Engine::Cpu => {
+            (Engine::Cpu, wide) => {
                 let mut output = memory::zeroed(len, &what)?;
                 simd::touch(&mut output);
-                State::Cpu { output }
+                State::Cpu { output, wide }
             }
         };
         Ok(Self { state, input, white, weights })
@@ -105,20 +114,25 @@ impl<'a, T: Sample> Blur<'a, T> {
     pub fn run(&mut self, progress: Progress) -> Result<()> {
         match &mut self.state {
             State::Device(grids) => grids.blur(&self.weights, progress),
-            State::Cpu { output } => cpu::blur(self.input, self.white, output, &self.weights, progress),
+            State::Wide(grids) => grids.blur(progress),
+            State::Cpu { output, wide: Some(filters) } => {
+                wide::cpu::blur(self.input, self.white, output, filters, progress)
+            }
+            State::Cpu { output, wide: None } => cpu::blur(self.input, self.white, output, &self.weights, progress),
         }
     }
 
     /// The result.
     pub fn into_image(self) -> Result<Raster<T>> {
         let [width, height, channels] = self.input.shape();
+        let fetch = |download: &dyn Fn(&mut [T]) -> Result<()>| {
+            let mut samples = memory::zeroed(width * height * channels, &format!("a {width}×{height} result"))?;
+            download(&mut samples).map(|()| samples)
+        };
         let samples = match self.state {
-            State::Device(grids) => {
-                let mut samples = memory::zeroed(width * height * channels, &format!("a {width}×{height} result"))?;
-                grids.download(&mut samples)?;
-                samples
-            }
-            State::Cpu { output } => output,
+            State::Device(grids) => fetch(&|samples| grids.download(samples))?,
+            State::Wide(grids) => fetch(&|samples| grids.download(samples))?,
+            State::Cpu { output, .. } => output,
         };
         Raster::new(width, height, channels, samples)
     }

@@ -153,16 +153,16 @@ fn has_tuned_rows(variant: Variant, channels: u32) -> bool {
 
 /// One trip through memory of a grid of `size` samples.
 #[derive(Clone, Copy)]
-struct Pass<'a> {
-    device: &'a Device,
-    size: [u32; 2],
-    taps: u32,
-    progress: Progress<'a>,
+pub struct Pass<'a> {
+    pub device: &'a Device,
+    pub size: [u32; 2],
+    pub taps: u32,
+    pub progress: Progress<'a>,
 }
 
 impl Pass<'_> {
     /// Cuts `whole` into short launches, and calls `launch` with the shape and the first block of each.
-    fn launch(self, whole: Shape, mut launch: impl FnMut(Shape, Xy) -> device::Result<()>) -> Result<()> {
+    pub fn launch(self, whole: Shape, mut launch: impl FnMut(Shape, Xy) -> device::Result<()>) -> Result<()> {
         // Multiply-adds that take the textbook kernels a fraction of a second, on a GPU and on the simulator.
         let budget: u64 = if self.device.info().hardware.is_some() { 1 << 34 } else { 1 << 21 };
         let [columns, rows, _] = whole.grid;

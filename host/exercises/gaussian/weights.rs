@@ -24,8 +24,13 @@ fn taps(sigma: f64, len: usize) -> usize {
     2 * radius(sigma).min(len) + 1
 }
 
-fn radius(sigma: f64) -> usize {
+pub fn radius(sigma: f64) -> usize {
     (3.0 * sigma).ceil() as usize
+}
+
+/// The weight at `offset`, as a share of the middle one.
+pub fn bell(offset: f64, sigma: f64) -> f64 {
+    if offset == 0.0 { 1.0 } else { (-0.5 * (offset / sigma).powi(2)).exp() }
 }
 
 /// A mirrored line repeats every `2·len` pixels. So a tap that reaches further than `len` reads the same pixel as a
@@ -35,7 +40,7 @@ fn folded(sigma: f64, len: usize) -> Vec<f32> {
     let (radius, kept) = (radius(sigma) as i64, weights.len() as i64 / 2);
     for offset in -radius..=radius {
         let tap = (offset + kept).rem_euclid(2 * len as i64);
-        weights[tap as usize] += if offset == 0 { 1.0 } else { (-0.5 * (offset as f64 / sigma).powi(2)).exp() };
+        weights[tap as usize] += bell(offset as f64, sigma);
     }
     let total: f64 = weights.iter().sum();
     weights.iter().map(|weight| (weight / total) as f32).collect()

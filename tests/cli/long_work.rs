@@ -8,7 +8,7 @@ use crate::support::command::Folder;
 #[test]
 fn endless_work_gets_a_note_on_any_device() {
     let cases = [
-        ("heat --example -n 1000000000000000 --device sim", "note: heat ", true),
+        ("heat --example -n 1000000000000000 --kernel tuned --device sim", "note: heat ", true),
         ("mandelbrot --center -0.75,1e-9 --radius 1e-9 --iterations 4e9 --device cpu", "note: mandelbrot ", false),
     ];
     for (line, start, is_simulator) in cases {

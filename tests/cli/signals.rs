@@ -24,7 +24,7 @@ fn an_interrupt_leaves_the_old_output_and_no_temporary_file() {
     for signal in [libc::SIGINT, libc::SIGTERM] {
         let folder = small();
         folder.write("out.gif", "old");
-        let line = format!("{HEAT} -n 999999999999 --device cpu -o out.gif --frames 9 --report r.json");
+        let line = format!("{HEAT} -n 999999999999 --kernel tuned --device cpu -o out.gif --frames 9 --report r.json");
         let mut child = start(&mut folder.command(&line), "device: ");
         let during = folder.names();
         send(signal, &child);

@@ -41,7 +41,10 @@ fn bench_measures_every_variant_and_gives_no_limit_for_the_simulator() {
     assert_eq!(bench["device"], "sim");
     let rows = bench["results"].as_array().unwrap();
     let variants = rows.iter().map(|row| ["case", "kernel"].map(|key| row[key].as_str().unwrap()).join(" "));
-    assert_eq!(variants.collect::<Vec<_>>(), ["f32 tuned", "f32 textbook", "f64 tuned", "f64 textbook"]);
+    assert_eq!(
+        variants.collect::<Vec<_>>(),
+        ["f32 tuned", "f32 tiled", "f32 textbook", "f64 tuned", "f64 tiled", "f64 textbook"]
+    );
     assert!(rows.iter().all(|row| row["throughput"].as_f64().unwrap() > 0.0 && row["limit"].is_null()));
 }
 

@@ -33,9 +33,24 @@ fn small_averages_show_seven_digits() {
 /// The average is that of the exact solution, from the grid's sine modes. In f32 it rises above the start's 111111.1.
 #[test]
 fn tiny_steps_gain_no_heat() {
-    let ran = diffusion(SMALL, "-n500000 -d2e-8 --check").succeeds();
-    assert!(ran.text().starts_with("average: 111109.726"), "{}", ran.text());
-    diffusion(SMALL, "-n500000 -d2e-8 --check --precision f32").exits(3).says("precision is the likely cause");
+    for (options, start) in [("", "111109.726"), ("--kernel tuned", "111109.726"), ("--precision f32", "111109.7")] {
+        let ran = diffusion(SMALL, &format!("-n500000 -d2e-8 --check {options}")).succeeds();
+        assert!(ran.text().starts_with(&format!("average: {start}")), "{}", ran.text());
+    }
+    let stepping = "-n500000 -d2e-8 --check --precision f32 --kernel tuned";
+    diffusion(SMALL, stepping).exits(3).says("precision is the likely cause");
+}
+
+#[test]
+fn the_command_picks_the_quicker_kernel_and_says_which() {
+    diffusion(SMALL, "-n20 -d0.02").succeeds().says("kernel: tuned");
+    diffusion(SMALL, "-n1000000000000 -d1e-12 --check").succeeds().says("kernel: spectral").says("check passed");
+    diffusion(SMALL, "-n100000 -d1.01").succeeds().says("kernel: tuned");
+    diffusion(SMALL, "-n20 -d1.01 --kernel spectral").exits(2).says("stable constant");
+    diffusion(SMALL, "-n20 -d0.02 --kernel tiled").exits(2).says("no tiled kernel");
+    let expected = diffusion(SMALL, "-n20 -d0.02").text();
+    diffusion(SMALL, "-n20 -d0.02 --kernel spectral").succeeds().prints(&expected);
+    diffusion(SMALL, "-n20 -d0.02 --kernel spectral --frames 3 -o a.gif --check").succeeds().prints(&expected);
 }
 
 #[test]

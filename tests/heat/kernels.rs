@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use warplab::heat::{self, Initial, Simulation, Spot};
+use warplab::heat::{self, Initial, Method, Simulation, Spot};
 use warplab::{Engine, Error, Progress, Raster, Real, Variant};
 
 use super::run;
@@ -27,7 +27,7 @@ test_on!([sim, cpu, gpu]:
 test_on!([cpu, gpu]: very_tall_and_very_wide_grids_match, a_grid_of_many_tiles_matches);
 test_on!([gpu]: more_than_four_billion_cells_are_addressed_rightly);
 
-fn noise(width: usize, height: usize, scale: f64) -> Initial {
+pub fn noise(width: usize, height: usize, scale: f64) -> Initial {
     let mut random = fastrand::Rng::with_seed((width * 1000 + height) as u64);
     let cells = (0..width * height).map(|_| (random.f64() - 0.3) * scale).collect();
     Initial::Dense(Raster::new(width, height, 1, cells).unwrap())
@@ -48,7 +48,8 @@ fn assert_matches_in<T: Real>(engine: &Engine, initial: &Initial, steps: u64, c:
     // Adding n numbers one by one errs by at most n·ε of the largest partial sum.
     let summing = 4.0 * cells * f64::EPSILON * largest.max(f64::MIN_POSITIVE);
 
-    for &variant in variants(engine) {
+    let tiled = engine.device().map(|_| Method::Tiled);
+    for variant in variants(engine).iter().map(|&variant| variant.into()).chain(tiled) {
         let case = format!("{variant:?}, {}, {:?}, {steps} steps, c = {c}", T::NAME, initial.size());
         let (grid, summary) = run::<T>(engine, variant, initial, steps, c);
         let check = heat::check(&grid, initial, c, steps, Progress::NONE).unwrap();

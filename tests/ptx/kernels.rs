@@ -23,6 +23,8 @@ const TUNED: &[Tuned] = &[
     Tuned { prefix: "gaussian_tuned_rows", global_bytes: None, shuffles: |_| 0, barriers: 3 },
     // The tile is filled, mirrored at the image's sides, and blurred.
     Tuned { prefix: "gaussian_tuned_fused", global_bytes: None, shuffles: |_| 0, barriers: 3 },
+    Tuned { prefix: "gaussian_tuned_short_runs", global_bytes: None, shuffles: |_| 0, barriers: 4 },
+    Tuned { prefix: "gaussian_tuned_wide", global_bytes: None, shuffles: |_| 0, barriers: 1 },
     Tuned { prefix: "heat_tuned", global_bytes: Some(16), shuffles: heat_shuffles, barriers: 0 },
     // A band's rows and the one below it go through one stage.
     Tuned {
@@ -31,6 +33,8 @@ const TUNED: &[Tuned] = &[
         shuffles: |name| (BAND as usize + 1) * 2 * words(name),
         barriers: 1,
     },
+    Tuned { prefix: "heat_tiled", global_bytes: None, shuffles: |_| 0, barriers: 2 },
+    Tuned { prefix: "heat_product", global_bytes: Some(16), shuffles: |_| 0, barriers: 1 },
     // One barrier follows the starts of the runs, and one the tile.
     Tuned { prefix: "cat_map_tuned", global_bytes: None, shuffles: |_| 0, barriers: 2 },
     // The warp-aggregated append has one shuffle.

@@ -1,6 +1,7 @@
 """The heat exercise's peers, and the runs that are timed as whole processes."""
 
-from exercise import Command, Exercise, Peer
+from exercise import Command, Exercise, Peer, Study
+from heat import any_steps
 
 # Each gets a process of its own, so that they compile side by side.
 TORCH_FORMULATIONS = ("slices", "autotuned", "two-steps", "four-steps", "padded")
@@ -27,4 +28,5 @@ EXERCISE = Exercise(
         Command("init_100000_100", ("-n200", "-d0.6"), (4.355543449e10, 7.595493428e10), ROUNDING),
         Command("init_10000_10000", ("-n1000", "-d0.02"), (509.73856, 1014.0598), ROUNDING),
     ),
+    studies=(Study("steps", any_steps.measure),),
 )

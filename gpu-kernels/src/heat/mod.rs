@@ -2,11 +2,13 @@
 
 mod pipeline;
 pub mod resident;
+pub mod spectral;
 pub mod spots;
 mod stage;
 mod strip;
 pub mod sums;
 pub mod textbook;
+pub mod tiled;
 pub mod tuned;
 pub mod tuning;
 

@@ -8,6 +8,11 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
     /// Every value, with its name and help.
     fn all() -> Vec<(Self, PossibleValue)>;
 
+    /// Whether this is a kernel that the CPU has, besides the default one.
+    fn is_also_on_cpu(self) -> bool {
+        false
+    }
+
     fn name(self) -> String {
         let found = Self::all().into_iter().find(|(value, _)| *value == self);
         found.map(|(_, listed)| listed.get_name().to_owned()).unwrap_or_default()
@@ -26,11 +31,15 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
 
 /// Implements [`Choice`], from a table of names and help, or for an enum that derives `ValueEnum`.
 macro_rules! choices {
-    ($type:ty { $($value:ident => $name:literal $(| $alias:literal)*, $help:literal;)* }) => {
+    ($type:ty { $($value:ident => $name:literal $(| $alias:literal)*, $help:literal;)* } $(also on the CPU: $on_cpu:ident)?) => {
         impl $crate::cli::choice::Choice for $type {
             fn all() -> Vec<(Self, clap::builder::PossibleValue)> {
                 vec![$((Self::$value, clap::builder::PossibleValue::new($name)$(.alias($alias))*.help($help))),*]
             }
+
+            $(fn is_also_on_cpu(self) -> bool {
+                self == Self::$on_cpu
+            })?
         }
     };
     ($type:ty) => {

@@ -12,7 +12,7 @@ use super::choice::Choice;
 use super::console::Console;
 use super::failure::{Failure, Outcome, usage};
 
-/// An exercise's choice of kernels. The default is the tuned one, which is all that the CPU has.
+/// An exercise's choice of kernels. The default is the tuned one, which the CPU has too.
 pub trait KernelChoice: Choice + Default {}
 
 impl<K: Choice + Default> KernelChoice for K {}
@@ -22,7 +22,7 @@ impl<K: Choice + Default> KernelChoice for K {}
 pub struct Options<K: KernelChoice = Variant> {
     #[command(flatten)]
     pub device: DeviceOption,
-    /// Which kernels to run [default: tuned]
+    /// Which kernels to run [default: tuned, or for heat the quicker of tuned and spectral]
     #[arg(long, value_parser = K::parser(), ignore_case = true)]
     pub kernel: Option<K>,
     /// Also run the CPU reference, print the largest error, and exit with 3 on a mismatch

@@ -31,7 +31,7 @@ impl<K: KernelChoice> Session<K> {
             Target::Ptx => Target::Ptx,
             Target::Auto | Target::Sim if options.profile => Target::Sim,
             _ if options.profile => return usage("--profile counts on the simulator; use --device sim"),
-            Target::Cpu if kernel != K::default() => {
+            Target::Cpu if kernel != K::default() && !kernel.is_also_on_cpu() => {
                 let name = kernel.name();
                 return usage(format!("the cpu device has no {name} kernel; --device sim runs it with no GPU"));
             }
@@ -39,7 +39,8 @@ impl<K: KernelChoice> Session<K> {
         };
         let report = options.report.as_ref().map(Output::create).transpose()?;
 
-        let fallback = if options.kernel.is_some() { Engine::simulator } else { || Engine::Cpu };
+        let wants_kernels = options.kernel.is_some_and(|kernel| !kernel.is_also_on_cpu());
+        let fallback = if wants_kernels { Engine::simulator } else { || Engine::Cpu };
         let (input, opened) = thread::scope(|scope| {
             let loading = resources::spawn(scope, load);
             let opened = options.device.seed.open(target, fallback);

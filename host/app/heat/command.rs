@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use warplab_device as device;
 use warplab_exercises::engine::memory;
-use warplab_exercises::heat::{self, Initial, Simulation};
-use warplab_exercises::{Engine, Error, Progress, Real, Result, Variant};
+use warplab_exercises::heat::{self, Initial, Method, Simulation};
+use warplab_exercises::{Engine, Error, Progress, Real, Result};
 
 use super::init;
 use super::parameters::{Parameters, Precision};
+use crate::cli::choice::Choice;
 use crate::cli::console;
 use crate::cli::exercise::Exercise;
 use crate::cli::failure::{Failure, Outcome};
@@ -22,14 +23,14 @@ use crate::cli::session::Session;
 use crate::files::{Format, npy};
 use crate::picture::HeatMap;
 
-pub fn run(parameters: Parameters, options: Options) -> Outcome {
+pub fn run(parameters: Parameters, options: Options<Method>) -> Outcome {
     match parameters.precision {
         Precision::F32 => run_in::<f32>(parameters, options),
         Precision::F64 => run_in::<f64>(parameters, options),
     }
 }
 
-fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> Outcome {
+fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options<Method>) -> Outcome {
     let (steps, c, file) = (parameters.steps(), parameters.constant(), parameters.file);
     let input = (!options.example).then(|| file.as_deref().unwrap_or(Path::new("init")));
     let in_place = Guard::new(input, options.report.as_deref())?.admit_named(options.output.as_deref())?;
@@ -54,7 +55,14 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
         }
         Ok(initial)
     })?;
-    if !heat::is_stable(c) {
+    if session.options.kernel.is_none() {
+        let at_once = steps / session.options.frames.map_or(1, u64::from);
+        session.kernel = Method::quicker::<T>(initial.size(), c, at_once);
+        let how = if session.kernel == Method::Spectral { "skips to the last step" } else { "takes every step" };
+        session.console.note(format!("kernel: {}, which {how}", session.kernel.name()));
+    }
+    let is_spectral = session.kernel == Method::Spectral;
+    if !heat::is_stable(c) && !is_spectral {
         console::warn(format_args!("-d {c:?} is unstable; it must lie in [0, 1] for the temperatures to stay bounded"));
     }
 
@@ -68,8 +76,9 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
     }
 
     // The result takes the start's place in memory, unless something starts again.
-    let initial = (session.options.check || session.is_timed()).then_some(initial);
-    let initial = || initial.as_ref().expect("it is kept for checks and timed runs");
+    let jumps_again = is_spectral && matches!(sink, Some(Sink::Frames(..)));
+    let initial = (session.options.check || session.is_timed() || jumps_again).then_some(initial);
+    let initial = || initial.as_ref().expect("it is kept for whatever starts again");
 
     let quicker = "--device cpu gives the same grid far sooner, and -n 20 checks the same kernels";
     session.with_progress("heat", steps, quicker, |progress| match &mut sink {
@@ -80,6 +89,12 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
         }),
         _ => simulation.advance(steps, progress),
     })?;
+    if jumps_again {
+        // One jump costs no more than a frame, and has none of the frames' rounding.
+        drop(simulation);
+        simulation = Simulation::new(&session.engine, session.kernel, initial(), c)?;
+        simulation.advance(steps, Progress::NONE)?;
+    }
     let summary = simulation.summary()?;
     let grid = wants_grid.then(|| simulation.grid()).transpose()?;
     drop(simulation);
@@ -87,8 +102,9 @@ fn run_in<T: Real + npy::Element>(parameters: Parameters, options: Options) -> O
         console::warn("the run diverged: some cells are no longer finite; use -d between 0 and 1");
     }
 
-    let check = |session: &mut Session<Variant>| match &grid {
-        Some(grid) => session.check(steps, |progress| heat::check(grid, initial(), c, steps, progress)),
+    let compare = if is_spectral { heat::check_spectral } else { heat::check };
+    let check = |session: &mut Session<Method>| match &grid {
+        Some(grid) => session.check(steps, |progress| compare(grid, initial(), c, steps, progress)),
         None => Ok(()),
     };
     if let Some(in_place) = in_place {
@@ -124,7 +140,7 @@ fn offer_f32<T>(error: Error) -> Error {
 /// Runs from the start, and gives the time of the steps and the two sums.
 pub(super) fn timed<T: Real>(
     engine: &Engine,
-    kernel: Variant,
+    kernel: Method,
     initial: &Initial,
     steps: u64,
     c: f64,

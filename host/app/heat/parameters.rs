@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use warplab_exercises::Variant;
+use warplab_exercises::heat::Method;
 
 use super::{bench, command};
 use crate::cli::bench::Bench;
@@ -24,7 +24,7 @@ pub struct Parameters {
     /// The diffusion constant, as a number or a fraction such as 1/30; 0 to 1 is stable
     #[arg(short = 'd', long, required_unless_present = "example", allow_hyphen_values = true, value_parser = fraction)]
     pub constant: Option<f64>,
-    /// The type of each cell; f32 is faster and takes half the memory, but drifts over many steps
+    /// The type of each cell; f32 is faster and takes half the memory, but drifts if it takes many steps
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub precision: Precision,
 }
@@ -57,7 +57,7 @@ impl Parameters {
 impl Exercise for Parameters {
     const NAME: &str = "heat";
     const ABOUT: &str = "Spread heat over a grid whose surroundings stay at 0";
-    type Kernel = Variant;
+    type Kernel = Method;
 
     fn command_line(&self) -> CommandLine {
         CommandLine::new(Self::NAME).option("-n", self.steps()).option("-d", self.constant())
@@ -67,7 +67,7 @@ impl Exercise for Parameters {
         gallery.add("heat.png", Self::default())
     }
 
-    fn run(self, options: Options) -> Outcome {
+    fn run(self, options: Options<Method>) -> Outcome {
         command::run(self, options)
     }
 

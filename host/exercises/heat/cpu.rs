@@ -10,7 +10,7 @@ use gpu_kernels::heat::relax;
 use gpu_kernels::heat::sums::{TILE_HEIGHT, TILE_WIDTH, Term};
 use rayon::prelude::*;
 
-use super::Initial;
+use super::{Initial, Method};
 use crate::engine::memory;
 use crate::engine::progress::split;
 use crate::engine::simd::{self, LANES};
@@ -27,13 +27,14 @@ const PREFETCH_ROWS: usize = 4;
 pub struct Grids<T> {
     width: usize,
     pub current: Vec<T>,
+    /// Empty for the spectral method, which has working space of its own.
     next: Vec<T>,
 }
 
 impl<T: Real> Grids<T> {
-    pub fn new(initial: &Initial) -> Result<Self> {
+    pub fn new(method: Method, initial: &Initial) -> Result<Self> {
         let zeros = || memory::zeroed(initial.cells() as usize, &initial.subject());
-        let (mut current, mut next) = (zeros()?, zeros()?);
+        let (mut current, mut next) = (zeros()?, if method == Method::Spectral { Vec::new() } else { zeros()? });
         simd::touch(&mut current);
         simd::touch(&mut next);
         initial.write_to(&mut current);

@@ -1,7 +1,7 @@
 //! Heat diffusion on a grid whose surroundings stay at 0.
 //!
 //! [`run`] gives the grid after some steps, and [`check`] compares one with the reference. A [`Simulation`] keeps the
-//! grid on its engine between steps, and sums it there.
+//! grid on its engine between steps, and sums it there. Both take a [`Method`] or a [`Variant`](crate::Variant).
 //!
 //! ```
 //! use warplab::heat::{self, Initial, Simulation, Spot};
@@ -21,29 +21,32 @@
 mod cpu;
 mod example;
 mod initial;
+mod method;
 mod plan;
 mod reference;
+mod spectral;
 
 pub use example::example;
 use gpu_kernels::heat::sums::Term;
 #[doc(hidden)]
 pub use initial::admit;
 pub use initial::{Initial, MAX_SIDE, Spot};
-pub use reference::check;
+pub use method::Method;
+pub use reference::{check, check_spectral};
 
 use crate::engine::memory;
-use crate::{Engine, Error, Progress, Raster, Real, Result, Variant};
+use crate::{Engine, Error, Progress, Raster, Real, Result};
 
 /// The grid of `f32` or `f64` after `steps` steps with the diffusion constant `c`. Steps are the unit of `progress`.
 pub fn run<T: Real>(
     engine: &Engine,
-    variant: Variant,
+    method: impl Into<Method>,
     initial: &Initial,
     c: f64,
     steps: u64,
     progress: Progress,
 ) -> Result<Raster<T>> {
-    let mut simulation = Simulation::new(engine, variant, initial, c)?;
+    let mut simulation = Simulation::new(engine, method, initial, c)?;
     simulation.advance(steps, progress)?;
     simulation.grid()
 }
@@ -63,11 +66,17 @@ pub fn is_stable(c: f64) -> bool {
     (0.0..=1.0).contains(&c)
 }
 
+fn require_stable(c: f64) -> Result<()> {
+    let refusal = || format!("the spectral kernel needs a stable constant, from 0 to 1, not {c:?}; use --kernel tuned");
+    if is_stable(c) { Ok(()) } else { Err(Error::Parameter(refusal())) }
+}
+
 /// A grid of `f32` or `f64` that stays on its engine while it is advanced.
 pub struct Simulation<T> {
     state: State<T>,
     size: (u32, u32),
-    quarter_c: T,
+    method: Method,
+    c: f64,
 }
 
 enum State<T> {
@@ -77,25 +86,35 @@ enum State<T> {
 
 impl<T: Real> Simulation<T> {
     /// Puts `initial` on `engine`, to be advanced with the diffusion constant `c`.
-    pub fn new(engine: &Engine, variant: Variant, initial: &Initial, c: f64) -> Result<Self> {
+    pub fn new(engine: &Engine, method: impl Into<Method>, initial: &Initial, c: f64) -> Result<Self> {
         initial.validate::<T>()?;
         if !T::from_f64(c).into().is_finite() {
             return Err(Error::Parameter(format!("the constant {c:e} is not a finite {}; 0 to 1 is stable", T::NAME)));
         }
+        let method = method.into();
+        if method == Method::Spectral {
+            require_stable(c)?;
+        }
         let (width, height) = initial.size();
         engine.ensure_memory(2 * warplab_device::GridBuffer::<T>::bytes_for(width, height), &initial.subject())?;
         let state = match engine {
-            Engine::Device(device) => State::Device(plan::Grids::new(device, variant, initial)?),
-            Engine::Cpu => State::Cpu(cpu::Grids::new(initial)?),
+            Engine::Device(device) => State::Device(plan::Grids::new(device, method, initial)?),
+            Engine::Cpu => State::Cpu(cpu::Grids::new(method, initial)?),
         };
-        Ok(Self { state, size: (width, height), quarter_c: T::from_f64(c / 4.0) })
+        Ok(Self { state, size: (width, height), method, c })
     }
 
     /// Does `steps` more steps, which are the unit of `progress`.
     pub fn advance(&mut self, steps: u64, progress: Progress) -> Result<()> {
-        match &mut self.state {
-            State::Device(grids) => grids.advance(steps, self.quarter_c, progress),
-            State::Cpu(grids) => grids.advance(steps, self.quarter_c, progress),
+        let (quarter_c, jump) = (T::from_f64(self.c / 4.0), spectral::Jump { size: self.size, c: self.c, steps });
+        match (&mut self.state, self.method) {
+            (_, Method::Spectral) if steps == 0 || self.c == 0.0 => progress.add(steps),
+            (State::Device(grids), Method::Spectral) => {
+                spectral::device::advance(&grids.device, &mut grids.current, jump, progress)
+            }
+            (State::Cpu(grids), Method::Spectral) => spectral::cpu::advance(&mut grids.current, jump, progress),
+            (State::Device(grids), _) => grids.advance(steps, quarter_c, progress),
+            (State::Cpu(grids), _) => grids.advance(steps, quarter_c, progress),
         }
     }
 

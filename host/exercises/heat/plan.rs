@@ -7,16 +7,17 @@ use gpu_kernels::heat::resident::{self, heat_resident};
 use gpu_kernels::heat::spots::heat_spots;
 use gpu_kernels::heat::sums::{TILE_HEIGHT, TILE_WIDTH, Term, heat_sums};
 use gpu_kernels::heat::textbook::heat_textbook;
+use gpu_kernels::heat::tiled::{self, heat_tiled};
 use gpu_kernels::heat::tuned::heat_tuned;
 use gpu_kernels::heat::tuning::Tuning;
 use gpu_std::Xy;
 use gpu_std::warp::WARP_SIZE;
 use warplab_device::{Buffer, Device, GridBuffer, Shape};
 
-use super::{Initial, Spot};
+use super::{Initial, Method, Spot};
 use crate::engine::memory;
 use crate::engine::strips::rows_per_strip;
-use crate::{Progress, Real, Result, Variant};
+use crate::{Progress, Real, Result};
 
 /// The block of the textbook kernel.
 const TEXTBOOK_BLOCK: [u32; 2] = [32, 8];
@@ -27,14 +28,15 @@ const UPLOAD_CELLS: usize = 1 << 24;
 
 /// Ping-pong buffers: two copies of the grid, which swap roles after each pass.
 pub struct Grids<T> {
-    device: Device,
-    variant: Variant,
+    pub device: Device,
+    method: Method,
     pub current: GridBuffer<T>,
+    /// Empty for the spectral method, which has working space of its own.
     next: GridBuffer<T>,
 }
 
 impl<T: Real> Grids<T> {
-    pub fn new(device: &Device, variant: Variant, initial: &Initial) -> Result<Self> {
+    pub fn new(device: &Device, method: Method, initial: &Initial) -> Result<Self> {
         let (width, height) = initial.size();
         let mut current = GridBuffer::zeroed(device, width, height)?;
         match (initial, initial.cells_in()) {
@@ -42,25 +44,32 @@ impl<T: Real> Grids<T> {
             (_, Some(cells)) => current.upload(0, cells)?,
             (_, None) => upload_converted(initial, &mut current)?,
         }
-        Ok(Self { device: device.clone(), variant, current, next: GridBuffer::uninitialized(device, width, height)? })
+        let next = GridBuffer::uninitialized(device, width, if method == Method::Spectral { 0 } else { height })?;
+        Ok(Self { device: device.clone(), method, current, next })
     }
 
     pub fn advance(&mut self, steps: u64, quarter_c: T, progress: Progress) -> Result<()> {
         let (width, height) = (self.current.width(), self.current.height());
-        match self.variant {
-            Variant::Textbook => {
+        match self.method {
+            Method::Textbook => {
                 let shape = Shape::cover([width as usize, height as usize], TEXTBOOK_BLOCK);
                 self.passes((steps, 1), progress, |device, from, to, _| {
                     device.launch(shape, heat_textbook(from, to, quarter_c))
                 })
             }
-            Variant::Tuned if width <= resident::MAX_WIDTH && height <= resident::MAX_HEIGHT => {
+            Method::Tiled => {
+                let tiles = [width.div_ceil(tiled::INTERIOR.x), height.div_ceil(tiled::INTERIOR.y)];
+                self.passes((steps, tiled::HALO), progress, |device, from, to, steps| {
+                    device.launch(Shape::new(tiles, tiled::BLOCK), heat_tiled(from, to, quarter_c, steps))
+                })
+            }
+            _ if width <= resident::MAX_WIDTH && height <= resident::MAX_HEIGHT => {
                 let shape = Shape::new([1], [WARP_SIZE, height.div_ceil(resident::BAND)]);
                 self.passes((steps, RESIDENT_STEPS), progress, |device, from, to, steps| {
                     device.launch(shape, heat_resident(from, to, quarter_c, steps))
                 })
             }
-            Variant::Tuned => {
+            _ => {
                 let tuning @ Tuning { depth, warps } = Tuning::of::<T>();
                 let strips = width.div_ceil(tuning.strip_width());
                 let rows = rows_per_strip(&self.device, [strips, height], warps, depth as u32);

@@ -8,6 +8,7 @@ mod support;
 mod cat_map;
 mod checks;
 mod cli;
+mod course;
 mod cust;
 mod device;
 mod diffuse;

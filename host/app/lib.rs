@@ -16,6 +16,7 @@ macro_rules! with {
 
 mod cat_map;
 pub mod cli;
+mod course;
 mod diffuse;
 pub mod files;
 pub mod fractal;

@@ -1,4 +1,4 @@
-//! The manual's page of classic tasks.
+//! The first release's page of classic tasks.
 
 use std::env;
 use std::process::Command;
@@ -15,14 +15,13 @@ fn tasks(page: &str) -> Vec<(&str, &str)> {
 }
 
 #[test]
-fn every_classic_task_of_today_and_of_the_first_release_prints_what_its_page_says() {
+fn every_classic_task_of_the_first_release_prints_what_its_page_says() {
     let folder = Folder::new();
     let warplab = folder.command("warplab");
     let programs = std::path::Path::new(warplab.get_program()).parent().unwrap().to_owned();
     let path = env::join_paths([programs].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
 
-    let (today, first) = (tasks(include_str!("../../docs/tasks.md")), tasks(include_str!("../first_release/tasks.md")));
-    for (line, words) in today.iter().chain(first.iter().filter(|task| !today.contains(task))) {
+    for (line, words) in tasks(include_str!("../first_release/tasks.md")) {
         let mut shell = Command::new("sh");
         shell.args(["-c", line]).current_dir(folder.path("")).env("PATH", &path).env_remove("WARPLAB_DEVICE");
         let ran = Ran::from(&mut shell, b"").succeeds();

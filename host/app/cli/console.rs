@@ -22,7 +22,7 @@ pub fn escape(text: impl Display) -> String {
 }
 
 /// Escapes all but the line ends and the tabs.
-fn escape_lines(text: impl Display) -> String {
+pub fn escape_lines(text: impl Display) -> String {
     let line = |line: &str| line.split('\t').map(escape).collect::<Vec<_>>().join("\t");
     text.to_string().lines().map(line).collect::<Vec<_>>().join("\n")
 }

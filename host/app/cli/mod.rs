@@ -14,7 +14,7 @@ pub(crate) mod guard;
 pub(crate) mod interrupt;
 mod lesson;
 mod manual;
-mod new;
+pub(crate) mod new;
 pub(crate) mod number;
 pub(crate) mod options;
 mod pace;
@@ -54,6 +54,8 @@ enum Command {
     Gallery(gallery::Arguments),
     /// Check and time every variant of the kernels
     Bench(bench::Arguments),
+    /// Write the kernels yourself, task by task, and have them checked or marked with no GPU
+    Course(crate::course::command::Arguments),
     /// Run a small kernel with a planted mistake, and see how the simulator finds it
     Lesson(lesson::Arguments),
     /// List the kernels, or show one's PTX, figures or machine code
@@ -77,6 +79,7 @@ impl Command {
             Self::View(arguments) => view::run(arguments),
             Self::Gallery(arguments) => gallery::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
+            Self::Course(arguments) => crate::course::command::run(arguments),
             Self::Lesson(arguments) => lesson::run(arguments),
             Self::Ptx(arguments) => ptx::run(arguments),
             Self::Run(arguments) => crate::run::command::run(arguments),

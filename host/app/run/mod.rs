@@ -109,6 +109,11 @@ pub struct Results {
 }
 
 impl Kernel<'_> {
+    /// Whether its argument at `index` may be an output.
+    pub fn may_write(&self, index: usize) -> bool {
+        !matches!(self.slots.get(index), Some(Slot::Typed(argument)) if !argument.writable)
+    }
+
     /// Uploads the arrays, runs the kernel to its end, and downloads the outputs.
     ///
     /// On a GPU nothing checks the kernel's accesses, so only [`Device::ptx`] should be given a stranger's.

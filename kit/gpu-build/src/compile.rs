@@ -1,4 +1,4 @@
-//! Runs rustc's own PTX back end. Nothing else in the crate knows which compiler is used.
+//! Runs rustc's own PTX back end, through cargo.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::toolchain::{TESTED, Toolchain};
 use crate::{Error, io_error, paths};
 
 /// Flags for every crate that goes into the PTX, `core` included.
-const FLAGS: &[&str] = &[
+pub const FLAGS: &[&str] = &[
     // Turing. Every later card and driver accepts the result.
     "-Ctarget-cpu=sm_75",
     // A panic is one `trap`, with no formatting code behind it.
@@ -27,7 +27,7 @@ const FLAGS: &[&str] = &[
 ];
 
 /// Flags for the kernel crate, where the code is generated.
-const FINAL_FLAGS: &[&str] = &[
+pub const FINAL_FLAGS: &[&str] = &[
     // Unroll every loop of a constant length, up to a large size, so that arrays can live in registers.
     "-Cllvm-args=-unroll-threshold=20000",
     // Loops of unknown length are left for ptxas, which knows the card.
@@ -107,6 +107,7 @@ pub fn output(command: &mut Command) -> Result<String, Error> {
 }
 
 /// What the compiler wrote and said.
+#[derive(Default)]
 pub struct Compiled {
     pub assembly: String,
     /// The LLVM IR that the assembly came from.

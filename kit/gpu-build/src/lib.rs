@@ -16,6 +16,7 @@ mod embed;
 mod features;
 mod finish;
 mod inputs;
+mod libraries;
 mod manifest;
 mod modules;
 mod paths;
@@ -30,6 +31,8 @@ use std::{env, fs, io, process};
 
 use features::Host;
 use inputs::{Inputs, Kind};
+#[doc(hidden)]
+pub use libraries::Libraries;
 use paths::{Roots, normal, relative};
 use toolchain::Toolchain;
 pub use toolchain::library as rust_src;

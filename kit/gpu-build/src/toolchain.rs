@@ -23,7 +23,7 @@ pub struct Toolchain {
     pub cargo: OsString,
     pub rustc: OsString,
     pub version: String,
-    sysroot: PathBuf,
+    pub sysroot: PathBuf,
     /// Whether it is the tested one, in place of the host's.
     pub is_from_rustup: bool,
 }

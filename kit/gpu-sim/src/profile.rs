@@ -87,6 +87,8 @@ pub struct LineProfile {
 pub struct Profile {
     /// One entry for each operation of each line.
     pub lines: Vec<LineProfile>,
+    /// The grids that ran, whether the host or a kernel launched them.
+    pub launches: u64,
 }
 
 /// One operation at one place, during one launch.
@@ -106,6 +108,7 @@ pub struct Profiler {
     /// The counters that have open requests.
     busy: Vec<usize>,
     lines: BTreeMap<(&'static str, &'static str, u32, Operation), LineProfile>,
+    launches: u64,
 }
 
 impl Profiler {
@@ -140,6 +143,7 @@ impl Profiler {
 
     /// Books the closed requests to `kernel`.
     pub fn end_launch(&mut self, kernel: &'static str, sites: &Sites) {
+        self.launches += 1;
         for counter in self.counters.drain(..).flatten().filter(|counter| counter.totals.requests > 0) {
             let (Source { file, line, .. }, operation) = (sites.source(counter.place), counter.operation);
             let none = LineProfile { kernel, file, line, operation, requests: 0, lanes: 0, cost: 0, ideal_cost: 0 };
@@ -152,6 +156,6 @@ impl Profiler {
     }
 
     pub fn finish(self) -> Profile {
-        Profile { lines: self.lines.into_values().collect() }
+        Profile { lines: self.lines.into_values().collect(), launches: self.launches }
     }
 }

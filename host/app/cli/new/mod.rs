@@ -1,6 +1,6 @@
 //! `warplab new`: a project for a kernel of your own.
 
-mod origin;
+pub mod origin;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -18,12 +18,16 @@ const MAX_NAME: usize = 64;
 const TAKEN: &str = "warplab kernels gpu-build gpu-interp gpu-kernels gpu-macros gpu-ptx gpu-sim gpu-std find-cuda-helper \
                      alloc core proc-macro std test build deps examples incremental";
 
+/// The versions that warplab is tested with. The first build drops those that a project does not need.
+pub const LOCK: &str = include_str!("../../../../Cargo.lock");
+
+pub const INSTALL_RUST: &str = "install Rust with rustup, then run `rustup component add rust-src`";
+
 /// The files that every project has alike. No template is called `Cargo.toml`, since cargo reads every file of that
 /// name in a repository that it fetches.
 const FILES: &[(&str, &str)] = &[
     (".gitignore", "/target\n"),
-    // The versions that warplab is tested with. The first build drops those that the project does not need.
-    ("Cargo.lock", include_str!("../../../../Cargo.lock")),
+    ("Cargo.lock", LOCK),
     ("build.rs", include_str!("template/build.rs")),
     ("kernels/Cargo.toml", include_str!("template/kernels/Cargo.toml.in")),
     ("kernels/src/lib.rs", include_str!("template/kernels/src/lib.rs")),
@@ -61,16 +65,18 @@ pub fn run(Arguments { folder, from }: Arguments) -> Outcome {
 
     console::print(format_args!("created {}; in it, try `cargo run` and `cargo test`", folder.display()))?;
     console::tell(format_args!("it takes warplab from {origin}"));
+    warn_of_missing_tools();
+    Ok(())
+}
+
+pub fn warn_of_missing_tools() {
     match gpu_build::rust_src() {
         Ok(_) => {}
         Err(missing @ gpu_build::Error::NoRustSrc { .. }) => {
             console::warn(missing.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
         }
-        Err(error) => console::warn(format_args!(
-            "building it needs Rust ({error}); install that with rustup, then run `rustup component add rust-src`"
-        )),
+        Err(error) => console::warn(format_args!("building it needs Rust ({error}); {INSTALL_RUST}")),
     }
-    Ok(())
 }
 
 /// The package's name. It needs no escaping in any of the files.
@@ -93,7 +99,7 @@ fn name(folder: &Path) -> Result<&str, Failure> {
 }
 
 /// Makes `folder`, whose last part is `name`, with all of `files` or not at all.
-fn write(folder: &Path, name: &str, files: &[(&str, &str)]) -> io::Result<()> {
+pub fn write(folder: &Path, name: &str, files: &[(&str, &str)]) -> io::Result<()> {
     let parent = folder.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let folder = parent.join(name);
     if folder.symlink_metadata().is_ok() {

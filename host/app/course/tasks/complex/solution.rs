@@ -1,0 +1,65 @@
+//! # Fractals: complex numbers
+
+use core::ops::{Add, Mul};
+
+use gpu_std::{GridMut, Slice, SliceMut, kernel, thread};
+
+#[derive(Clone, Copy)]
+struct Complex {
+    re: f32,
+    im: f32,
+}
+
+impl Add for Complex {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { re: self.re + other.re, im: self.im + other.im }
+    }
+}
+
+impl Mul for Complex {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self { re: self.re * other.re - self.im * other.im, im: self.re * other.im + self.im * other.re }
+    }
+}
+
+impl Complex {
+    fn magnitude_squared(self) -> f32 {
+        self.re * self.re + self.im * self.im
+    }
+}
+
+/// Given: what the check runs.
+#[kernel]
+pub fn operations(
+    a: Slice<[f32; 2]>,
+    b: Slice<[f32; 2]>,
+    sums: SliceMut<[f32; 2]>,
+    products: SliceMut<[f32; 2]>,
+    magnitudes_squared: SliceMut<f32>,
+) {
+    let i = thread::index_1d();
+    if i < a.len() {
+        let [a, b] = [a.load(i), b.load(i)].map(|[re, im]| Complex { re, im });
+        sums.store(i, [(a + b).re, (a + b).im]);
+        products.store(i, [(a * b).re, (a * b).im]);
+        magnitudes_squared.store(i, a.magnitude_squared());
+    }
+}
+
+/// Given: the Julia set that `warplab course show complex` draws.
+#[kernel]
+pub fn julia(counts: GridMut<u32>) {
+    let Some(cell) = counts.cell(thread::index_2d()) else { return };
+    let step = 3.2 / counts.width() as f32;
+    let mut z = Complex { re: cell.xy().x as f32 * step - 1.6, im: 1.0 - cell.xy().y as f32 * step };
+    let mut n = 0;
+    while n < 100 && z.magnitude_squared() < 4.0 {
+        z = z * z + Complex { re: -0.8, im: 0.156 };
+        n += 1;
+    }
+    cell.store(n);
+}

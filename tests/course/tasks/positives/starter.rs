@@ -1,0 +1,8 @@
+//! Pack the positive values at the start of `packed`, in any order, and count them in `count[0]`.
+
+use gpu_std::prelude::*;
+
+#[kernel]
+pub fn positives(values: Slice<f32>, packed: SliceMut<f32>, count: SliceMut<u32>) {
+    // Your code here.
+}

@@ -1,7 +1,7 @@
 """The diffusion exercise's peers, and the runs that are timed as whole processes."""
 
-from diffuse import photos
-from exercise import Exercise, Peer
+from diffuse import photos, quality, stacks
+from exercise import Exercise, Peer, Study
 
 EXERCISE = Exercise(
     name="diffuse",
@@ -28,4 +28,5 @@ EXERCISE = Exercise(
         Peer("OpenCV filter2D", "cpu", "linear", "diffuse.opencv_peer", ("linear",)),
     ),
     processes=photos.PROCESSES,
+    studies=(Study("quality", quality.measure), Study("stacks", stacks.measure)),
 )

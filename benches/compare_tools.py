@@ -48,6 +48,7 @@ FINDINGS = [
     (r"Uninitialized", "uninitialised"),
     (r"Race reported|hazard detected", "race"),
     (r"Barrier error", "barrier error"),
+    (r"CUDA_ERROR_ASSERT|cudaErrorAssert", "assertion"),
     (r"Leaked \d", "leak"),
     (r"Program hit", "failed call"),
 ]
@@ -128,6 +129,8 @@ def first_line(result: Run) -> str:
 
 
 def no_result(result: Run) -> str:
+    if first_line(result) == "timed out":
+        return "timed out"
     errors = (line for line in result.output.splitlines() if "error" in line.lower())
     return f"**no result:** {next(errors, first_line(result))}"
 
@@ -137,7 +140,7 @@ def with_places(finding: str, output: str) -> str:
         dict.fromkeys(re.findall(r"(?:lessons/(?!mod)|\b(?=planted))(\w+\.\w+:\d+)", output))
     )
     places = places or list(dict.fromkeys(re.findall(r" in (\w+\.rs:\d+)", output)))
-    return ", ".join([finding, *places[:2]])
+    return ", ".join([finding, *places[:3]])
 
 
 def verdict(result: Run) -> str:

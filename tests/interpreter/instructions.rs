@@ -94,6 +94,22 @@ fn summary(form: &Form, results: &[u64]) -> Vec<u64> {
 }
 
 #[test]
+fn every_form_gives_the_results_recorded_on_an_h100() {
+    let (forms, recorded) = (forms::all(), include_str!("h100.txt"));
+    let mut wrong = Vec::new();
+    for ((form, results), line) in forms.iter().zip(run(&Device::ptx(&[]), &forms)).zip(recorded.lines()) {
+        let theirs = line.strip_prefix(&form.code).expect("the record is of these forms").split_whitespace();
+        let (ours, theirs): (_, Vec<_>) =
+            (summary(form, &results), theirs.map(|hex| u64::from_str_radix(hex, 16).unwrap()).collect());
+        if ours.len() != theirs.len() || !ours.into_iter().zip(theirs).all(|(ours, theirs)| agree(form, ours, theirs)) {
+            wrong.push(&form.code);
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    assert_eq!(recorded.lines().count(), forms.len());
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn every_form_gives_the_results_of_the_gpu() {
     let forms = forms::all();

@@ -50,6 +50,21 @@ fn each_way_out_is_a_fault_and_leaves_the_device_usable() {
 }
 
 #[test]
+fn fences_among_many_threads_use_up_the_steps_sooner() {
+    let device = frugal();
+    let thirty = |code| {
+        module(
+            "",
+            &format!(
+                "mov.u32 r1, 0; again: {code} red.add.u32 [all], 1; add.u32 r1, r1, 1; setp.lt.u32 p0, r1, 30; @p0 bra again;"
+            ),
+        )
+    };
+    assert_eq!(run(&device, 1024, &thirty("")).unwrap()[0], 30 * 1024);
+    assert_eq!(fault(run(&device, 1024, &thirty("membar.gl;"))).kind, FaultKind::RunsForever);
+}
+
+#[test]
 fn a_grid_that_could_never_end_is_refused_before_it_starts() {
     let device = Device::ptx(&[]);
     let kernel = device.load("k.ptx", &module("", "trap;"), "k").unwrap();

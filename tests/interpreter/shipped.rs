@@ -1,10 +1,13 @@
 //! The PTX that the program ships does what its Rust does.
 
+use image::{Rgb, RgbImage};
 use warplab::PTX;
 use warplab::device::{Device, Fault, FaultKind};
 use warplab_exercises::lessons::{LESSONS, Version};
 
 use super::fault;
+use crate::support::command::Folder;
+use crate::support::record_launched;
 
 #[test]
 fn the_interpreter_has_every_instruction_of_every_kernel() {
@@ -29,6 +32,7 @@ fn every_lesson_is_found_at_the_simulators_lines() {
         let kind = if lesson.name == "overhang" { FaultKind::Trap } else { rust.kind };
         assert_eq!((ptx.kind, lines(&ptx)), (kind, lines(&rust)), "{rust}\n{ptx}");
     }
+    record_launched(&interpreter);
 }
 
 #[test]
@@ -47,4 +51,38 @@ fn the_slow_lessons_cost_what_they_do_on_the_simulator() {
             assert_eq!(ptx, rust, "{} {version:?}", lesson.name);
         }
     }
+}
+
+/// Whole commands whose kernels have no approximate instruction.
+fn assert_writes_the_bits_of_the_interpreter(device: &str) {
+    let (folder, mut random) = (Folder::with("init", "150 70\n4 3 100\n80 30 -7\n"), fastrand::Rng::with_seed(1));
+    RgbImage::from_fn(45, 45, |_, _| Rgb([0; 3].map(|_| random.u8(..)))).save(folder.path("in.png")).unwrap();
+    for command in [
+        "heat init -n 30 -d 0.1",
+        "diffuse in.png --steps 5 --diffusivity linear",
+        "gaussian in.png --sigma 2",
+        "cat-map 3 in.png",
+        "mandelbrot --size 40x30",
+        "mandelbrot --size 16x12 --center 0,1 --radius 1e-30",
+        "julia --size 40x30 --c -0.8,0.156",
+    ] {
+        for kernel in ["tuned", "textbook"] {
+            let [theirs, ours] = [device, "ptx"].map(|device| {
+                folder.run(&format!("warplab {command} --kernel {kernel} --device {device} -o out.npy")).succeeds();
+                folder.read("out.npy")
+            });
+            assert!(theirs == ours, "{command} --kernel {kernel}");
+        }
+    }
+}
+
+#[test]
+fn exercises_write_the_same_bits_on_the_simulator() {
+    assert_writes_the_bits_of_the_interpreter("sim");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn exercises_write_the_same_bits_on_the_gpu() {
+    assert_writes_the_bits_of_the_interpreter("gpu");
 }

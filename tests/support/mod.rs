@@ -3,8 +3,8 @@
 pub mod command;
 pub mod images;
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use warplab::device::{Device, Limits};
 use warplab::{Engine, Variant};
@@ -40,7 +40,9 @@ macro_rules! test_on {
         #[test]
         #[ignore = "slow"]
         fn as_ptx() {
-            super::$name(&$crate::support::ptx());
+            let engine = $crate::support::ptx();
+            super::$name(&engine);
+            $crate::support::record_launched(engine.device().unwrap());
         }
     };
     (@test $name:ident $engine:ident) => {
@@ -61,6 +63,13 @@ pub fn sim() -> Engine {
 
 pub fn ptx() -> Engine {
     Engine::ptx()
+}
+
+/// Leaves an empty file for each kernel that has run, in the folder that `WARPLAB_TEST_RECORD` names, if it names one.
+pub fn record_launched(device: &Device) {
+    if let Some(folder) = env::var_os("WARPLAB_TEST_RECORD").map(PathBuf::from) {
+        device.take_launched().into_iter().for_each(|kernel| fs::write(folder.join(kernel), "").unwrap());
+    }
 }
 
 /// The simulator, with its limits after `change`.

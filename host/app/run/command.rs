@@ -43,7 +43,7 @@ pub struct Arguments {
     /// On the interpreter, shuffle the order of blocks, warps and atomics
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// On the interpreter, stop after N instructions of warps [default: 100 million a block, 2,000 million in all]
+    /// On the interpreter, stop after N steps, each one instruction of a warp [default: 100 million a block, 2,000 million in all]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     max_steps: Option<u64>,
     /// Time N more runs, after the first has warmed the device up

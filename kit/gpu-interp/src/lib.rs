@@ -39,7 +39,7 @@ const MAX_LOCAL_BYTES: usize = 512 << 10;
 
 /// What one launch may use, with all that it launches. Going past it is a fault.
 ///
-/// A step is one instruction of one warp.
+/// A step is one instruction of one warp. Library calls, and fences among many threads, take several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Budget {

@@ -9,6 +9,7 @@ pub use crate::machine::Machine;
 pub use crate::memory::Space;
 pub use crate::nested::{Child, Refusal};
 pub use crate::site::{Action, Place, Source, intern};
+pub use crate::vector::take_clock_visits;
 
 /// Threads in a warp.
 pub const WARP: usize = 32;

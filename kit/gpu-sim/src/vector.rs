@@ -3,7 +3,19 @@
 //! A fence copies one, and along a chain of blocks each adds a little to the one before. So it is a persistent binary
 //! trie: a copy costs nothing, and a join visits only what the two do not share.
 
+use std::cell::Cell;
 use std::rc::Rc;
+
+thread_local! {
+    static VISITS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// The nodes that joins of vector clocks have visited on this thread since the last call.
+///
+/// One fence among many threads can cost as much as thousands of other accesses, which a limit on work must know.
+pub fn take_clock_visits() -> u64 {
+    VISITS.take()
+}
 
 #[derive(Clone, Default)]
 pub struct VectorClock(Option<Rc<Node>>);
@@ -59,6 +71,7 @@ impl VectorClock {
             }
             _ => {}
         }
+        VISITS.set(VISITS.get() + 1);
         let (ours, theirs) = (self.halves(depth), other.halves(depth));
         let halves = [0, 1].map(|half| ours[half].joined(&theirs[half], depth + 1));
         let equal = |those: &[Self; 2]| halves[0].is(&those[0]) && halves[1].is(&those[1]);

@@ -14,7 +14,7 @@ mod warp;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gpu_sim::front::{Kernel, Lane, Machine, Threads};
+use gpu_sim::front::{Kernel, Lane, Machine, Threads, take_clock_visits};
 
 use self::library::Launches;
 pub use self::warp::Pool;
@@ -30,6 +30,8 @@ pub struct Account {
 
 impl Account {
     pub fn new(budget: Budget) -> Self {
+        // Earlier launches do not count.
+        take_clock_visits();
         Self { budget, steps: Cell::new(0), output: RefCell::default() }
     }
 }

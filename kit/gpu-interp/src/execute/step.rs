@@ -1,7 +1,7 @@
 //! One turn of a warp: runs its groups until every lane has paused.
 
 use gpu_sim::FaultKind;
-use gpu_sim::front::{Lane, Machine, Pause, Place};
+use gpu_sim::front::{Lane, Machine, Pause, Place, take_clock_visits};
 
 use super::warp::{Group, Position, Warp};
 use super::{Common, Grid};
@@ -175,8 +175,8 @@ impl<'a> Turn<'a> {
 
     /// Books the steps so far, and stops the launch if they are too many.
     pub fn charge(&mut self, step: &Step) {
-        let (steps, account) = (std::mem::take(&mut self.steps), &self.grid.account);
-        self.slice += steps;
+        self.slice += self.steps;
+        let (steps, account) = (std::mem::take(&mut self.steps) + take_clock_visits(), &self.grid.account);
         self.common.steps += steps;
         account.steps.update(|total| total + steps);
         let (whole, limit) = if self.common.steps > account.budget.block_steps {
@@ -186,7 +186,7 @@ impl<'a> Turn<'a> {
         } else {
             return;
         };
-        let what = format!("the {whole} has not ended after {limit} instructions of its warps");
+        let what = format!("the {whole} has not ended after {limit} steps");
         self.fail(step, step.first_lane(), FaultKind::RunsForever, what, "is still running here")
     }
 

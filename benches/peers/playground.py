@@ -32,6 +32,12 @@ class Gesture:
     runs_kernels: bool = True
 
 
+@dataclass(frozen=True)
+class Server:
+    connection: HTTPConnection
+    token: str
+
+
 def gestures(photo: str) -> list[Gesture]:
     deep, diffuse = "panel=fractal&re=0&im=1", f"panel=diffuse&file={photo}"
     paint = "panel=heat&steps=0&strokes=200_4_9_9"
@@ -45,10 +51,10 @@ def gestures(photo: str) -> list[Gesture]:
     ]
 
 
-def post(connection: HTTPConnection, target: str, body: bytes = b"") -> bytes:
+def post(server: Server, target: str, body: bytes = b"") -> bytes:
     try:
-        connection.request("POST", target, body)
-        response = connection.getresponse()
+        server.connection.request("POST", target, body, {"Cookie": f"warplab={server.token}"})
+        response = server.connection.getresponse()
         content = response.read()
     except (OSError, HTTPException) as error:
         raise BenchError(f"{target}: {error}") from error
@@ -57,24 +63,24 @@ def post(connection: HTTPConnection, target: str, body: bytes = b"") -> bytes:
     return content
 
 
-def medians(connection: HTTPConnection, gesture: Gesture, size: str) -> list[str]:
+def medians(server: Server, gesture: Gesture, size: str) -> list[str]:
     """The server's and the kernels' milliseconds. The first move is a warm-up."""
     headers = []
     for move in range(1 + MOVES):
-        content = post(connection, "/frame?" + "&".join(filter(None, [gesture.query(move), size])))
+        content = post(server, "/frame?" + "&".join(filter(None, [gesture.query(move), size])))
         headers.append(json.loads(content[4 : 4 + int.from_bytes(content[:4], "little")]))
     keys = ("serverMs", "kernelMs")
     return [figure(statistics.median(header[key] for header in headers[1:])) for key in keys]
 
 
-def cells(connection: HTTPConnection) -> list[list[str]]:
+def cells(server: Server) -> list[list[str]]:
     pixels = bytes((at // 3 % WIDTH // 8 + at * at % 23) % 256 for at in range(3 * WIDTH * HEIGHT))
     photo = b"P6 %d %d 255 " % (WIDTH, HEIGHT) + pixels
-    upload = json.loads(post(connection, "/upload?panel=diffuse&name=photo.ppm", photo))
+    upload = json.loads(post(server, "/upload?panel=diffuse&name=photo.ppm", photo))
     rows = [["Gesture", "First draft (ms)", "Whole picture, as a PNG (ms)", "Its kernels (ms)"]]
     for gesture in gestures(upload["parameters"]["file"]):
-        draft = medians(connection, gesture, DRAFT)[0] if gesture.fills_window else ""
-        whole, kernels = medians(connection, gesture, WHOLE if gesture.fills_window else "")
+        draft = medians(server, gesture, DRAFT)[0] if gesture.fills_window else ""
+        whole, kernels = medians(server, gesture, WHOLE if gesture.fills_window else "")
         rows.append([gesture.name, draft, whole, kernels if gesture.runs_kernels else ""])
     return rows
 
@@ -87,7 +93,7 @@ def measure(setup: Setup, table: Table) -> None:
         url = server.stdout.readline().strip()
         if not url:
             raise programs.explain(server.wait(), server.stderr.read())
-        table.cells = cells(HTTPConnection(urlsplit(url).netloc))
+        table.cells = cells(Server(HTTPConnection(urlsplit(url).netloc), url.split("token=")[1]))
         programs.kill(server)
 
 

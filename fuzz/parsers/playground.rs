@@ -6,23 +6,28 @@ use std::sync::LazyLock;
 use std::thread;
 use std::time::Duration;
 
-use warplab_app::view;
+use warplab_app::view::{self, Token};
 use warplab_exercises::Engine;
 
-static SERVER: LazyLock<SocketAddr> = LazyLock::new(|| {
+/// Its address and its token.
+static SERVER: LazyLock<(SocketAddr, String)> = LazyLock::new(|| {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback has a free port");
     let address = listener.local_addr().expect("a listener has an address");
-    thread::spawn(move || view::serve(listener, &Engine::Cpu));
-    address
+    let token = Token::random().expect("the system gives random bytes");
+    let text = token.to_string();
+    thread::spawn(move || view::serve(listener, &Engine::Cpu, token));
+    (address, text)
 });
 
-/// A request's head, a blank line and its body. Framing is hyper's work, so the right length is filled in.
+/// A request's head, a blank line and its body. Framing is hyper's work, so the right length is filled in,
+/// and so is the token.
 pub fn http(bytes: &[u8]) -> bool {
     let (head, body) = find(bytes, b"\r\n\r\n").map_or((bytes, &[][..]), |at| (&bytes[..at], &bytes[at + 4..]));
-    let framing = format!("\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+    let (address, token) = &*SERVER;
+    let framing = format!("\r\nCookie: warplab={token}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
     // A frame may rightly take a minute. Hanging up cancels it.
     let patience = Duration::from_millis(if find(bytes, b"panel=").is_some() { 100 } else { 5000 });
-    let mut stream = TcpStream::connect(*SERVER).expect("the server still listens");
+    let mut stream = TcpStream::connect(address).expect("the server still listens");
     stream.set_read_timeout(Some(patience)).expect("the time is not zero");
     let mut response = Vec::new();
     // The server may close a connection before it has read all.

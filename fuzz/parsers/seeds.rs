@@ -191,7 +191,7 @@ pub fn ptxas() -> Seeds {
 pub fn http() -> Seeds {
     plain(&[
         "GET /about HTTP/1.1\r\nHost: localhost:80\r\n\r\n",
-        "HEAD / HTTP/1.0\r\nHost: [::1]\r\n\r\n",
+        "HEAD /?token=0 HTTP/1.0\r\nHost: [::1]\r\nCookie: a=b; warplab-80=0\r\n\r\n",
         "POST /upload?name=a%2Fb.pgm HTTP/1.1\r\nHost: 127.0.0.1\r\nOrigin: http://127.0.0.1\r\n\r\nP5 1 1 255 a",
         "POST /upload?panel=heat HTTP/1.1\r\nHost: localhost\r\n\r\n3 3\n1 1 9",
         "POST /input?blank=1&strokes=7_1_0_0 HTTP/1.1\r\nHost: localhost\r\n\r\n",
@@ -201,7 +201,7 @@ pub fn http() -> Seeds {
 pub fn query() -> Seeds {
     plain(&[
         "panel=fractal&re=-0.75&im=0.1&radius=1e-20&iterations=50&palette=gray&samples=2&lane=a",
-        "panel=fractal&cre=-0.8&cim=0.2&until=9&iterations=20&kernel=textbook&draft=1",
+        "panel=fractal&cre=-0.8&cim=0.2&pass=3&iterations=20&kernel=textbook&draft=1",
         "panel=heat&steps=1&constant=0.5&blank=1&strokes=7_1.5_0_0_9_2*-1_0_2_2",
         "panel=diffuse&steps=0&diffusivity=exp&epsilon=0.1&tau=0.01",
         "panel=cat-map&steps=3&side=5",

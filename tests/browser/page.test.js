@@ -1,25 +1,11 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { start } from "./support.js";
+import { PHONE, suite } from "./support.js";
 
-/** @import { BrowserContextOptions } from "playwright-core" */
 /** @import { Tab } from "./support.js" */
 
-const site = await start("cpu");
-after(site.stop);
+const { testOn } = await suite();
 
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 const GREY = `P2 6 4 255 ${Array.from({ length: 24 }, (_, at) => (at * 47) % 256).join(" ")}`;
-
-/** @param {string} name @param {string} hash @param {(tab: Tab) => Promise<void>} body @param {BrowserContextOptions} [options] */
-function testOn(name, hash, body, options) {
-  test(name, { timeout: 240_000 }, async (context) => {
-    const tab = await site.open(hash, options);
-    context.after(() => tab.page.close());
-    await body(tab);
-    assert.deepEqual(tab.problems, []);
-  });
-}
 
 /** @type {[string, string, (tab: Tab) => Promise<unknown>][]} */
 const GESTURES = [
@@ -86,7 +72,7 @@ testOn(
   "while only a draft is there, the command is that of the finished picture",
   "#fractal?size=640x360",
   async (tab) => {
-    await tab.page.route(/frame\?(?!.*draft=)/, () => {});
+    await tab.page.route("**/frame", (route) => route.request().postData()?.includes("draft=") && route.continue());
     await tab.page.press("#sheet", "+");
     await tab.page.locator("#command", { hasText: "--radius 1 --size 640x360 " }).waitFor();
     assert.ok(await tab.page.isDisabled("#download"));
@@ -111,19 +97,10 @@ testOn("the old picture moves at once, before the server answers", "", async (ta
   assert.match(await tab.page.$eval("#picture", (canvas) => canvas.style.transform), /scale\(1\.5\d*\)/);
 });
 
-testOn("a fractal emerges in passes, and ends as it was", "#fractal?size=160x90", async (tab) => {
-  const before = await tab.pixels();
-  const passes = new Set();
-  tab.page.on("request", (request) => passes.add(new URLSearchParams(request.postData() ?? "").get("until")));
-  await tab.page.getByRole("button", { name: "Pass by pass" }).click();
-  await tab.settle();
-  assert.ok(passes.size > 10);
-  assert.equal(await tab.pixels(), before);
-});
-
 testOn("a Julia set follows the pointer, stays when pinned, and can be opened", "", async (tab) => {
   const before = await tab.pixels(undefined, ".inset canvas");
   await tab.page.mouse.click(...(await tab.place(0.58, 0.25)));
+  await tab.settle();
   while ((await tab.pixels(undefined, ".inset canvas")) === before) await tab.page.waitForTimeout(25);
   await tab.page.mouse.move(...(await tab.place(0.9, 0.5)));
   await tab.changes(() => tab.page.getByRole("button", { name: "Open Julia set" }).click());

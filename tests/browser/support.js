@@ -6,11 +6,13 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { after, test } from "node:test";
 import { chromium } from "playwright-core";
 
-/** @import { BrowserContextOptions, Page } from "playwright-core" */
+/** @import { BrowserContextOptions, Page, Route } from "playwright-core" */
 
-const { WARPLAB = "", CHROMIUM } = process.env;
+const { WARPLAB = "", CHROMIUM, PAGE_FROM_DISK } = process.env;
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 /** Playwright adds a fresh profile, and runs without a window. */
 const QUIET = [
   "--disable-gpu",
@@ -21,16 +23,32 @@ const QUIET = [
   "--disable-sync",
 ];
 
-/** @param {string} device */
-export async function start(device) {
-  const server = spawn(WARPLAB, ["view", "--port", "0", "--device", device], { stdio: ["ignore", "pipe", "ignore"] });
+/** `state` is the folder in which it keeps its token.
+ * @param {string} device @param {string} state */
+async function serve(device, state, port = "0") {
+  const server = spawn(WARPLAB, ["view", "--port", port, "--device", device], {
+    stdio: ["ignore", "pipe", "ignore"],
+    env: { ...process.env, XDG_STATE_HOME: state },
+  });
   process.on("exit", () => server.kill());
   const ended = once(server, "exit").then(() => [""]);
   const url = String((await Promise.race([once(server.stdout, "data"), ended]))[0]).trim();
   assert.ok(url, `warplab view --device ${device} did not start`);
+  return { url: new URL(url), stop: () => server.kill() && ended };
+}
+
+/** @param {string} device */
+export async function start(device) {
+  const state = mkdtempSync(join(tmpdir(), "warplab-"));
+  let server = await serve(device, state);
+  const { url } = server;
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET });
   return {
-    url,
+    origin: url.origin,
+    async restart() {
+      await server.stop();
+      server = await serve(device, state, url.port);
+    },
     /** Opens a tab, and waits for its picture. With reduced motion, heat does not play on its own.
      * @param {string} hash @param {BrowserContextOptions} options */
     async open(hash, options = {}) {
@@ -40,16 +58,36 @@ export async function start(device) {
         ...options,
       });
       page.setDefaultTimeout(90_000);
+      if (PAGE_FROM_DISK) {
+        const path = (/** @type {Route} */ route) => `host/app${new URL(route.request().url()).pathname}`;
+        await page.route(/\.(js|css)$/, (route) => route.fulfill({ path: path(route) }));
+      }
       const tab = new Tab(page);
-      await page.goto(url + hash);
+      await page.goto(url.href + hash);
       await tab.settle();
       return tab;
     },
     async stop() {
       await browser.close();
-      server.kill();
+      await server.stop();
+      rmSync(state, { recursive: true });
     },
   };
+}
+
+/** A site on the CPU for the tests of one file, each of which gets a tab. */
+export async function suite() {
+  const site = await start("cpu");
+  after(site.stop);
+  /** @param {string} name @param {string} hash @param {(tab: Tab) => Promise<void>} body @param {BrowserContextOptions} [options] */
+  const testOn = (name, hash, body, options) =>
+    test(name, { timeout: 240_000 }, async (context) => {
+      const tab = await site.open(hash, options);
+      context.after(() => tab.page.close());
+      await body(tab);
+      assert.deepEqual(tab.problems, []);
+    });
+  return { site, testOn };
 }
 
 export class Tab {
@@ -121,7 +159,7 @@ export class Tab {
       execFileSync("sh", ["-c", command], { cwd: folder, env, stdio: "pipe" });
       const shown = await this.pixels();
       assert.equal(await this.pixels(readFileSync(join(folder, command.split(" ").at(-1) ?? ""))), shown, command);
-      assert.equal(await this.pixels(readFileSync(await this.save("#download", folder))), shown, "the download");
+      assert.equal(await this.pixels((await this.download()).bytes), shown, "the download");
     } finally {
       rmSync(folder, { recursive: true });
     }
@@ -141,6 +179,34 @@ export class Tab {
     const path = join(folder, download.suggestedFilename());
     await download.saveAs(path);
     return path;
+  }
+
+  async download() {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.page.click("#download")]);
+    return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
+  }
+
+  /** @param {string} name */
+  press(name) {
+    return this.page.getByRole("button", { name, exact: true }).click();
+  }
+
+  /** @param {string} name */
+  visit(name) {
+    return this.page.getByRole("link", { name }).click();
+  }
+
+  /** Enters text in the field for a part of the state.
+   * @param {string} key @param {string} text */
+  async type(key, text) {
+    await this.page.fill(`[name=${key}]`, text);
+    await this.page.press(`[name=${key}]`, "Enter");
+  }
+
+  /** Keeps the next such request from the server, until the test lets it go on.
+   * @param {string} url @returns {Promise<Route>} */
+  hold(url) {
+    return new Promise((resolve) => this.page.route(url, resolve, { times: 1 }));
   }
 
   /** @param {string} selector */
@@ -171,16 +237,16 @@ export class Tab {
   }
 
   /** Drops a file on the page, and waits for the server to take or refuse it.
-   * @param {string} name @param {string} content */
+   * @param {string} name @param {string | Buffer} content */
   async drop(name, content) {
     const before = await this.text("#message");
     const dataTransfer = await this.page.evaluateHandle(
       ([name, content]) => {
         const transfer = new DataTransfer();
-        transfer.items.add(new File([content], name));
+        transfer.items.add(new File([Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0))], name));
         return transfer;
       },
-      [name, content],
+      [name, Buffer.from(content).toString("base64")],
     );
     const url = this.page.url();
     await this.page.dispatchEvent("#stage", "drop", { dataTransfer });

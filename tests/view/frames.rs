@@ -68,11 +68,15 @@ fn each_panels_command_makes_its_picture_with_kernels_that_can_be_read(engine: &
         assert_eq!(frame.header["device"], engine.kind().replace("ptx", "sim"));
         assert!(["kernelMs", "serverMs"].iter().all(|time| frame.header[time].as_f64() > Some(0.0)), "{second}");
 
-        let name = frame.header["kernels"][0].as_str().unwrap_or_else(|| panic!("{second} names no kernel"));
+        let kernels = if engine.device().is_some() { "kernels" } else { "offered" };
+        let name = frame.header[kernels][0].as_str().unwrap_or_else(|| panic!("{second} names no kernel"));
         let listing = server.post(&format!("/kernel?name={name}"), b"").json();
-        let line = listing["rust"].as_str().unwrap().lines().nth(listing["line"].as_u64().unwrap() as usize - 1);
+        let rust = listing["rust"][listing["file"].as_str().unwrap()].as_str().unwrap();
+        let line = rust.lines().nth(listing["line"].as_u64().unwrap() as usize - 1);
         let function = line.unwrap().split_once("fn ").unwrap().1.split(['<', '(']).next().unwrap();
-        assert!(name.starts_with(function) && listing["ptx"].as_str().unwrap().contains(&format!(".entry {name}(")));
+        assert!(
+            name.starts_with(function) && listing["ptx"][0][1].as_str().unwrap().contains(&format!(".entry {name}("))
+        );
     }
 }
 
@@ -190,13 +194,40 @@ fn a_downloaded_fractal_opens_again_as_the_same_picture() {
 }
 
 #[test]
-fn a_fractal_emerges_pass_by_pass_until_it_is_the_finished_picture() {
-    let (server, query) = (Server::start("cpu"), "panel=fractal&width=48&height=32&iterations=200");
-    let passes = [2, 12, 200].map(|until| server.frame(&format!("{query}&until={until}")));
-    let black = passes.each_ref().map(|pass| pass.picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count());
-    assert!(black[0] > black[1] && black[1] > black[2], "{black:?}");
-    assert_eq!(passes.each_ref().map(|pass| pass.header["facts"]["unfinished"] == true), [true, true, false]);
-    assert!(passes[2].picture == server.frame(query).picture);
+fn each_pass_brings_some_pixels_at_any_depth_until_it_is_the_finished_picture() {
+    let server = Server::start("cpu");
+    for place in ["re=-0.7453&im=0.1127&radius=0.0065", "re=0&im=1&radius=1e-100"] {
+        let query = format!("panel=fractal&width=48&height=32&{place}");
+        let count = server.frame(&format!("{query}&pass=1")).header["facts"]["stops"].as_array().unwrap().len();
+        let passes: Vec<_> = (1..=count).map(|pass| server.frame(&format!("{query}&pass={pass}")).picture).collect();
+        let black = passes.iter().map(|pass| pass.pixels().filter(|pixel| pixel.0 == [0; 3]).count());
+        let black: Vec<_> = [48 * 32].into_iter().chain(black).collect();
+        assert!(count > 6 && black.windows(2).all(|two| two[0] > two[1] && two[0] - two[1] < 48 * 32 / 3), "{black:?}");
+        assert!(passes[count - 1] == server.frame(&query).picture);
+    }
+}
+
+#[test]
+fn a_profile_counts_all_the_steps_of_a_picture_on_lines_that_the_listing_has() {
+    let server = Server::start("sim");
+    let query = "panel=cat-map&side=16&steps=2&kernel=textbook";
+    assert!(server.frame(query).header["profile"].is_null());
+    let [first, again] = [(); 2].map(|()| server.frame(&format!("{query}&profile=1")).header["profile"].clone());
+    assert_eq!(first, again);
+    let text = |key: &str| first[0][key].as_str().unwrap();
+    let listing = server.post(&format!("/kernel?name={}", text("kernel")), b"").json();
+    let line =
+        listing["rust"][text("file")].as_str().unwrap().lines().nth(first[0]["line"].as_u64().unwrap() as usize - 1);
+    assert!(line.unwrap().contains(".load(") && text("cost").contains(" global loads of "), "{first}");
+}
+
+#[test]
+fn one_long_stroke_with_the_widest_brush_fits_a_large_grid() {
+    let server = Server::start("cpu");
+    let file = server.upload("panel=heat&name=init", b"2000 2000");
+    let path: String = (0..200).map(|step| format!("_{}_1000", 10 * step + 9)).collect();
+    let header = server.frame(&format!("panel=heat&steps=0&file={file}&strokes=2000_250_0_1000{path}")).header;
+    assert_eq!(header["facts"]["history"][0][1], 501.0);
 }
 
 #[test]

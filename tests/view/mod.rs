@@ -1,5 +1,6 @@
 //! `warplab view`, over HTTP. The tests of the page itself are in `tests/browser`.
 
+mod access;
 mod frames;
 mod load;
 mod protocol;

@@ -9,7 +9,7 @@ fn head_gives_the_length_and_no_body() {
     let mut pending = server.send(server.head("HEAD", "/", 0));
     let head = pending.head();
     assert!(head.starts_with("HTTP/1.1 200") && head.contains(&format!("Content-Length: {length}\r\n")), "{head}");
-    pending.send(server.head("GET", "/about", 0));
+    pending.send(format!("GET /about HTTP/1.1\r\nHost: localhost\r\n{}\r\n", server.cookie()));
     assert_eq!(pending.answer().json()["kind"], "cpu");
 }
 

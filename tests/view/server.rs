@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
+use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -17,7 +18,9 @@ pub struct Server {
     pub process: Child,
     /// `127.0.0.1:PORT`.
     pub host: String,
-    pub folder: Folder,
+    pub token: String,
+    /// It keeps its token under this.
+    pub folder: Rc<Folder>,
 }
 
 impl Drop for Server {
@@ -28,17 +31,34 @@ impl Drop for Server {
 
 impl Server {
     pub fn start(device: &str) -> Self {
-        let folder = Folder::new();
+        Self::start_in(Folder::new().into(), device)
+    }
+
+    pub fn start_in(folder: Rc<Folder>, device: &str) -> Self {
         let mut command = folder.command(&format!("warplab view -q --port 0 --device {device}"));
-        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = command.env("XDG_STATE_HOME", folder.path("state")).stdout(Stdio::piped()).spawn().unwrap();
         let mut url = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
-        let port = url.strip_prefix("http://127.0.0.1:").and_then(|rest| rest.strip_suffix("/\n"));
-        Self { process, host: format!("127.0.0.1:{}", port.expect("stdout has the URL")), folder }
+        let parts = url.trim_end().strip_prefix("http://127.0.0.1:").and_then(|rest| rest.split_once("/?token="));
+        let (port, token) = parts.expect("stdout has the URL");
+        Self { process, host: format!("127.0.0.1:{port}"), token: token.into(), folder }
+    }
+
+    /// Sends `bytes` on a new connection, with the token's cookie after each request's first line.
+    pub fn send(&self, bytes: impl AsRef<[u8]>) -> Pending {
+        let lines = bytes.as_ref().split_inclusive(|&byte| byte == b'\n').map(|line| {
+            let is_first = line.ends_with(b" HTTP/1.1\r\n") || line.ends_with(b" HTTP/1.0\r\n");
+            [line, if is_first { self.cookie() } else { String::new() }.as_bytes()].concat()
+        });
+        self.send_bare(lines.collect::<Vec<_>>().concat())
+    }
+
+    pub fn cookie(&self) -> String {
+        format!("Cookie: warplab={}\r\n", self.token)
     }
 
     /// Sends `bytes` as they are, on a new connection.
-    pub fn send(&self, bytes: impl AsRef<[u8]>) -> Pending {
+    pub fn send_bare(&self, bytes: impl AsRef<[u8]>) -> Pending {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.write_all(bytes.as_ref()).unwrap();

@@ -1,8 +1,9 @@
 // Arnold's cat map, through its period.
 
-import { menu, player, remark, slider } from "../view/page/controls.js";
+import { menu, player, remark } from "../view/page/controls.js";
 import { clamp } from "../view/page/dom.js";
 import { fileInput } from "../view/page/inputs.js";
+import { evenly, slider } from "../view/page/slider.js";
 import { sheet } from "../view/page/stage.js";
 
 /** @import { Point } from "../view/page/gestures.js" */
@@ -40,11 +41,18 @@ export const panel = {
       controls: [
         ...input.controls,
         sides,
+        remark(view, "note", () => {
+          const { side, size } = view.frame?.facts ?? {};
+          const isCropped = size && size[0] !== size[1];
+          return (
+            isCropped && `The map needs a square, so ${size.join(" × ")} is cropped to its centre ${side} × ${side}.`
+          );
+        }),
         slider(view, {
           key: "steps",
           label: "K, the steps",
-          range: () => [0, period(), 1],
-          text: (k) => `${k} of ${period()}`,
+          values: () => evenly(0, period(), 1),
+          suffix: () => `of ${period()}`,
         }),
         player(view),
         remark(view, "note", () => {

@@ -63,7 +63,8 @@ impl Panel for CatMap {
         let result = self.run.insert(Run { steps, ..run }).torus.image()?;
 
         let (side, command) = (result.width(), parameters.command_line().reading(order.file_name()));
-        let facts = json!({ "side": side, "period": cat_map::period(parameters.matrix, side as u64)? });
+        let size = image.map(|image| [image.width(), image.height()]);
+        let facts = json!({ "side": side, "size": size, "period": cat_map::period(parameters.matrix, side as u64)? });
         let frame = Frame::new(Image::new(result).picture(), command, work, facts);
         Ok(Frame { profile: order.file_profile(), ..frame })
     }

@@ -1,8 +1,9 @@
 // Diffusion of a picture, split against the picture itself or its Gaussian blur.
 
-import { menu, player, remark, segments, slider } from "../view/page/controls.js";
+import { menu, player, remark, segments } from "../view/page/controls.js";
 import { clamp, make, paint, round, write } from "../view/page/dom.js";
 import { fileInput } from "../view/page/inputs.js";
+import { counts, evenly, logarithmic, slider } from "../view/page/slider.js";
 import { sheet } from "../view/page/stage.js";
 
 /** @import { Parameters } from "../view/page/api.js" */
@@ -15,6 +16,9 @@ const STABLE = 0.25;
 /** What decides a run, but for its length. */
 const RUN = ["file", "diffusivity", "epsilon", "rate", "kernel"];
 const WAYPOINT_MS = 120;
+const BOUNDED =
+  "The bound is that of flat regions, where g is largest. Past it a chequerboard grows there, but g falls as its " +
+  "gradient rises, so it stays small. Only a linear diffusivity blows up.";
 const DIFFUSIVITIES = [
   ["huber", "Huber: 1 / max(ε, s)"],
   ["perona-malik", "Perona–Malik: 1 / (1 + s²/ε²)"],
@@ -53,9 +57,10 @@ export const panel = {
   onSimulator: { steps: "6" },
   mount(view) {
     const input = fileInput(view, "Open a picture…");
+    const isLinear = () => ["linear", "one"].includes(view.state.diffusivity);
     /** @param {number} rate */
     const tau = (rate) =>
-      round(rate * (["huber", "exp"].includes(view.state.diffusivity) ? +view.state.epsilon : 1), 6);
+      round(rate * (["huber", "exp"].includes(view.state.diffusivity) ? +view.state.epsilon : 1), 12);
 
     const [other, divider] = [make("canvas", { class: "other" }), make("div", { class: "divider" })];
     const [left, right] = ["left", "right"].map((side) => make("span", { class: `badge ${side}` }));
@@ -84,18 +89,18 @@ export const panel = {
         slider(view, {
           key: "epsilon",
           label: "ε, the edge's scale",
-          range: () => [0.001, 1],
-          scale: "log",
-          isIdle: () => ["linear", "one"].includes(view.state.diffusivity),
+          values: () => logarithmic(0.001, 1),
+          isIdle: isLinear,
         }),
         slider(view, {
           key: "rate",
           label: "τ, the length of a step",
-          range: () => [0.01, 0.4, 0.005],
-          text: (rate) => String(tau(rate)),
+          values: () => evenly(0.01, 0.4, 0.005),
+          unit: () => tau(1),
           bound: { at: STABLE, text: () => `unstable above ${tau(STABLE)}` },
         }),
-        slider(view, { key: "steps", label: "Steps", range: () => [0, MOST_STEPS], scale: "count" }),
+        remark(view, "note", () => +view.state.rate > STABLE && !isLinear() && BOUNDED),
+        slider(view, { key: "steps", label: "Steps", values: () => counts(MOST_STEPS) }),
         player(view),
         remark(
           view,

@@ -1,85 +1,89 @@
 // The small Julia set that follows the pointer over the Mandelbrot set.
 
-import { button } from "../view/page/controls.js";
+import { encode } from "../view/page/api.js";
+import { button, entry, row } from "../view/page/controls.js";
 import { make, paint, write } from "../view/page/dom.js";
 import { Lane } from "../view/page/frames.js";
 import { UPRIGHT } from "./transform.js";
 
-/** @import { Parameters } from "../view/page/api.js" */
 /** @import { View } from "../view/page/view.js" */
 
 const WHOLE = { re: "0", im: "0", radius: "1.25", ...UPRIGHT, iterations: "" };
 
-/** @param {View} view */
+/** In the state, `pin` is the point that was clicked, and `from` is where the Mandelbrot set was left.
+ * @param {View} view */
 export function juliaInset(view) {
   const [canvas, caption] = [make("canvas"), make("figcaption")];
   const inset = make("figure", { class: "inset", "aria-hidden": "true" }, canvas, caption);
-  let [c, isPinned] = [{ cre: "-0.8", cim: "0.156" }, false];
-  /** What the inset was last asked to show. */
-  let asked = "";
-  /** Where the Mandelbrot set was left.
-   * @type {Parameters} */
-  let way = { re: "-0.5", im: "0", radius: "1.5", ...UPRIGHT, iterations: "" };
+  let pointed = ["-0.8", "0.156"];
+  const c = () => (view.state.pin ? view.state.pin.split("_") : pointed);
+  /** What tells two insets apart. */
+  const look = () => String([view.state.palette, ...c().map((part) => Number(part).toFixed(5))]);
+  /** The looks that were last asked for and drawn. */
+  let [asked, drawn] = ["", ""];
 
   const [width, height] = view.about.kind === "sim" ? ["64", "48"] : ["320", "240"];
   const lane = new Lane("julia", {
     passes() {
       // The inset must keep up with the pointer, so c has all its digits only once the set is opened.
-      const [cre, cim] = [c.cre, c.cim].map((part) => Number(part).toPrecision(15));
-      return [{ panel: "fractal", ...WHOLE, cre, cim, palette: view.state.palette, width, height, draft: "1" }];
+      const [cre, cim] = c().map((part) => Number(part).toPrecision(15));
+      const { palette } = view.state;
+      return [{ panel: "fractal", ...WHOLE, cre, cim, palette, width, height, draft: "1", look: look() }];
     },
-    show({ picture }) {
-      paint(canvas, picture);
-      picture.close();
+    show(frame) {
+      paint(canvas, frame.picture);
+      frame.picture.close();
+      drawn = frame.asked.look;
+      update();
     },
   });
-  const label = () => {
-    const [re, im] = [Number(c.cre), Number(c.cim)];
-    write(
-      caption,
-      `c = ${re.toFixed(3).replace("-", "−")} ${im < 0 ? "−" : "+"} ${Math.abs(im).toFixed(3)}i${isPinned ? ", pinned" : ""}`,
-    );
-  };
+  view.onClose(() => lane.stop());
 
-  /** It waits for the main picture, which would have to start again if it gave way. */
   const update = () => {
-    const wanted = String([view.state.palette, Number(c.cre).toFixed(5), Number(c.cim).toFixed(5)]);
-    if (wanted === asked || inset.hidden || !view.isCurrent) return;
-    asked = wanted;
+    const [re, im] = c().map(Number);
+    const number = `${re.toFixed(3).replace("-", "−")} ${im < 0 ? "−" : "+"} ${Math.abs(im).toFixed(3)}i`;
+    write(caption, `c = ${number}${view.state.pin && ", pinned"}`);
+    canvas.classList.toggle("is-stale", drawn !== look());
+    // It waits for the main picture, which would have to start again if it gave way.
+    if (look() === asked || inset.hidden || !view.isCurrent) return;
+    asked = look();
     lane.update();
   };
 
   const toggle = button("", () => {
-    if (view.state.cre) return view.set({ ...way, cre: "", cim: "" });
-    const { re, im, radius, rotate, stretch, stretch_angle, iterations } = view.state;
-    way = { re, im, radius, rotate, stretch, stretch_angle, iterations };
-    view.set({ ...WHOLE, ...c });
+    const { state, defaults } = view;
+    /** @param {(key: string) => string} value */
+    const place = (value) => Object.fromEntries(Object.keys(WHOLE).map((key) => [key, value(key)]));
+    if (state.cre) {
+      const from = new URLSearchParams(state.from);
+      view.jump({ ...place((key) => from.get(key) ?? defaults[key]), cre: "", cim: "", from: "" });
+    } else {
+      view.jump({ ...WHOLE, cre: c()[0], cim: c()[1], from: encode(place((key) => state[key])) });
+    }
   });
+  const unpin = button("Unpin", () => view.adjust({ pin: "" }));
+  const fields = row(entry(view, "cre", "c, real"), entry(view, "cim", "c, imaginary"));
   view.watch(() => {
     inset.hidden = Boolean(view.state.cre);
-    write(toggle, inset.hidden ? "Mandelbrot set" : "Open Julia set");
-    label();
+    fields.hidden = !inset.hidden;
+    unpin.hidden = inset.hidden || !view.state.pin;
+    write(toggle, inset.hidden ? "Back to Mandelbrot" : "Open Julia set");
     update();
   });
 
   return {
     inset,
     toggle,
+    unpin,
+    fields,
     /** @param {{ re: string, im: string }} point */
     follow({ re, im }) {
-      if (isPinned || inset.hidden) return;
-      c = { cre: re, cim: im };
-      label();
+      pointed = [re, im];
       update();
     },
-    /** Says whether it was pinned before.
-     * @param {boolean} pins */
-    pin(pins) {
-      const before = isPinned;
-      isPinned = pins;
-      label();
-      return before;
+    /** @param {{ re: string, im: string }} point */
+    pin({ re, im }) {
+      if (!inset.hidden) view.adjust({ pin: `${re}_${im}` });
     },
-    close: () => lane.stop(),
   };
 }

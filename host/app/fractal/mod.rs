@@ -9,6 +9,7 @@ mod notes;
 mod outputs;
 mod panel;
 mod parameters;
+mod passes;
 mod screen;
 
 pub(crate) use panel::PANEL;

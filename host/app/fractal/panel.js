@@ -1,9 +1,10 @@
 // The Mandelbrot and Julia sets.
 
-import { button, entry, field, menu, readout, remark, row, sizeMenu, slider } from "../view/page/controls.js";
-import { make } from "../view/page/dom.js";
+import { button, entry, field, menu, readout, remark, row, sizeMenu } from "../view/page/controls.js";
+import { make, write } from "../view/page/dom.js";
 import { middle } from "../view/page/gestures.js";
 import { fileInput } from "../view/page/inputs.js";
+import { evenly, logarithmic, slider } from "../view/page/slider.js";
 import { move, sheet } from "../view/page/stage.js";
 import { format, order, parse, plus, ratio, rescale, significant, times } from "./decimal.js";
 import { juliaInset } from "./julia.js";
@@ -13,7 +14,7 @@ import { transform, UPRIGHT } from "./transform.js";
 /** @import { Point } from "../view/page/gestures.js" */
 /** @import { Panel, View } from "../view/page/view.js" */
 
-const HOME = { re: "-0.5", im: "0", radius: "1.5", ...UPRIGHT, iterations: "", cre: "", cim: "" };
+const HOME = { re: "-0.5", im: "0", radius: "1.5", ...UPRIGHT, iterations: "", cre: "", cim: "", from: "" };
 /** @type {[string, Parameters][]} */
 const PLACES = [
   ["The whole set", {}],
@@ -26,8 +27,8 @@ const PLACES = [
   ["The Julia set of i, at 1e-100", { re: "0", radius: "1e-100", cre: "0", cim: "1" }],
 ];
 const MOST_PIXELS = { gpu: 4e6, cpu: 1.5e6, sim: 4e4 };
-/** The frames in which a picture is seen to emerge. */
-const PASSES = 32;
+/** The least radius that deep zoom draws. */
+const DEEPEST = { digits: 1n, exponent: -10_000 };
 
 /** @param {Parameters} state */
 function region(state) {
@@ -54,10 +55,12 @@ function pointAt({ re, im, radius, maps }, [x, y]) {
 function places(view) {
   const options = PLACES.map(([name]) => make("option", {}, name));
   const select = make("select", { name: "place" }, ...options, make("option", { hidden: "" }, "Your own"));
-  select.addEventListener("change", () => view.set({ ...HOME, ...PLACES[select.selectedIndex][1] }));
+  select.addEventListener("change", () => view.jump({ ...HOME, ...PLACES[select.selectedIndex][1] }));
   view.watch(() => {
     const isHere = (/** @type {Parameters} */ place) =>
-      Object.entries({ ...HOME, ...place }).every(([key, value]) => key === "iterations" || view.state[key] === value);
+      Object.entries({ ...HOME, ...place }).every(
+        ([key, value]) => ["iterations", "from"].includes(key) || view.state[key] === value,
+      );
     const index = PLACES.findIndex(([, place]) => isHere(place));
     const shown = index < 0 ? PLACES.length : index;
     if (select.selectedIndex !== shown) select.selectedIndex = shown;
@@ -70,8 +73,9 @@ export const panel = {
   name: "fractal",
   title: "Fractals",
   hint: "Drag to pan, scroll or pinch to zoom, and click to pin the Julia set.",
-  keys: "Arrows pan; + and −, or Page Up and Down, zoom; Home goes back; Enter opens the Julia set.",
-  defaults: { ...HOME, shift: "", relief: "", samples: "1", size: "" },
+  keys: "Arrows pan; + and −, or Page Up and Down, zoom; Home shows all; Enter opens the Julia set; Escape unpins it.",
+  defaults: { ...HOME, pin: "", samples: "1", size: "" },
+  names: { re: "centre", im: "centre", cre: "c", cim: "c", rotate: "rotation", stretch_angle: "stretch" },
   mount(view) {
     const [julia, input] = [juliaInset(view), fileInput(view, "Open a location…")];
     let isReplaying = false;
@@ -82,12 +86,19 @@ export const panel = {
       const now = region(view.state);
       const radius = now && significant(times(now.radius, 1 / factor), 6);
       if (!now || !radius || (factor < 1 && order(radius) > 2)) return;
-      view.set({ ...pointAt(now, at), ...(factor !== 1 && { radius: format(radius) }) });
+      const allowed = ratio(radius, DEEPEST) < 1.001 ? DEEPEST : radius;
+      view.set({ ...pointAt(now, at), ...(factor !== 1 && { radius: format(allowed) }) });
     };
-    /** @param {Point} at */
-    const point = (at) => {
+    /** The point under `at` stays there.
+     * @param {number} wanted @param {Point} at */
+    const zoom = (wanted, [x, y]) => {
+      const factor = Math.min(wanted, ratio(region(view.state)?.radius ?? DEEPEST, DEEPEST));
+      if (factor !== 1) go([x + (middle()[0] - x) / factor, y + (middle()[1] - y) / factor], factor);
+    };
+    /** @param {Point} at @param {"follow" | "pin"} action */
+    const point = (at, action) => {
       const now = region(view.state);
-      if (now) julia.follow(pointAt(now, at));
+      if (now) julia[action](pointAt(now, at));
     };
 
     // Until the new picture comes, the old one moves to where it belongs.
@@ -101,16 +112,22 @@ export const panel = {
     });
 
     const fact = (/** @type {string} */ name) => view.frame?.facts[name];
+    const badge = make("span", { class: "badge left" });
+    view.watch(() => {
+      const [pass, stops] = [Number(view.frame?.asked.pass), fact("stops")];
+      write(badge, pass ? `Pass ${pass} of ${stops.length}: ${stops[pass - 1].toLocaleString("en")} iterations` : "");
+    });
     const replay = () => {
       isReplaying = true;
       view.set();
     };
     return {
       cursor: "grab",
-      overlay: [julia.inset],
+      overlay: [julia.inset, badge],
       controls: [
         places(view),
         ...input.controls,
+        julia.fields,
         row(entry(view, "re", "Centre, real"), entry(view, "im", "Imaginary")),
         row(
           entry(view, "radius", "Radius"),
@@ -128,44 +145,41 @@ export const panel = {
             "Palette",
             ["dawn", "ember", "lagoon", "orchid", "gray"].map((name) => [name]),
           ),
-          slider(view, { key: "density", label: "Colour density", range: () => [0.1, 10], scale: "log" }),
+          slider(view, { key: "density", label: "Density", values: () => logarithmic(0.1, 10) }),
+        ),
+        row(
+          slider(view, { key: "shift", label: "Shift", values: () => evenly(0, 1, 0.01) }),
+          slider(view, { key: "relief", label: "Relief", values: () => evenly(0, 1, 0.01) }),
         ),
         row(sizeMenu(view), menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]])),
-        row(julia.toggle, button("Pass by pass", replay)),
+        row(julia.toggle, julia.unpin, button("Pass by pass", replay)),
         readout(view, { Precision: () => fact("precision") }),
         remark(view, "warning", () => Boolean(fact("doubt")) && `Here ${fact("doubt")}.`),
       ],
       gestures: {
         drag: ([x, y]) => go([middle()[0] - x, middle()[1] - y], 1),
-        // The point under the pointer stays there.
-        zoom: (factor, [x, y]) => go([x + (middle()[0] - x) / factor, y + (middle()[1] - y) / factor], factor),
+        zoom,
         arrow([x, y], isShifted) {
           const pixels = unit() * (isShifted ? 0.02 : 0.2);
           go([middle()[0] + x * pixels, middle()[1] + y * pixels], 1);
-          julia.pin(false);
-          point(middle());
+          julia.unpin.click();
+          point(middle(), "follow");
         },
-        hover: point,
-        tap(at) {
-          const wasPinned = julia.pin(false);
-          point(at);
-          julia.pin(!wasPinned || matchMedia("(hover: none)").matches);
-        },
-        keys: { Enter: () => julia.toggle.click(), Home: () => view.set(HOME) },
+        hover: (at) => point(at, "follow"),
+        tap: (at) => point(at, "pin"),
+        keys: { Enter: () => julia.toggle.click(), Escape: () => julia.unpin.click(), Home: () => view.jump(HOME) },
       },
       *passes() {
         const size = view.size(MOST_PIXELS[view.device]);
         if (!isReplaying) return yield* view.coarseToFine(size);
         isReplaying = false;
-        const [last, limit] = [{ width: String(size[0]), height: String(size[1]) }, fact("iterations") ?? 1];
-        for (let pass = 1, until = 0; pass < PASSES && (pass === 1 || fact("unfinished")); pass++) {
-          until = Math.max(until + 1, Math.round(limit * (pass / PASSES) ** 3));
-          yield { ...last, draft: `${last.width}x${last.height}`, until: String(until) };
+        const last = { width: String(size[0]), height: String(size[1]) };
+        for (let pass = 1; pass === 1 || pass <= fact("stops").length; pass++) {
+          yield { ...last, draft: size.join("x"), pass: String(pass) };
         }
         yield last;
       },
       open: input.open,
-      close: julia.close,
     };
   },
 };

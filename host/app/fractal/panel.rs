@@ -5,6 +5,7 @@ use warplab_exercises::Result;
 use warplab_exercises::fractal::{Colouring, Complex, Decimal, Method, Precision, Probe, Problem, Render, Set};
 
 use super::location::Location;
+use super::passes::Passes;
 use super::{Julia, Parameters};
 use crate::cli::choice::Choice;
 use crate::cli::exercise::Exercise;
@@ -21,14 +22,15 @@ pub const PANEL: Kind = Kind {
     receive,
     ..Kind::new::<Fractal>("fractal", SCRIPTS, || {
         let usual = Colouring::default();
-        json!({ "palette": usual.palette.name(), "density": usual.density.to_string() })
+        let [density, shift, relief] = [usual.density, usual.shift, usual.relief].map(|it| it.to_string());
+        json!({ "palette": usual.palette.name(), "density": density, "shift": shift, "relief": relief })
     })
 };
 
 const MAX_ITERATIONS: u32 = 10_000_000;
 const MAX_SAMPLES: u32 = 16;
 /// The most launches for a picture that is watched as it emerges.
-const PASSES: u32 = 256;
+const LAUNCHES: u32 = 256;
 
 /// A deep zoom's drafts share one reference orbit while the view moves, which may change a few of their counts. A
 /// finished picture follows the orbit of its own centre, as the command line does.
@@ -37,6 +39,7 @@ struct Fractal {
     draft: Option<Kept>,
     finished: Option<Kept>,
     probe: Option<Probe>,
+    passes: Passes,
 }
 
 struct Kept {
@@ -56,9 +59,11 @@ impl Panel for Fractal {
             (location.problem.iterations, doubt) = (limit.iterations, limit.doubt);
         }
         let Location { problem, colouring, samples, .. } = &location;
-        let (precision, until) = (problem.precision(), query.number("until", 1..=MAX_ITERATIONS)?);
+        let pass = query.number("pass", 1..=usize::MAX)?;
+        let stops = if pass.is_some() { self.passes.stops(problem, order.progress)? } else { &[] };
+        let (precision, until) = (problem.precision(), stops.iter().take(pass.unwrap_or(0)).next_back().copied());
         let (method, samples) = match until {
-            Some(_) => (Method::Progressive { pass: problem.iterations.div_ceil(PASSES) }, 1),
+            Some(_) => (Method::Progressive { pass: problem.iterations.div_ceil(LAUNCHES) }, 1),
             None => (order.variant.into(), *samples),
         };
         let (is_draft, until) = (until.is_some() || query.text("draft").is_some(), until.unwrap_or(u32::MAX));
@@ -76,24 +81,28 @@ impl Panel for Fractal {
         };
         let kept = slot.insert(Kept { render, problem: problem.clone(), method, counted: None });
 
-        let (render, (done, mut work), mut is_unfinished) = (&mut kept.render, counted.unwrap_or_default(), false);
+        let (render, (done, mut work)) = (&mut kept.render, counted.unwrap_or_default());
         render.prepare(colouring, samples)?;
         if samples > 1 {
             work = Work::measure(engine, || render.blend(colouring, samples, order.progress).map(drop))?.1;
         } else {
-            let counting;
-            (is_unfinished, counting) = Work::measure(engine, || render.advance(until - done, order.progress))?;
-            work += counting;
+            work += Work::measure(engine, || render.advance(until - done, order.progress))?.1;
             kept.counted = Some((until, work.clone()));
             work += Work::measure(engine, || render.draw(colouring).map(drop))?.1;
         }
-        let picture = render.prepare(colouring, samples)?.image().map(from_rgb)?;
+        let mut picture = render.prepare(colouring, samples)?.image().map(from_rgb)?;
+        if pass.is_some() {
+            // A launch, or a step of bilinear approximation, may have gone past the pass's end.
+            let counts = render.counts()?;
+            let late = picture.pixels_mut().zip(counts.samples()).filter(|&(_, &count)| count >= until);
+            late.for_each(|(pixel, _)| pixel.0 = [0; 3]);
+        }
 
         let facts = json!({
             "iterations": problem.iterations,
             "precision": precision.to_string(),
             "doubt": doubt.map(|doubt| doubt.to_string()),
-            "unfinished": is_unfinished,
+            "stops": stops,
         });
         let parameters = Parameters::of(&location);
         let command = match problem.c() {

@@ -1,8 +1,9 @@
 // Heat that spreads from what is painted.
 
-import { button, player, readout, remark, row, slider } from "../view/page/controls.js";
+import { button, player, readout, remark, row } from "../view/page/controls.js";
 import { brief, clamp, make, round } from "../view/page/dom.js";
 import { fileInput } from "../view/page/inputs.js";
+import { counts, evenly, slider } from "../view/page/slider.js";
 import { sheet } from "../view/page/stage.js";
 import { averagesPlot } from "./plot.js";
 
@@ -12,6 +13,8 @@ import { averagesPlot } from "./plot.js";
 const MOST_STEPS = 100_000;
 /** The brush's radius is in cells, on a grid whose shorter side has up to this many. On a larger one it grows. */
 const USUAL_SIDE = 128;
+/** Among the strokes, it wipes the grid. Those before it stay in the state, for Undo. */
+const CLEAR = "clear";
 
 /** @type {Panel} */
 export const panel = {
@@ -30,10 +33,10 @@ export const panel = {
 
     /** @returns {number[]} */
     const cells = () => view.frame?.facts.cells ?? [1, 1];
-    const radius = () => round(+view.state.brush * Math.max(1, Math.min(...cells()) / USUAL_SIDE));
-    /** The slider's temperatures are scaled to the file's, so that paint shows.
-     * @param {number} degrees */
-    const scaled = (degrees) => brief(degrees * (view.frame?.facts.degree ?? 1));
+    const radius = () => round(Math.abs(+view.state.brush) * Math.max(1, Math.min(...cells()) / USUAL_SIDE));
+    /** The slider's temperatures are scaled to the file's, so that paint shows. */
+    const degree = () => view.frame?.facts.degree ?? 1;
+    const isOnGrid = () => cell.every((part, axis) => part >= 0 && part < cells()[axis]);
     /** Where the grid starts on one axis, and the size of a cell, as shares of the picture.
      * @param {number} axis */
     const ruler = (axis) => {
@@ -47,11 +50,12 @@ export const panel = {
       );
       const [width, height] = [0, 1].map((axis) => `${100 * (2 * radius() + 1) * ruler(axis).pitch}%`);
       Object.assign(brush.style, { left, top, width, height });
+      brush.hidden = !isOnGrid();
     };
     view.watch(showBrush);
     /** @param {number[]} to */
     const moveBrush = (to) => {
-      cell = to.map((part, axis) => clamp(Math.floor(part), 0, cells()[axis] - 1));
+      cell = to.map(Math.floor);
       showBrush();
     };
     /** @param {Point} at */
@@ -60,17 +64,21 @@ export const panel = {
       moveBrush(at.map((pixels, axis) => (pixels / sides[axis] - ruler(axis).start) / ruler(axis).pitch));
     };
 
-    // Paint belongs to the start of the run, so that a command line can repeat it.
-    const dab = () => {
-      const [{ strokes }, temperature] = [view.state, scaled(+view.state.temperature)];
+    const strokes = () => view.state.strokes.split("*").filter(Boolean);
+    /** Paint belongs to the start of the run, so that a command line can repeat it.
+     * @param {string} stroke */
+    const add = (stroke) => {
       view.isPlaying = false;
-      view.set({ steps: "0", strokes: `${strokes && `${strokes}*`}${[temperature, radius(), ...cell].join("_")}` });
+      view.set({ steps: "0", strokes: [...strokes(), stroke].join("*") });
     };
+    const dab = () => add([brief(+view.state.temperature * degree(), 12), radius(), ...cell].join("_"));
+    /** @param {number[]} by */
+    const nudge = (by) => moveBrush(cell.map((part, axis) => clamp(part + by[axis], 0, cells()[axis] - 1)));
     const extend = () => {
       const end = `_${cell.join("_")}`;
       if (!view.state.strokes.endsWith(end)) view.set({ strokes: view.state.strokes + end });
     };
-    const undo = () => view.set({ strokes: view.state.strokes.split("*").slice(0, -1).join("*") });
+    const undo = () => view.set(view.state.strokes ? { strokes: strokes().slice(0, -1).join("*") } : { blank: "" });
 
     /** @param {number} column */
     const average = (column) => view.frame && (view.frame.facts.history.at(-1)[column]?.toPrecision(8) ?? "not finite");
@@ -83,27 +91,25 @@ export const panel = {
       overlay: [brush],
       controls: [
         ...input.controls,
-        row(
-          slider(view, { key: "brush", label: "Brush", range: () => [0, 16, 1], isLocal: true }),
-          slider(view, {
-            key: "temperature",
-            label: "Temperature",
-            range: () => [-300, 300, 10],
-            text: scaled,
-            isLocal: true,
-          }),
-        ),
+        slider(view, { key: "brush", label: "Brush", values: () => evenly(0, 16, 1), isLocal: true }),
+        slider(view, {
+          key: "temperature",
+          label: "Temperature",
+          values: () => evenly(-300, 300, 10),
+          unit: degree,
+          isLocal: true,
+        }),
         row(
           button("Undo", undo),
-          button("Clear", () => view.set({ blank: "1", strokes: "", steps: "0" })),
+          button("Clear", () => add(CLEAR)),
         ),
         slider(view, {
           key: "constant",
           label: "c, the diffusion constant",
-          range: () => [0, 1.25, 0.01],
+          values: () => evenly(0, 1.25, 0.01),
           bound: { at: 1, text: () => "unstable above 1" },
         }),
-        slider(view, { key: "steps", label: "Steps", range: () => [0, MOST_STEPS], scale: "count" }),
+        slider(view, { key: "steps", label: "Steps", values: () => counts(MOST_STEPS) }),
         player(view),
         make("div", { class: "field" }, plot.element, averages),
         remark(view, "warning", () => hasDiverged() && "The run diverged. Green cells are no longer finite."),
@@ -111,8 +117,8 @@ export const panel = {
       gestures: {
         hover: point,
         press(at) {
-          isPainting = Boolean(view.frame);
           point(at);
+          isPainting = Boolean(view.frame) && isOnGrid();
           if (isPainting) dab();
         },
         drag(_, at) {
@@ -124,14 +130,18 @@ export const panel = {
           isPainting = false;
         },
         arrow(direction, isShifted) {
+          nudge([0, 0]);
           if (isShifted) dab();
-          moveBrush(cell.map((part, axis) => part + direction[axis] * Math.ceil(cells()[axis] / 48)));
+          nudge(direction.map((way, axis) => way * Math.ceil(cells()[axis] / 48)));
           if (isShifted) extend();
         },
-        keys: { Enter: dab, Backspace: undo, " ": () => view.play(!view.isPlaying) },
+        keys: { Enter: () => isOnGrid() && dab(), Backspace: undo, " ": () => view.play(!view.isPlaying) },
       },
       // A heat map is small as a PNG.
-      passes: () => [{}],
+      passes() {
+        const wiped = strokes().lastIndexOf(CLEAR) + 1;
+        return [{ blank: wiped ? "1" : view.state.blank, strokes: strokes().slice(wiped).join("*") }];
+      },
       show: ({ facts }) => plot.draw(facts.history),
       tick() {
         const steps = +view.state.steps;

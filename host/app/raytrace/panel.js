@@ -1,7 +1,8 @@
 // The ray tracer's scene, from a camera in orbit.
 
-import { button, readout, sizeMenu, slider } from "../view/page/controls.js";
+import { readout, sizeMenu } from "../view/page/controls.js";
 import { clamp, round } from "../view/page/dom.js";
+import { evenly, slider } from "../view/page/slider.js";
 
 /** @import { Panel } from "../view/page/view.js" */
 
@@ -26,7 +27,6 @@ export const panel = {
       const [yaw, pitch] = angles.map((angle) => String(Math.round(angle * 100) / 100));
       view.set({ yaw, pitch });
     };
-    const own = button("Use each material's own scatter", () => view.set({ scatter: "" }));
     /** @param {string} name */
     const count = (name) => () => view.frame?.facts[name].toLocaleString("en");
 
@@ -36,11 +36,10 @@ export const panel = {
         slider(view, {
           key: "scatter",
           label: "Scatter",
-          range: () => [0, 1, 0.01],
-          text: (value) => (view.state.scatter ? String(value) : "each material's own"),
+          values: () => evenly(0, 1, 0.01),
+          blank: { state: "", text: () => "by material" },
         }),
-        own,
-        slider(view, { key: "threshold", label: "Threshold of reflectivity", range: () => [0, 1, 0.01] }),
+        slider(view, { key: "threshold", label: "Threshold of reflectivity", values: () => evenly(0, 1, 0.01) }),
         sizeMenu(view),
         readout(view, {
           "Notable rays": count("notable"),

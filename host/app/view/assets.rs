@@ -19,8 +19,9 @@ macro_rules! assets {
 pub(crate) use assets;
 
 const PAGE: Assets = assets![
-    "view/page": "index.html", "icon.svg", "layout.css", "controls.css", "api.js", "code.js", "controls.js", "dom.js",
-    "frames.js", "gestures.js", "inputs.js", "main.js", "stage.js", "status.js", "view.js",
+    "view/page": "index.html", "icon.svg", "layout.css", "controls.css", "code.css", "api.js", "code.js",
+    "controls.js", "dom.js", "frames.js", "gestures.js", "inputs.js", "main.js", "slider.js", "stage.js", "status.js",
+    "view.js",
 ];
 
 pub fn find(path: &str) -> Option<Response> {

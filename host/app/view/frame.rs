@@ -31,11 +31,16 @@ pub struct Frame {
     pub facts: Value,
     /// `gpu`, `sim` or `cpu`.
     pub device: &'static str,
+    /// The exercise's kernels, to read where none ran.
+    pub offered: Vec<&'static str>,
+    /// What the simulator counted, if that was asked for.
+    pub counts: Value,
 }
 
 impl Frame {
     pub fn new(picture: Picture, command: CommandLine, work: Work, facts: Value) -> Self {
-        Self { picture, other: None, profile: None, own_png: None, command, work, facts, device: "" }
+        let (device, offered, counts) = ("", Vec::new(), Value::Null);
+        Self { picture, other: None, profile: None, own_png: None, command, work, facts, device, offered, counts }
     }
 
     /// The length of a JSON object as a little-endian `u32`, the object, and the pictures. A draft's picture is a JPEG.
@@ -60,6 +65,8 @@ impl Frame {
             "output": self.command.output(),
             "device": self.device,
             "kernels": self.work.kernels,
+            "offered": self.offered,
+            "profile": self.counts,
             "kernelMs": self.work.time.as_secs_f64() * 1e3,
             "serverMs": start.elapsed().as_secs_f64() * 1e3,
             "facts": self.facts,

@@ -47,11 +47,18 @@ pub struct Response {
     status: u16,
     media_type: &'static str,
     body: Cow<'static, [u8]>,
+    /// To set, on the way to the page.
+    cookie: Option<String>,
 }
 
 impl Response {
     pub fn ok(media_type: &'static str, body: impl Into<Cow<'static, [u8]>>) -> Self {
-        Self { status: 200, media_type, body: body.into() }
+        Self { status: 200, media_type, body: body.into(), cookie: None }
+    }
+
+    /// Sets a cookie, and sends the browser on to the page. It keeps its fragment, and loses its query.
+    pub fn home(cookie: String) -> Self {
+        Self { cookie: Some(cookie), ..Self::refusal(303, "") }
     }
 
     pub fn json(value: &serde_json::Value) -> Self {
@@ -59,13 +66,15 @@ impl Response {
     }
 
     pub fn refusal(status: u16, message: impl Into<String>) -> Self {
-        Self { status, media_type: "text/plain; charset=utf-8", body: message.into().into_bytes().into() }
+        Self { status, ..Self::ok("text/plain; charset=utf-8", message.into().into_bytes()) }
     }
 
     fn with_headers(self) -> hyper::Response<Full<Bytes>> {
         let head = hyper::Response::builder().status(self.status).header("Content-Type", self.media_type);
         let head = HEADERS.into_iter().fold(head, |head, (name, value)| head.header(name, value));
-        head.body(Full::from(self.body)).expect("the status and the headers are constants")
+        let head =
+            self.cookie.iter().fold(head, |head, cookie| head.header("Set-Cookie", cookie).header("Location", "/"));
+        head.body(Full::from(self.body)).expect("the status and the headers are the server's own")
     }
 }
 

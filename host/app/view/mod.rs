@@ -9,6 +9,7 @@
 //!        routes ← encode ←───── frame ←──────────────┘
 //! ```
 
+mod access;
 pub(crate) mod assets;
 pub(crate) mod frame;
 mod http;
@@ -26,11 +27,12 @@ use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
 
+pub use access::Token;
 use warplab_exercises::Engine;
 
-/// Answers on `listener` until the program ends.
-pub fn serve(listener: TcpListener, engine: &Engine) -> io::Result<Infallible> {
-    let site = Arc::new(routes::Site::new(engine));
+/// Answers those who have `token` on `listener`, until the program ends.
+pub fn serve(listener: TcpListener, engine: &Engine, token: Token) -> io::Result<Infallible> {
+    let site = Arc::new(routes::Site::new(engine, token));
     let shared = Arc::clone(&site);
     http::listen(listener, async move |request| Arc::clone(&shared).answer(request).await)?;
     worker::Worker::new(engine).run(&site.queue)

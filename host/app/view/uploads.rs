@@ -1,6 +1,6 @@
 //! The files that were dropped on the page. They stay in memory, under a hash of their name and content.
 
-use std::any::Any;
+use std::any::{Any, type_name_of_val};
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -55,7 +55,7 @@ impl Dropped {
     /// Keeps the file, with the `content` that was read from it, which takes `weight` bytes.
     pub fn keep(self, content: impl Any + Send + Sync, weight: usize, notes: Vec<String>) -> Received {
         let mut hasher = DefaultHasher::new();
-        (&self, content.type_id()).hash(&mut hasher);
+        (&self, type_name_of_val(&content)).hash(&mut hasher);
         let (id, Self { name, bytes }) = (format!("{:016x}", hasher.finish()), self);
         let parameters = json!({ "file": id });
         let upload = Upload { id, name, weight: bytes.len() + weight, bytes, content: Box::new(content) };

@@ -83,11 +83,15 @@ impl<'a> Worker<'a> {
 
         let key = (job.lane.clone(), job.panel, engine.device().map(|_| variant));
         let found = self.kept.iter().position(|(known, _)| *known == key).and_then(|at| self.kept.remove(at));
-        let mut panel = found.map_or_else(job.panel.open, |(_, panel)| panel);
+        // A profile counts all the work for a picture, so it builds on no earlier one.
+        let profiled = engine.device().filter(|_| job.query.text("profile").is_some());
+        let mut panel = found.filter(|_| profiled.is_none()).map_or_else(job.panel.open, |(_, panel)| panel);
         self.kept.drain(..self.kept.len().saturating_sub(MAX_KEPT - 1));
 
         let start = Instant::now();
+        profiled.inspect(|device| device.start_profile());
         let mut outcome = panel.frame(&order);
+        let profile = engine.device().and_then(|device| device.take_profile());
         // The driver compiles a kernel at its first launch, which would count as the kernel's time.
         let is_first = |frame: &Frame| frame.work.kernels.iter().any(|kernel| !self.seen.contains_key(kernel));
         if engine.kind() == "gpu" && outcome.as_ref().is_ok_and(is_first) && start.elapsed() < QUICK {
@@ -101,11 +105,11 @@ impl<'a> Worker<'a> {
         frame.command = frame.command.option("--device", Target::of(engine)).maybe("--kernel", kernel);
         frame.device = super::frame::kind(engine);
         let listed = |kernel| self.seen.entry(kernel).or_insert_with(|| listing::with_children(kernel)).clone();
-        frame.work.kernels = match &frame.work.kernels[..] {
-            // The CPU launches nothing, but its users read kernels too.
-            [] => listing::of_panel(job.panel.name),
-            launched => launched.iter().copied().flat_map(listed).collect(),
-        };
+        frame.work.kernels = frame.work.kernels.iter().copied().flat_map(listed).collect();
+        if frame.work.kernels.is_empty() {
+            frame.offered = listing::of_panel(job.panel.name);
+        }
+        frame.counts = profile.as_ref().map(listing::profile).into();
         Ok(frame)
     }
 }

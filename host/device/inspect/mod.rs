@@ -30,7 +30,7 @@ pub use gpu_ptx::Loop;
 pub use kernel::Kernel;
 pub use nvcc::compile_cuda;
 pub use occupancy::{Architecture, Limit, Occupancy};
-pub use profile::profile_table;
+pub use profile::{profile_notes, profile_table};
 pub use stats::Stats;
 pub use tool::Tool;
 

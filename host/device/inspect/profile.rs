@@ -93,6 +93,25 @@ pub(super) fn table(profile: &Profile, code: &Code) -> String {
     format!("{}\n\n{key}", kernels.join("\n\n"))
 }
 
+/// Each line of a profile, with its cost in words, and advice if it wastes much.
+#[doc(hidden)]
+pub fn profile_notes(profile: &Profile) -> impl Iterator<Item = (&LineProfile, String, Option<String>)> {
+    profile.lines.chunk_by(|a, b| a.kernel == b.kernel).flat_map(|lines| {
+        let requests = lines.iter().map(|line| line.requests).sum();
+        lines.iter().map(move |line| {
+            let [cost, ideal] = [line.cost, line.ideal_cost].map(|total| total as f64 / line.requests as f64);
+            let unit = if line.operation.is_global() { "sectors" } else { "wavefronts" };
+            let count = match line.operation {
+                Operation::Mark => format!("{} visits by a warp", line.requests),
+                access => format!("{} {}s of {cost:.1} {unit} (ideal {ideal:.1})", line.requests, name(access)),
+            };
+            let advice = Waste::of(line, requests).map(Waste::label_and_advice);
+            let note = format!("{count}, {:.0}% of lanes idle", 100.0 * idle_share(line));
+            (line, note, advice.map(|(label, advice)| format!("{label}: {advice}")))
+        })
+    })
+}
+
 fn kernel_table(lines: &[LineProfile], code: &Code) -> String {
     let requests = lines.iter().map(|line| line.requests).sum();
     let header =

@@ -12,11 +12,16 @@
  * @property {string | null} input The file that the command reads.
  * @property {string} output The file that it writes.
  * @property {"gpu" | "sim" | "cpu"} device
- * @property {string[]} kernels
+ * @property {string[]} kernels Those that ran.
+ * @property {string[]} offered The exercise's, if none did.
+ * @property {Count[] | null} profile
  * @property {number} kernelMs
  * @property {number} serverMs
  * @property {Record<string, any>} facts What only its panel knows.
  */
+
+/** What the simulator counted on a line of Rust.
+ * @typedef {{ kernel: string, file: string, line: number, cost: string, advice: string | null }} Count */
 
 /**
  * @typedef {object} About

@@ -1,15 +1,12 @@
 // Native controls that show a part of a view's state, and change it.
 
-import { clamp, make, round, write } from "./dom.js";
+import { make, write } from "./dom.js";
 
 /** @import { View } from "./view.js" */
 
-/** A logarithmic slider has this many places in each power of ten. */
-const PER_DECADE = 24;
-
-/** @param {string} label @param {Node} control @param {...Node} value */
-export function field(label, control, ...value) {
-  return make("label", { class: "field" }, make("span", { class: "caption" }, label, ...value), control);
+/** @param {string} label @param {Node} control */
+export function field(label, control) {
+  return make("label", { class: "field" }, make("span", { class: "caption" }, label), control);
 }
 
 /** @param {...Node} children */
@@ -20,54 +17,6 @@ export function button(label, action) {
   const element = make("button", { type: "button" }, label);
   element.addEventListener("click", action);
   return element;
-}
-
-/**
- * @typedef {object} Slider
- * @property {string} key
- * @property {string} label
- * @property {() => number[]} range The least value, the greatest, and the step.
- * @property {"log" | "count"} [scale] A count is logarithmic, whole, and starts at 0.
- * @property {(value: number) => string} [text]
- * @property {{ at: number, text: () => string }} [bound] Where the unstable values start.
- * @property {() => boolean} [isIdle] Whether the value has no effect at present.
- * @property {boolean} [isLocal] Whether the server has no use for it.
- */
-
-/** @param {View} view @param {Slider} slider */
-export function slider(view, { key, label, range, scale, text = String, bound, isIdle, isLocal }) {
-  /** Each place's value. */
-  const values = () => {
-    const [least, most, step] = range();
-    const count = Math.round(scale ? PER_DECADE * Math.log10(most / (least || 1)) : (most - least) / step);
-    const value = (/** @type {number} */ place) =>
-      scale ? round((least || 1) * 10 ** (place / PER_DECADE), 2) : round(least + place * step, 8);
-    const all = Array.from({ length: count + 1 }, (_, place) => value(place));
-    return scale === "count" ? [...new Set([0, ...all.map(Math.round)])] : all;
-  };
-  const input = make("input", { type: "range", name: key, "aria-label": label });
-  const [shown, mark] = [make("span", { class: "value" }), make("bdi")];
-  const track = make("span", { class: "track" }, ...(bound ? [make("span", { class: "bound" }, mark)] : []), input);
-  input.addEventListener("input", () => view[isLocal ? "adjust" : "set"]({ [key]: String(values()[+input.value]) }));
-  view.watch(() => {
-    const [all, value] = [values(), Number(view.state[key])];
-    const placeOf = (/** @type {number} */ target) =>
-      clamp(
-        all.findLastIndex((it) => it <= target),
-        0,
-        all.length,
-      );
-    input.max = String(all.length - 1);
-    input.value = String(placeOf(value));
-    input.disabled = isIdle?.() ?? false;
-    write(shown, text(value));
-    input.ariaValueText = text(value) + (bound && value > bound.at ? ", unstable" : "");
-    track.style.setProperty("--share", String(placeOf(value) / Math.max(all.length - 1, 1)));
-    if (!bound) return;
-    track.style.setProperty("--bound", String(placeOf(bound.at) / (all.length - 1)));
-    write(mark, bound.text());
-  });
-  return field(label, track, shown);
 }
 
 /** @param {View} view @param {string} key @param {string} label @param {string[][]} options Values and their names. */
@@ -96,11 +45,15 @@ export function sizeMenu(view) {
   return control;
 }
 
-/** @param {View} view @param {string} key @param {string} label @param {() => string} [placeholder] */
+/** A field with no `placeholder` needs a value, so if it is emptied, it gets its last one back.
+ * @param {View} view @param {string} key @param {string} label @param {() => string} [placeholder] */
 export function entry(view, key, label, placeholder) {
   const input = make("input", { type: "text", name: key, autocomplete: "off", spellcheck: "false" });
   let known = "";
-  input.addEventListener("change", () => view.set({ [key]: input.value.trim() }));
+  input.addEventListener("change", () => {
+    if (input.value.trim() || placeholder) view.set({ [key]: input.value.trim() });
+    else input.value = known;
+  });
   view.watch(() => {
     if (known !== view.state[key]) input.value = known = view.state[key];
     input.placeholder = placeholder?.() ?? "";

@@ -51,10 +51,12 @@ export const clamp = (value, least, most) => Math.min(Math.max(value, least), mo
 /** @param {number} value */
 export const round = (value, digits = 3) => Number(value.toPrecision(digits));
 
-/** Three digits, with an exponent if the number would be long.
+/** So many digits, with an exponent if the number would be long.
  * @param {number} value */
-export const brief = (value) =>
-  Math.abs(value) < 1e6 ? String(round(value)) : round(value).toExponential().replace("+", "");
+export function brief(value, digits = 3) {
+  const rounded = round(value, digits);
+  return Math.abs(rounded) < 10 ** Math.max(digits, 6) ? String(rounded) : rounded.toExponential().replace("+", "");
+}
 
 /** @param {number} ms */
 export const duration = (ms) => (ms < 999.5 ? `${round(ms)} ms` : `${round(ms / 1000)} s`);

@@ -8,7 +8,7 @@ import { clear, fit, overlay, sheet, stage } from "./stage.js";
 import { engineControls, followCommand } from "./status.js";
 import { View, complain } from "./view.js";
 
-/** @import { About } from "./api.js" */
+/** @import { About, Parameters } from "./api.js" */
 
 /** In the order of the tabs. */
 const modules = await Promise.all([
@@ -42,10 +42,14 @@ function open() {
   const [name, query] = location.hash.slice(1).split("?");
   const panel = PANELS.find((it) => it.name === name) ?? PANELS[0];
   const usual = { ...panel.defaults, ...about.defaults[panel.name] };
-  const defaults = { ...usual, kernel: "", ...(about.kind === "sim" && panel.onSimulator) };
+  /** @type {Parameters} */
+  const defaults = { ...usual, kernel: "", shelved: "", ...(about.kind === "sim" && panel.onSimulator) };
   const given = new URLSearchParams(query);
   const state = Object.entries(defaults).map(([key, value]) => [key, given.get(key) || value]);
-  const opened = new View(panel, Object.fromEntries(state), about);
+  const opened = new View(panel, defaults, Object.fromEntries(state), about, () => {
+    record();
+    history.pushState(null, "", location.hash);
+  });
 
   document.title = `${panel.title} · warplab`;
   const link = links[PANELS.indexOf(panel)];
@@ -73,8 +77,9 @@ function open() {
   };
   let [recorded, recordedAt] = [location.hash, -Infinity];
   opened.watch(() => {
+    document.body.classList.toggle("is-behind", opened.isStale);
     const changes = encode(
-      Object.fromEntries(Object.entries(opened.state).filter(([key, value]) => value !== Object(defaults)[key])),
+      Object.fromEntries(Object.entries(opened.state).filter(([key, value]) => value !== defaults[key])),
     );
     link.hash = changes ? `${panel.name}?${changes}` : panel.name;
     if (timer || link.hash === recorded) return;

@@ -24,19 +24,27 @@ export function engineControls(view) {
   const named = (kernel = "") => kernel || (kind === "cpu" ? "" : "tuned");
 
   // A time stays beside its kernel for as long as the job is the same.
-  let job = "";
+  let [job, measured] = ["", new Map()];
   view.watch(() => {
-    if (!view.frame || view.frame.asked.draft) return;
-    const { asked, kernelMs } = view.frame;
-    const now = encode({ ...asked, kernel: "", compare: "", split: "" });
-    if (now !== job) for (const time of times.values()) write(time, "–");
-    job = now;
-    write(times.get(named(asked.kernel)) ?? make("small"), duration(kernelMs));
+    const { asked = {}, kernelMs = 0 } = view.frame ?? {};
+    const isTimed = view.frame && !asked.draft && !view.isStale;
+    const now = encode({ ...asked, kernel: "", compare: "", split: "", shelved: "", pin: "" });
+    if (isTimed && now !== job) [job, measured] = [now, new Map()];
+    if (isTimed) measured.set(named(asked.kernel), duration(kernelMs));
+    for (const [kernel, time] of times) write(time, isTimed ? (measured.get(kernel) ?? "–") : "…");
   });
-  /** @param {string} kernel */
+  /** What is too large for the simulator is shelved, and comes back with the CPU unless it was set anew.
+   * @param {string} kernel */
   const choose = (kernel) => {
-    const limits = Object.entries((kind === "cpu" && kernel && view.panel.onSimulator) || {});
-    view.set({ ...Object.fromEntries(limits.filter(([key, most]) => +view.state[key] > +most)), kernel });
+    const [{ state }, limits] = [view, (kind === "cpu" && view.panel.onSimulator) || {}];
+    if (kernel && !state.kernel) {
+      const keys = Object.keys(limits).filter((key) => +state[key] > +limits[key]);
+      const [cut, whole] = [limits, state].map((from) => Object.fromEntries(keys.map((key) => [key, from[key]])));
+      view.set({ ...cut, shelved: encode(whole), kernel });
+    } else if (!kernel) {
+      const back = [...new URLSearchParams(state.shelved)].filter(([key]) => state[key] === limits[key]);
+      view.set({ ...Object.fromEntries(back), shelved: "", kernel });
+    } else view.set({ kernel });
   };
   /** @type {[string, string, Node][]} */
   const options = names.map(([value, name]) => [value, name, times.get(value) ?? make("small")]);
@@ -67,7 +75,6 @@ export function followCommand(view) {
     // A coarse draft names the size of the finished picture, which is the one to make.
     const size = frame?.asked.draft?.includes("x") && `--size ${frame.asked.draft}`;
     if (frame) showCommand(size ? frame.command.replace(/--size \S+/, size) : frame.command);
-    command.classList.toggle("is-stale", !isCurrent && !view.isPlaying);
     download.disabled = !isCurrent || view.isPlaying;
     input.hidden = !frame?.input;
     input.title = `The command reads ${frame?.input}`;

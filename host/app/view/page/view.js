@@ -15,6 +15,7 @@ import { draw, sheet, stage } from "./stage.js";
  * @property {string} keys What the keys do.
  * @property {Parameters} defaults With those that the server gives, the whole state, which the URL holds.
  * @property {Parameters} [onSimulator] The largest values that the simulator starts with.
+ * @property {Parameters} [names] What the user calls a part of the state.
  * @property {number} [tickMs] The shortest time for a frame that is played.
  * @property {(view: View) => Parts} mount
  */
@@ -29,7 +30,6 @@ import { draw, sheet, stage } from "./stage.js";
  * @property {(frame: Frame) => void} [show]
  * @property {() => Parameters | undefined} [tick] The next change while it plays, unless that is over.
  * @property {(file: File) => void} [open]
- * @property {() => void} [close]
  */
 
 const TICK_MS = 33;
@@ -60,6 +60,9 @@ export class View {
   isPlaying = false;
   /** @type {(() => void)[]} */
   #watchers = [];
+  /** @type {(() => void)[]} */
+  #closers = [];
+  #remember;
   #shrink = 4;
   #changedAt = 0;
   /** When the user, and not the player, last changed it. */
@@ -76,10 +79,15 @@ export class View {
     },
   });
 
-  /** @param {Panel} panel @param {Parameters} state @param {About} about */
-  constructor(panel, state, about) {
+  /**
+   * @param {Panel} panel @param {Parameters} defaults @param {Parameters} state @param {About} about
+   * @param {() => void} remember Leaves the present state in the browser's history.
+   */
+  constructor(panel, defaults, state, about, remember) {
     this.panel = panel;
+    this.defaults = defaults;
     this.about = about;
+    this.#remember = remember;
     /** @type {Parameters} */
     this.state = state;
     /** @type {Parts} */
@@ -92,6 +100,11 @@ export class View {
     this.#watchers.push(watcher);
   }
 
+  /** @param {() => void} closer */
+  onClose(closer) {
+    this.#closers.push(closer);
+  }
+
   notify() {
     for (const watcher of this.#watchers) watcher();
   }
@@ -101,6 +114,13 @@ export class View {
   set(changes) {
     this.#touchedAt = performance.now();
     this.#change(changes);
+  }
+
+  /** Makes a change that the browser's Back undoes.
+   * @param {Parameters} changes */
+  jump(changes) {
+    if (Object.entries(changes).some(([key, value]) => this.state[key] !== value)) this.#remember();
+    this.set(changes);
   }
 
   /** @param {Parameters} [changes] */
@@ -130,7 +150,12 @@ export class View {
     this.isPlaying = false;
     this.#watchers = [];
     this.#lane.stop();
-    this.parts.close?.();
+    for (const closer of this.#closers) closer();
+  }
+
+  /** Whether what is shown belongs to an earlier state, or is only a draft. */
+  get isStale() {
+    return !this.isCurrent && !this.isPlaying;
   }
 
   get device() {

@@ -203,7 +203,7 @@ pub fn query() -> Seeds {
         "panel=fractal&re=-0.75&im=0.1&radius=1e-20&iterations=50&palette=gray&samples=2&lane=a",
         "panel=fractal&cre=-0.8&cim=0.2&pass=3&iterations=20&kernel=textbook&draft=1",
         "panel=heat&steps=1&constant=0.5&blank=1&strokes=7_1.5_0_0_9_2*-1_0_2_2",
-        "panel=diffuse&steps=0&diffusivity=exp&epsilon=0.1&tau=0.01",
+        "panel=diffuse&steps=0&diffusivity=exp&epsilon=auto&rate=0.1&left=1",
         "panel=cat-map&steps=3&side=5",
         "panel=raytrace&scatter=0&threshold=0.1&yaw=10&pitch=-5&distance=3",
     ])

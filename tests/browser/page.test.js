@@ -135,15 +135,6 @@ testOn("paint shows on an init file of any magnitude", "#heat?steps=0", async (t
   await tab.isReproduced();
 });
 
-testOn("a new picture shows after one step, and ends as the command makes it", "#diffuse?steps=40", async (tab) => {
-  /** @type {(string | null)[]} */
-  const steps = [];
-  tab.page.on("request", (request) => steps.push(new URLSearchParams(request.postData() ?? "").get("steps")));
-  await tab.changes(() => tab.drop("grey.pgm", GREY));
-  assert.deepEqual([steps.find(Boolean), steps.at(-1)], ["1", "40"]);
-  await tab.isReproduced();
-});
-
 testOn("an init file plays and pauses, with its averages plotted", "#heat?steps=0", async (tab) => {
   await tab.changes(() => tab.drop("init.txt", "9 7\n4 3 630"));
   assert.equal(await tab.text(".averages dd"), "10.000000");
@@ -178,7 +169,7 @@ testOn(
   async (tab) => {
     assert.match(await tab.text("#message"), /`<i>` is not a number/);
     await tab.page.selectOption("[name=size]", "640x360");
-    await tab.changes(() => tab.page.selectOption("[name=place]", "Seahorse valley"));
+    await tab.changes(() => tab.page.selectOption("[name=place]", "The whole set"));
   },
 );
 

@@ -15,6 +15,7 @@ testOn("a parent kernel is beside its own PTX, and a failed fetch leaves no othe
   await tab.changes(() => tab.page.goto(tab.page.url().replace("#heat", NESTED)));
   await tab.page.click("#show-code");
   await tab.page.locator("#ptx", { hasText: ".entry" }).waitFor();
+  await tab.settle();
   assert.deepEqual((await tab.text("#ptx")).match(/\.entry \w+/g), [".entry raytrace_textbook_parent"]);
   assert.equal(await tab.text("#origin"), "ran for this picture");
 

@@ -149,7 +149,7 @@ export class Tab {
     assert.notEqual(await this.pixels(), before, `the picture is the same after ${action}`);
   }
 
-  /** Runs the command that is shown in a shell, with the input that is offered, and compares the pictures. */
+  /** Runs the command that is shown in a shell, with the input that is offered, and compares the results. */
   async isReproduced() {
     const folder = mkdtempSync(join(tmpdir(), "warplab-"));
     try {
@@ -157,9 +157,12 @@ export class Tab {
       const command = await this.text("#command");
       const env = { PATH: `${dirname(WARPLAB)}:${process.env.PATH}` };
       execFileSync("sh", ["-c", command], { cwd: folder, env, stdio: "pipe" });
+      const { name, bytes } = await this.download();
+      const made = readFileSync(join(folder, name));
+      // A picture's PNG is compressed less than the command's. An upload's result is the command's very file.
+      if (/-(diffuse|cat-map)\./.test(name)) return assert.ok(bytes.equals(made), command);
       const shown = await this.pixels();
-      assert.equal(await this.pixels(readFileSync(join(folder, command.split(" ").at(-1) ?? ""))), shown, command);
-      assert.equal(await this.pixels((await this.download()).bytes), shown, "the download");
+      assert.deepEqual([await this.pixels(made), await this.pixels(bytes)], [shown, shown], command);
     } finally {
       rmSync(folder, { recursive: true });
     }

@@ -35,13 +35,13 @@ fn an_orbiting_camera_rounds_as_the_command_does() {
     reproduced(&Server::start("cpu"), "panel=raytrace&width=160&height=90&distance=11.5&yaw=30&pitch=17");
 }
 
-fn encoded(image: impl Into<DynamicImage>) -> Vec<u8> {
+pub fn encoded(image: impl Into<DynamicImage>) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image.into().write_to(&mut bytes, ImageFormat::Png).unwrap();
     bytes.into_inner()
 }
 
-fn pattern(width: u32, height: u32) -> Picture {
+pub fn pattern(width: u32, height: u32) -> Picture {
     Picture::from_fn(width, height, |x, y| Rgb([(x * 37 + y * y) as u8, (y * 53) as u8, (x * y) as u8]))
 }
 
@@ -273,24 +273,18 @@ fn an_uploaded_grid_can_be_painted_on() {
 }
 
 #[test]
-fn grey_deep_transparent_and_large_images_come_with_a_file_that_reproduces_them() {
-    let (server, image) = (Server::start("cpu"), DynamicImage::from(pattern(12, 9)));
-    let transparent = image::RgbaImage::from_fn(9, 12, |x, y| [200, 20 * y as u8, 0, 25 * x as u8].into());
-    for (bytes, name) in [
-        (encoded(image.to_luma8()), "in.png"),
-        (encoded(image.to_rgb16()), "in-12x9.png"),
-        (encoded(transparent), "in-9x12.png"),
-        (encoded(pattern(4096, 8)), "in-2048x4.png"),
-    ] {
-        let file = server.upload("panel=diffuse&name=in.png", &bytes);
-        for panel in ["diffuse", "cat-map"] {
-            assert_eq!(reproduced(&server, &format!("panel={panel}&file={file}&steps=2")).header["input"], name);
-        }
+fn the_simulator_takes_the_cells_around_a_large_grids_hottest() {
+    let server = Server::start("sim");
+    let file = server.upload("panel=heat&name=init", b"2000 2000\n5 5 1\n1990 700 24576");
+    for (strokes, name, average) in [("", "part.txt", 1.0), ("49152_0_1900_690", "painted.txt", 3.0)] {
+        let header = reproduced(&server, &format!("panel=heat&steps=0&small=1&file={file}&strokes={strokes}")).header;
+        assert_eq!(header["facts"]["cells"], serde_json::json!([192, 128]));
+        assert!(header["input"] == name && header["facts"]["history"][0][1] == average, "{header}");
     }
 }
 
 #[test]
-fn a_photograph_keeps_its_colour_profile_in_drafts_pictures_and_reduced_copies() {
+fn a_photograph_keeps_its_colour_profile_in_drafts_pictures_and_parts() {
     let (server, profile) = (Server::start("cpu"), [&[7; 16][..], b"RGB ", &[9; 200]].concat());
     for width in [12, 4096] {
         let mut bytes = Vec::new();
@@ -308,7 +302,7 @@ fn a_photograph_keeps_its_colour_profile_in_drafts_pictures_and_reduced_copies()
 
 #[test]
 fn a_diffusion_that_diverges_says_so_and_is_still_reproduced() {
-    let (server, query) = (Server::start("cpu"), "panel=diffuse&diffusivity=linear&tau=0.4&steps=");
+    let (server, query) = (Server::start("cpu"), "panel=diffuse&diffusivity=linear&rate=0.4&steps=");
     assert_eq!(server.frame(&format!("{query}7")).header["facts"]["diverged"], false);
     assert_eq!(reproduced(&server, &format!("{query}120")).header["facts"]["diverged"], true);
 }

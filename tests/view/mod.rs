@@ -2,6 +2,7 @@
 
 mod access;
 mod frames;
+mod images;
 mod load;
 mod protocol;
 mod refusals;

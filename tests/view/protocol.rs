@@ -24,7 +24,7 @@ fn a_client_that_expects_100_is_told_to_continue_unless_it_is_refused() {
     assert_eq!(pending.head(), "HTTP/1.1 100 Continue\r\n\r\n");
     pending.send("3 3");
     assert!(pending.answer().json()["parameters"]["file"].is_string());
-    expecting(1 << 30).answer().refuses(413, "32 MiB");
+    expecting(1 << 30).answer().refuses(413, "256 MiB");
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn an_absurd_or_malformed_parameter_is_named() {
         ("fractal&re=1e999999999", "passes the limit"),
         ("fractal&palette=%3Cb%3E", "palette must be one of dawn, "),
         ("diffuse&epsilon=0", "epsilon = 0.0 is out of range"),
-        ("diffuse&tau=NaN", "tau must"),
+        ("diffuse&rate=NaN", "rate must"),
         ("heat&steps=99999999999999999999", "steps must"),
         ("heat&strokes=1_2_3", "stroke"),
         ("cat-map&side=1000000", "side must"),
@@ -95,7 +95,7 @@ fn a_bad_upload_is_refused_by_its_name() {
     server
         .send(server.head("POST", "/upload?name=huge", 1 << 40))
         .answer()
-        .refuses(413, "huge: the page takes up to 32");
+        .refuses(413, "huge: the page takes up to 256");
 
     let grid = server.upload("panel=heat&name=init", b"3 3");
     server.ask(&format!("panel=diffuse&file={grid}")).answer().refuses(400, "init: this panel needs a picture");

@@ -2,7 +2,7 @@
 
 import { menu, player, remark } from "../view/page/controls.js";
 import { clamp } from "../view/page/dom.js";
-import { fileInput } from "../view/page/inputs.js";
+import { IMAGE, imageInput } from "../view/page/images.js";
 import { evenly, slider } from "../view/page/slider.js";
 import { sheet } from "../view/page/stage.js";
 
@@ -17,11 +17,11 @@ export const panel = {
   title: "Cat map",
   hint: "Drag to scrub through the period, or drop a picture of your own.",
   keys: "← and → step; Home and End jump; Space plays.",
-  defaults: { file: "" },
+  defaults: IMAGE,
   onSimulator: { side: "250" },
   tickMs: 200,
   mount(view) {
-    const input = fileInput(view, "Open a picture…", { steps: "1" });
+    const input = imageInput(view, { steps: "1" });
     /** @returns {number} */
     const period = () => view.frame?.facts.period ?? 1;
     /** @param {number} to */
@@ -42,11 +42,14 @@ export const panel = {
         ...input.controls,
         sides,
         remark(view, "note", () => {
-          const { side, size } = view.frame?.facts ?? {};
-          const isCropped = size && size[0] !== size[1];
-          return (
-            isCropped && `The map needs a square, so ${size.join(" × ")} is cropped to its centre ${side} × ${side}.`
-          );
+          const { side, image: { size, part } = { size: [], part: { whole: [] } } } = view.frame?.facts ?? {};
+          return [
+            size[0] !== size[1] &&
+              `The map needs a square, so ${size.join(" × ")} is cropped to its centre ${part.whole.join(" × ")}.`,
+            side < part.whole[0] && "The simulator shuffles the part alone, which has another period than the whole.",
+          ]
+            .filter(Boolean)
+            .join(" ");
         }),
         slider(view, {
           key: "steps",

@@ -5,15 +5,16 @@ use std::path::Path;
 
 /// Words for a POSIX shell.
 pub struct CommandLine {
-    exercise: &'static str,
+    pub exercise: &'static str,
     words: Vec<String>,
     /// The file that it reads.
     pub input: Option<String>,
+    output: Option<String>,
 }
 
 impl CommandLine {
     pub fn new(exercise: &'static str) -> Self {
-        Self { exercise, words: vec!["warplab".into(), exercise.into()], input: None }
+        Self { exercise, words: vec!["warplab".into(), exercise.into()], input: None, output: None }
     }
 
     pub fn word(mut self, word: impl Display) -> Self {
@@ -47,21 +48,22 @@ impl CommandLine {
     /// Reads the file called `name` in the current folder, or else the example.
     pub fn reading(mut self, name: Option<&str>) -> Self {
         self.input = name.map(str::to_owned);
-        match name {
-            Some(name) if name.starts_with('-') => self.word(format_args!("./{name}")),
-            _ => self.word(name.unwrap_or("--example")),
-        }
+        self.word(name.map_or_else(|| "--example".into(), operand))
     }
 
-    /// A name for the picture, which is never the input's.
+    pub fn writing(self, name: String) -> Self {
+        Self { output: Some(name), ..self }
+    }
+
+    /// A name for the result, which is never the input's.
     pub fn output(&self) -> String {
-        let usual = format!("{}.png", self.exercise);
+        let usual = self.output.clone().unwrap_or_else(|| format!("{}.png", self.exercise));
         let is_taken = self.input.as_ref().is_some_and(|input| input.eq_ignore_ascii_case(&usual));
         if is_taken { format!("{}-result.png", self.exercise) } else { usual }
     }
 
     pub fn with_output(&self) -> String {
-        format!("{self} -o {}", self.output())
+        format!("{self} -o {}", quote(&operand(&self.output())))
     }
 }
 
@@ -69,6 +71,11 @@ impl Display for CommandLine {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.words.join(" "))
     }
+}
+
+/// A file's name that cannot be taken for an option.
+fn operand(name: &str) -> String {
+    if name.starts_with('-') { format!("./{name}") } else { name.into() }
 }
 
 /// fish, unlike the others, reads a backslash inside single quotes.

@@ -83,7 +83,7 @@ impl Comparison {
 }
 
 /// How far apart two results from `image` are at each sample that is no hole.
-pub fn differences(image: &Working, ours: &Raster<f32>, theirs: &Raster<f32>) -> impl Iterator<Item = f64> + Clone {
+fn differences(image: &Working, ours: &Raster<f32>, theirs: &Raster<f32>) -> impl Iterator<Item = f64> + Clone {
     let samples = image.pixels.samples().iter().zip(ours.samples().iter().zip(theirs.samples()));
     let pairs = samples.filter(|(before, _)| !before.is_nan()).map(|(_, pair)| pair);
     pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs() * image.scale())

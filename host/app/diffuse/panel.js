@@ -1,8 +1,8 @@
 // Diffusion of a picture, split against the picture itself or its Gaussian blur.
 
-import { menu, player, remark, segments } from "../view/page/controls.js";
-import { clamp, make, paint, round, write } from "../view/page/dom.js";
-import { fileInput } from "../view/page/inputs.js";
+import { button, menu, player, remark, segments } from "../view/page/controls.js";
+import { brief, clamp, make, paint, round, write } from "../view/page/dom.js";
+import { IMAGE, imageInput } from "../view/page/images.js";
 import { counts, evenly, logarithmic, slider } from "../view/page/slider.js";
 import { sheet } from "../view/page/stage.js";
 
@@ -13,8 +13,9 @@ import { sheet } from "../view/page/stage.js";
 const MOST_STEPS = 10_000;
 /** The state's `rate` is τ·g(0), which is stable up to this whatever ε is. */
 const STABLE = 0.25;
-/** What decides a run, but for its length. */
-const RUN = ["file", "diffusivity", "epsilon", "rate", "kernel"];
+/** What decides a run on some pixels, but for its length. */
+const RUN = ["diffusivity", "epsilon", "rate", "kernel"];
+const AUTOMATIC = { epsilon: "auto", steps: "auto" };
 const WAYPOINT_MS = 120;
 const BOUNDED =
   "The bound is that of flat regions, where g is largest. Past it a chequerboard grows there, but g falls as its " +
@@ -27,16 +28,21 @@ const DIFFUSIVITIES = [
   ["one", "One: g = 1"],
 ];
 
+/** What decides the pixels that are diffused. Choosing a kernel may choose the simulator, which takes fewer.
+ * @param {Parameters} state */
+const source = (state) => String([...Object.keys(IMAGE).map((key) => state[key]), Boolean(state.kernel)]);
+
 /** The steps at which a slow run is shown on its way. The server goes on from each, so no work is done twice.
  * @param {View} view */
 function* waypoints(view) {
   const { state } = view;
   for (let ms = WAYPOINT_MS; view.frame && !view.isPlaying; ms *= 2) {
-    const { asked, kernelMs } = view.frame;
-    const isOnTheWay = RUN.every((key) => asked[key] === state[key]) && +asked.steps <= +state.steps;
+    const { asked, kernelMs, facts } = view.frame;
+    const isSame = source(asked) === source(state);
+    const isOnTheWay = isSame && RUN.every((key) => asked[key] === state[key]) && facts.steps <= +state.steps;
     // A new picture's first step tells how long the others will take.
-    const stride = asked.file === state.file ? Math.ceil((ms * +asked.steps) / kernelMs) : 1;
-    const next = (isOnTheWay ? +asked.steps : 0) + stride;
+    const stride = isSame ? Math.ceil((ms * facts.steps) / kernelMs) : 1;
+    const next = (isOnTheWay ? facts.steps : 0) + stride;
     if (!(stride > 0 && next + stride < +state.steps)) return;
     yield next;
   }
@@ -48,19 +54,20 @@ export const panel = {
   title: "Diffusion",
   hint: "Drag to move the split, or drop a picture of your own.",
   keys: "← and → move the split; Space plays.",
-  defaults: {
-    file: "",
-    rate: "0.2",
-    against: "input",
-    split: "50",
-  },
+  defaults: { ...IMAGE, against: "input", split: "50" },
   onSimulator: { steps: "6" },
   mount(view) {
-    const input = fileInput(view, "Open a picture…");
+    const input = imageInput(view, { ...AUTOMATIC, rate: view.defaults.rate });
+    /** The number that a part of the state is, or that the noise has made it.
+     * @param {keyof AUTOMATIC} key @returns {number} */
+    const number = (key) => (view.state[key] === "auto" ? (view.frame?.facts[key] ?? 1) : +view.state[key]);
+    /** @param {keyof AUTOMATIC} key */
+    const blank = (key) => ({ state: "auto", text: () => `${round(number(key))} auto`, at: () => number(key) });
+    const automatic = button("Strength from the noise", () => view.set(AUTOMATIC));
+    view.watch(() => (automatic.disabled = view.state.epsilon === "auto" && view.state.steps === "auto"));
     const isLinear = () => ["linear", "one"].includes(view.state.diffusivity);
     /** @param {number} rate */
-    const tau = (rate) =>
-      round(rate * (["huber", "exp"].includes(view.state.diffusivity) ? +view.state.epsilon : 1), 12);
+    const tau = (rate) => round(rate * (["huber", "exp"].includes(view.state.diffusivity) ? number("epsilon") : 1), 12);
 
     const [other, divider] = [make("canvas", { class: "other" }), make("div", { class: "divider" })];
     const [left, right] = ["left", "right"].map((side) => make("span", { class: `badge ${side}` }));
@@ -73,7 +80,7 @@ export const panel = {
       other.style.clipPath = `inset(0 ${100 - +split}% 0 0)`;
       divider.style.left = `${split}%`;
       write(left, against === "gaussian" ? `Gaussian, σ = ${round(view.frame?.facts.sigma ?? 0)}` : "Before");
-      write(right, `After ${view.frame?.asked.steps ?? view.state.steps} steps`);
+      write(right, `After ${view.frame?.facts.steps ?? number("steps")} steps`);
     });
     /** @param {number} percent */
     const split = (percent) => view.adjust({ split: String(Math.round(10 * clamp(percent, 0, 100)) / 10) });
@@ -89,7 +96,8 @@ export const panel = {
         slider(view, {
           key: "epsilon",
           label: "ε, the edge's scale",
-          values: () => logarithmic(0.001, 1),
+          values: () => logarithmic(.../** @type {[number, number]} */ (view.frame?.facts.epsilons ?? [1e-4, 1])),
+          blank: blank("epsilon"),
           isIdle: isLinear,
         }),
         slider(view, {
@@ -97,10 +105,15 @@ export const panel = {
           label: "τ, the length of a step",
           values: () => evenly(0.01, 0.4, 0.005),
           unit: () => tau(1),
-          bound: { at: STABLE, text: () => `unstable above ${tau(STABLE)}` },
+          bound: { at: STABLE, text: () => `unstable above ${brief(tau(STABLE), 4)}` },
         }),
         remark(view, "note", () => +view.state.rate > STABLE && !isLinear() && BOUNDED),
-        slider(view, { key: "steps", label: "Steps", values: () => counts(MOST_STEPS) }),
+        slider(view, { key: "steps", label: "Steps", values: () => counts(MOST_STEPS), blank: blank("steps") }),
+        automatic,
+        remark(view, "note", () => {
+          const noise = view.frame?.facts.noise;
+          return automatic.disabled && noise >= 0 && `The noise is ${round(100 * noise, 2)}% of the range.`;
+        }),
         player(view),
         remark(
           view,
@@ -130,11 +143,11 @@ export const panel = {
         keys: { " ": () => view.play(!view.isPlaying) },
       },
       *passes() {
-        const { against, file, rate } = view.state;
+        const { against } = view.state;
         /** @param {Parameters} pass */
         const whole = (pass) => {
-          const compare = against === "none" || (against === "input" && held === file) ? "" : against;
-          return { ...pass, compare, tau: String(tau(+rate)) };
+          const compare = against === "none" || (against === "input" && held === source(view.state)) ? "" : against;
+          return { ...pass, compare };
         };
         for (const steps of waypoints(view)) yield whole({ steps: String(steps), draft: "1" });
         yield* view.lossyToExact().map(whole);
@@ -143,10 +156,10 @@ export const panel = {
         if (!picture) return;
         paint(other, picture);
         picture.close();
-        held = asked.compare === "input" && !asked.draft ? asked.file : undefined;
+        held = asked.compare === "input" && !asked.draft ? source(asked) : undefined;
       },
       tick() {
-        const steps = +view.state.steps;
+        const steps = number("steps");
         if (steps >= MOST_STEPS || view.frame?.facts.diverged) return undefined;
         return { steps: String(Math.min(steps + 1 + Math.floor(steps / 60), MOST_STEPS)) };
       },

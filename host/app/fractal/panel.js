@@ -152,8 +152,8 @@ export const panel = {
           slider(view, { key: "relief", label: "Relief", values: () => evenly(0, 1, 0.01) }),
         ),
         row(sizeMenu(view), menu(view, "samples", "Samples a pixel", [["1"], ["4"], ["16"]])),
-        row(julia.toggle, julia.unpin, button("Pass by pass", replay)),
-        readout(view, { Precision: () => fact("precision") }),
+        row(julia.toggle, julia.unpin),
+        row(button("Pass by pass", replay), readout(view, { Precision: () => fact("precision") })),
         remark(view, "warning", () => Boolean(fact("doubt")) && `Here ${fact("doubt")}.`),
       ],
       gestures: {

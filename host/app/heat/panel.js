@@ -71,11 +71,13 @@ export const panel = {
       view.isPlaying = false;
       view.set({ steps: "0", strokes: [...strokes(), stroke].join("*") });
     };
-    const dab = () => add([brief(+view.state.temperature * degree(), 12), radius(), ...cell].join("_"));
+    /** The brush's place in the whole grid, of which the simulator may show a part. */
+    const place = () => cell.map((index, axis) => index + (view.frame?.facts.part?.origin[axis] ?? 0)).join("_");
+    const dab = () => add([brief(+view.state.temperature * degree(), 12), radius(), place()].join("_"));
     /** @param {number[]} by */
     const nudge = (by) => moveBrush(cell.map((part, axis) => clamp(part + by[axis], 0, cells()[axis] - 1)));
     const extend = () => {
-      const end = `_${cell.join("_")}`;
+      const end = `_${place()}`;
       if (!view.state.strokes.endsWith(end)) view.set({ strokes: view.state.strokes + end });
     };
     const undo = () => view.set(view.state.strokes ? { strokes: strokes().slice(0, -1).join("*") } : { blank: "" });
@@ -91,6 +93,10 @@ export const panel = {
       overlay: [brush],
       controls: [
         ...input.controls,
+        remark(view, "note", () => {
+          const [size, whole] = ["size", "whole"].map((key) => view.frame?.facts.part?.[key].join(" × "));
+          return size && `The simulator takes ${size} of the ${whole} cells, around the hottest, as a grid of its own.`;
+        }),
         slider(view, { key: "brush", label: "Brush", values: () => evenly(0, 16, 1), isLocal: true }),
         slider(view, {
           key: "temperature",
@@ -140,7 +146,8 @@ export const panel = {
       // A heat map is small as a PNG.
       passes() {
         const wiped = strokes().lastIndexOf(CLEAR) + 1;
-        return [{ blank: wiped ? "1" : view.state.blank, strokes: strokes().slice(wiped).join("*") }];
+        const small = view.device === "sim" ? "1" : "";
+        return [{ small, blank: wiped ? "1" : view.state.blank, strokes: strokes().slice(wiped).join("*") }];
       },
       show: ({ facts }) => plot.draw(facts.history),
       tick() {

@@ -10,13 +10,14 @@ use crate::picture::HeatMap;
 use crate::view::assets::{Assets, assets};
 use crate::view::frame::Frame;
 use crate::view::panel::{Kind, Order, Panel};
+use crate::view::part::Part;
 use crate::view::work::Work;
 
 const SCRIPTS: Assets = assets!["heat": "panel.js", "plot.js"];
 
 pub const PANEL: Kind = Kind {
     receive: start::receive,
-    input: start::painted_file,
+    input: start::own_file,
     ..Kind::new::<Heat>(Parameters::NAME, SCRIPTS, || {
         let usual = Parameters::default();
         json!({ "steps": usual.steps().to_string(), "constant": usual.constant().to_string() })
@@ -37,10 +38,11 @@ struct Heat {
 
 struct Run {
     /// The parameters that decide the start, and the constant.
-    key: ([Option<String>; 3], f64),
+    key: ([Option<String>; 4], f64),
     simulation: Simulation<f64>,
     input: Option<String>,
     degree: f64,
+    part: Option<Part>,
     steps: u64,
     work: Work,
     /// The step, the average, and the average absolute difference.
@@ -66,17 +68,17 @@ impl Panel for Heat {
             ..Parameters::default()
         };
         let (steps, constant) = (parameters.steps(), parameters.constant());
-        let key = (["file", "blank", "strokes"].map(|name| query.text(name).map(str::to_owned)), constant);
+        let key = (["file", "blank", "strokes", "small"].map(|name| query.text(name).map(str::to_owned)), constant);
         // A run that is cut short has lost count of its steps, so it is only put back at the end.
         let mut run = match self.run.take().filter(|run| run.key == key && run.steps <= steps) {
             Some(run) => run,
             None => {
                 let initial = start::initial(query, order.upload)?;
-                let input = start::painted_name(query, &initial).or(order.file_name());
+                let input = start::own_name(query, order.upload)?.or(order.file_name().map(str::to_owned));
                 let simulation = Simulation::new(order.engine, order.variant, &initial, constant)?;
-                let (input, history) = (input.map(str::to_owned), Vec::new());
+                let (part, history) = (start::part(query, order.upload)?, Vec::new());
                 let degree = start::degree(order.upload)?;
-                let mut run = Run { key, simulation, input, degree, steps: 0, work: Work::default(), history };
+                let mut run = Run { key, simulation, input, degree, part, steps: 0, work: Work::default(), history };
                 run.read_averages().map(|()| run)?
             }
         };
@@ -96,6 +98,7 @@ impl Panel for Heat {
             "cells": [width, height],
             "plot": HeatMap::plot(width, height),
             "history": run.history,
+            "part": run.part,
             "degree": run.degree,
         });
         Ok(Frame::new(HeatMap::fit(&grid).draw(&grid), command, run.work.clone(), facts))

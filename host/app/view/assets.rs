@@ -20,8 +20,8 @@ pub(crate) use assets;
 
 const PAGE: Assets = assets![
     "view/page": "index.html", "icon.svg", "layout.css", "controls.css", "code.css", "api.js", "code.js",
-    "controls.js", "dom.js", "frames.js", "gestures.js", "inputs.js", "main.js", "slider.js", "stage.js", "status.js",
-    "view.js",
+    "controls.js", "dom.js", "frames.js", "gestures.js", "images.js", "inputs.js", "main.js", "slider.js", "stage.js",
+    "status.js", "view.js",
 ];
 
 pub fn find(path: &str) -> Option<Response> {

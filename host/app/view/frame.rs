@@ -31,6 +31,8 @@ pub struct Frame {
     pub facts: Value,
     /// `gpu`, `sim` or `cpu`.
     pub device: &'static str,
+    /// Whether the command has too much to do for the simulator, which made the picture from a part.
+    pub needs_cpu: bool,
     /// The exercise's kernels, to read where none ran.
     pub offered: Vec<&'static str>,
     /// What the simulator counted, if that was asked for.
@@ -39,8 +41,19 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(picture: Picture, command: CommandLine, work: Work, facts: Value) -> Self {
-        let (device, offered, counts) = ("", Vec::new(), Value::Null);
-        Self { picture, other: None, profile: None, own_png: None, command, work, facts, device, offered, counts }
+        Self {
+            picture,
+            other: None,
+            profile: None,
+            own_png: None,
+            command,
+            work,
+            facts,
+            device: "",
+            needs_cpu: false,
+            offered: Vec::new(),
+            counts: Value::Null,
+        }
     }
 
     /// The length of a JSON object as a little-endian `u32`, the object, and the pictures. A draft's picture is a JPEG.
@@ -78,7 +91,7 @@ impl Frame {
     }
 }
 
-pub fn png(picture: &Picture, profile: Option<&[u8]>) -> Result<Vec<u8>> {
+fn png(picture: &Picture, profile: Option<&[u8]>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
     if let Some(profile) = profile {

@@ -1,13 +1,17 @@
 //! What the server knows of a panel, and the list of them. A panel takes a query, calls the library, and gives a frame.
 
+use std::sync::Arc;
+
 use clap::builder::PossibleValue;
 use serde_json::Value;
 use warplab_exercises::{Engine, Error, Progress, Result, Variant};
 
 use super::assets::Assets;
 use super::frame::Frame;
+use super::images::{self, Page};
+use super::part::Part;
 use super::query::Query;
-use super::uploads::{self, Dropped, Received, Upload};
+use super::uploads::{Dropped, Received, Upload};
 use crate::cli::choice::Choice;
 
 pub const PANELS: &[Kind] =
@@ -28,6 +32,8 @@ pub struct Kind {
     pub receive: fn(Dropped) -> Result<Received>,
     /// The file that a frame's command reads, unless that is the upload.
     pub input: MakeInput,
+    /// The file that it writes, where that is not the frame's picture.
+    pub result: fn(&Order) -> Result<Vec<u8>>,
 }
 
 type MakeInput = fn(&Query, Option<&Upload>) -> Result<Option<Vec<u8>>>;
@@ -39,7 +45,15 @@ impl Kind {
         scripts: Assets,
         defaults: fn() -> Value,
     ) -> Self {
-        Self { name, scripts, open: || Box::<P>::default(), defaults, receive: uploads::image, input: |_, _| Ok(None) }
+        Self {
+            name,
+            scripts,
+            open: || Box::<P>::default(),
+            defaults,
+            receive: images::receive,
+            input: |_, _| Ok(None),
+            result: |order| Err(order.query.refuse("panel", "one that filters a picture")),
+        }
     }
 }
 
@@ -95,8 +109,19 @@ impl Order<'_> {
         self.upload.map(|upload| upload.id.clone())
     }
 
-    pub fn file_profile(&self) -> Option<Vec<u8>> {
-        self.upload?.image().ok()?.picture_profile().map(Vec::from)
+    /// The page of the image that was uploaded.
+    pub fn page(&self) -> Result<Arc<Page>> {
+        self.upload.ok_or_else(|| self.query.refuse("file", "an upload's id"))?.page(self.query)
+    }
+
+    /// Whether the whole of which `part` is shown is too much for the engine.
+    pub fn needs_cpu(&self, part: Part) -> bool {
+        self.engine.is_simulator() && !part.is_whole()
+    }
+
+    /// Runs `work` where the frame's command does.
+    pub fn on_whole<R>(&self, part: Part, work: impl FnOnce(&Engine) -> R) -> R {
+        if self.needs_cpu(part) { work(&Engine::Cpu) } else { work(self.engine) }
     }
 
     pub fn file_name(&self) -> Option<&str> {

@@ -24,20 +24,27 @@ pub struct Job {
     pub panel: &'static Kind,
     pub query: Query,
     pub upload: Option<Arc<Upload>>,
+    /// Whether it asks for the file that the frame's command writes, and not for the frame.
+    pub wants_file: bool,
     pub turn: Duration,
-    pub reply: Sender<Result<Frame, Response>>,
+    pub reply: Sender<Result<Made, Response>>,
     cancelled: Arc<AtomicBool>,
 }
 
+pub enum Made {
+    Frame(Box<Frame>),
+    File(Vec<u8>),
+}
+
 /// The other end of a job. Dropping it cancels the job.
-pub type Ticket = Receiver<Result<Frame, Response>>;
+pub type Ticket = Receiver<Result<Made, Response>>;
 
 impl Job {
-    pub fn new(upload: Option<Arc<Upload>>, query: Query) -> Result<(Self, Ticket)> {
+    pub fn new(upload: Option<Arc<Upload>>, query: Query, wants_file: bool) -> Result<(Self, Ticket)> {
         let panel = query.choice("panel")?.ok_or_else(|| query.refuse("panel", "the name of a panel"))?;
         let (lane, cancelled) = (query.text("lane").map(str::to_owned), Arc::default());
         let (reply, ticket) = oneshot::channel();
-        Ok((Self { lane, panel, query, upload, turn: FIRST_TURN, reply, cancelled }, ticket))
+        Ok((Self { lane, panel, query, upload, wants_file, turn: FIRST_TURN, reply, cancelled }, ticket))
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -9,7 +9,7 @@ use warplab_exercises::{Engine, Error};
 use super::access::Token;
 use super::http::{self, Request, Response, blocking};
 use super::query::Query;
-use super::queue::{Job, Queue};
+use super::queue::{Job, Made, Queue};
 use super::uploads::{self, Uploads};
 use super::{assets, listing, panel};
 
@@ -48,7 +48,9 @@ impl Site {
         match (method.as_str(), uri.path()) {
             ("GET" | "HEAD", "/about") => Ok(Response::json(&self.about)),
             ("GET" | "HEAD", path) => assets::find(path).ok_or_else(missing),
-            ("POST", "/frame") => self.frame(parameters(request).await?).await,
+            ("POST", path @ ("/frame" | "/result")) => {
+                self.compute(parameters(request).await?, path == "/result").await
+            }
             ("POST", "/upload") => Arc::clone(&self.uploads).receive(request).await,
             ("POST", "/kernel") => {
                 let query = parameters(request).await?;
@@ -63,12 +65,14 @@ impl Site {
         }
     }
 
-    async fn frame(&self, query: Query) -> Result<Response, Response> {
+    async fn compute(&self, query: Query, wants_file: bool) -> Result<Response, Response> {
         let (start, is_draft) = (Instant::now(), query.text("draft").is_some());
-        let (job, outcome) = Job::new(self.uploads.named_by(&query)?, query)?;
+        let (job, outcome) = Job::new(self.uploads.named_by(&query)?, query, wants_file)?;
         self.queue.push(job);
-        let frame = outcome.await.map_err(|_| Error::Cancelled)??;
-        blocking(move || Ok(Response::ok(BYTES, frame.encode(is_draft, start)?))).await
+        match outcome.await.map_err(|_| Error::Cancelled)?? {
+            Made::Frame(frame) => blocking(move || Ok(Response::ok(BYTES, frame.encode(is_draft, start)?))).await,
+            Made::File(bytes) => Ok(Response::ok(BYTES, bytes)),
+        }
     }
 
     /// The file that a frame's command line reads.

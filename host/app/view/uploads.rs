@@ -8,22 +8,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde_json::{Value, json};
 use warplab_exercises::{Error, Result};
 
-use super::frame::png;
 use super::http::{self, Request, Response};
+use super::images;
 use super::panel::Kind;
 use super::query::Query;
 use crate::files::Source;
-use crate::files::image::{Image, promised_samples_in};
-use crate::files::npy::Samples;
 
-pub const MAX_BYTES: usize = 32 << 20;
-/// The most samples that an image may unpack to: 50 megapixels of RGB.
-const MAX_SAMPLES: usize = 150_000_000;
-/// An image with a longer side is reduced to this.
-const MAX_SIDE: u32 = 2048;
+pub const MAX_BYTES: usize = 256 << 20;
 /// Past either of these, the files that were used longest ago are forgotten.
 const KEPT_FILES: usize = 16;
-const KEPT_BYTES: usize = 256 << 20;
+const KEPT_BYTES: usize = 1 << 30;
 const MAX_NAME: usize = 200;
 
 /// A file as it came.
@@ -65,7 +59,6 @@ impl Dropped {
 
 pub struct Upload {
     pub id: String,
-    /// The file that the command line needs: the one that came, or a copy that was made fit.
     pub name: String,
     pub bytes: Vec<u8>,
     content: Box<dyn Any + Send + Sync>,
@@ -78,11 +71,6 @@ impl Upload {
     pub fn content<T: Any>(&self, needed: &str) -> Result<&T> {
         let refusal = || Error::Input { place: self.name.clone(), cause: format!("this panel needs {needed}") };
         self.content.downcast_ref().ok_or_else(refusal)
-    }
-
-    /// Grey or RGB, in 8 bits.
-    pub fn image(&self) -> Result<&Image> {
-        self.content("a picture")
     }
 }
 
@@ -111,7 +99,7 @@ impl Uploads {
     fn keep(&self, file: Dropped, panel: Option<&Kind>) -> Result<Response, Response> {
         let Received { parameters, notes, upload } = match panel {
             Some(kind) => (kind.receive)(file)?,
-            None => image(file)?,
+            None => images::receive(file)?,
         };
         let answer = Response::json(&json!({ "parameters": parameters, "notes": notes }));
         let Some(upload) = upload else { return Ok(answer) };
@@ -143,34 +131,4 @@ fn plain_name(name: &str) -> String {
     let last = name.rsplit(['/', '\\']).next().unwrap_or(name).replace(char::is_control, "_");
     let last = &last[..last.floor_char_boundary(MAX_NAME)];
     if last.trim_matches('.').is_empty() { "upload".into() } else { last.into() }
-}
-
-/// Reads a picture, and makes it fit for the panels.
-pub fn image(mut file: Dropped) -> Result<Received> {
-    if promised_samples_in(&file.bytes).is_some_and(|samples| samples > MAX_SAMPLES) {
-        return Err(file.refuse("the page takes up to 50 megapixels; reduce the image, or use the command line"));
-    }
-    let keep = |file: Dropped, image: Image, notes| {
-        let weight = image.width() * image.height() * image.channels() + image.picture_profile().map_or(0, <[u8]>::len);
-        file.keep(image, weight, notes)
-    };
-    let image = Image::read_from(file.source()?)?.shown_in(None)?;
-    let (mut notes, longer) = (image.notes().to_vec(), image.width().max(image.height()));
-    let is_plain = matches!(image.samples, Samples::U8(_)) && image.maxval() == Some(255) && !image.has_alpha();
-    if is_plain && matches!(image.channels(), 1 | 3) && longer <= MAX_SIDE as usize {
-        return Ok(keep(file, image, notes));
-    }
-
-    let (mut picture, profile) = (image.picture(), image.picture_profile().map(Vec::from));
-    drop(image);
-    if longer > MAX_SIDE as usize {
-        let reduce = |side: u32| (side as usize * MAX_SIDE as usize / longer).max(1) as u32;
-        picture = image::imageops::thumbnail(&picture, reduce(picture.width()), reduce(picture.height()));
-    }
-    let ((width, height), name) = (picture.dimensions(), &file.name);
-    notes.push(format!("the page works on a copy of {name} in 8-bit RGB, at {width}×{height}"));
-    file.name = format!("{}-{width}x{height}.png", name.rsplit_once('.').map_or(&**name, |(stem, _)| stem));
-    file.bytes = png(&picture, profile.as_deref())?;
-    let image = Image::read_from(file.source()?)?;
-    Ok(keep(file, image, notes))
 }

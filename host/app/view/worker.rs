@@ -11,7 +11,7 @@ use super::frame::Frame;
 use super::http::Response;
 use super::listing;
 use super::panel::{Kind, Order, Panel};
-use super::queue::{Job, Queue};
+use super::queue::{Job, Made, Queue};
 use crate::cli::choice::Choice;
 use crate::cli::options::Target;
 
@@ -58,7 +58,7 @@ impl<'a> Worker<'a> {
             if stops { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         // A panel that panics is out of `kept` at the time, so nothing half changed is used again.
-        let outcome = match panic::catch_unwind(AssertUnwindSafe(|| self.frame(&job, Progress::new(&watcher)))) {
+        let outcome = match panic::catch_unwind(AssertUnwindSafe(|| self.make(&job, Progress::new(&watcher)))) {
             Ok(Err(Error::Cancelled)) if job.is_cancelled() => return,
             Ok(Err(Error::Cancelled)) if start.elapsed() <= MAX_TIME => return queue.put_back(job),
             Ok(Err(Error::Cancelled)) => Err(Response::refusal(
@@ -72,7 +72,7 @@ impl<'a> Worker<'a> {
         let _ = job.reply.send(outcome);
     }
 
-    fn frame(&mut self, job: &Job, progress: Progress) -> Result<Frame> {
+    fn make(&mut self, job: &Job, progress: Progress) -> Result<Made> {
         let kernel: Option<Variant> = job.query.choice("kernel")?;
         let engine = match (self.engine, kernel) {
             (Engine::Cpu, Some(_)) => &self.simulator,
@@ -80,6 +80,9 @@ impl<'a> Worker<'a> {
         };
         let (variant, upload) = (kernel.unwrap_or_default(), job.upload.as_deref());
         let order = Order { engine, variant, query: &job.query, upload, progress };
+        if job.wants_file {
+            return (job.panel.result)(&order).map(Made::File);
+        }
 
         let key = (job.lane.clone(), job.panel, engine.device().map(|_| variant));
         let found = self.kept.iter().position(|(known, _)| *known == key).and_then(|at| self.kept.remove(at));
@@ -101,8 +104,9 @@ impl<'a> Worker<'a> {
         self.kept.push_back((key, panel));
 
         let mut frame = outcome?;
-        let kernel = engine.device().map(|_| variant.name());
-        frame.command = frame.command.option("--device", Target::of(engine)).maybe("--kernel", kernel);
+        let target = if frame.needs_cpu { Target::Cpu } else { Target::of(engine) };
+        let kernel = (target != Target::Cpu).then(|| variant.name());
+        frame.command = frame.command.option("--device", target).maybe("--kernel", kernel);
         frame.device = super::frame::kind(engine);
         let listed = |kernel| self.seen.entry(kernel).or_insert_with(|| listing::with_children(kernel)).clone();
         frame.work.kernels = frame.work.kernels.iter().copied().flat_map(listed).collect();
@@ -110,6 +114,6 @@ impl<'a> Worker<'a> {
             frame.offered = listing::of_panel(job.panel.name);
         }
         frame.counts = profile.as_ref().map(listing::profile).into();
-        Ok(frame)
+        Ok(Made::Frame(frame.into()))
     }
 }

@@ -151,6 +151,11 @@ impl Image {
         self.about.format
     }
 
+    /// The pages or frames in its file, if it was read alone.
+    pub(crate) fn pages(&self) -> usize {
+        self.about.pages
+    }
+
     /// Whether the file's compression was lossy.
     pub fn is_lossy(&self) -> bool {
         self.about.lossy

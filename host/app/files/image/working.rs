@@ -229,7 +229,7 @@ impl Working {
             }
             _ if self.units.is_plain() => target.render(&result, values::narrow(self.levels))?,
             _ => {
-                let (values, levels) = self.for_the_eye(&result, false);
+                let (values, levels) = self.for_the_eye(&result, self.levels, false);
                 target.render_as(&values, levels, self.levels)?
             }
         };
@@ -279,16 +279,26 @@ impl Working {
 
     /// `result` for the eye, with the input's black and white, so that the frames of an animation agree.
     pub fn picture(&self, result: &Raster<f32>) -> Picture {
-        let (values, levels) = self.for_the_eye(result, self.has_alpha());
+        self.picture_within(result, self.levels)
+    }
+
+    /// The same with another black and white.
+    pub(super) fn picture_within(&self, result: &Raster<f32>, levels: (f64, f64)) -> Picture {
+        let (values, levels) = self.for_the_eye(result, levels, self.has_alpha());
         preview::draw(&values, 1.0, if self.has_alpha() { Alpha::Premultiplied } else { Alpha::None }, levels)
     }
 
     /// Values in which all channels have the same black and white, and those two.
-    fn for_the_eye<'a>(&self, result: &'a Raster<f32>, is_premultiplied: bool) -> (Cow<'a, Raster<f32>>, (f32, f32)) {
+    fn for_the_eye<'a>(
+        &self,
+        result: &'a Raster<f32>,
+        levels: (f64, f64),
+        is_premultiplied: bool,
+    ) -> (Cow<'a, Raster<f32>>, (f32, f32)) {
         if self.units.is_plain() {
-            return (Cow::Borrowed(result), values::narrow(self.levels));
+            return (Cow::Borrowed(result), values::narrow(levels));
         }
-        let (Units { offsets, scale }, (black, white), mut shares) = (&self.units, self.levels, result.clone());
+        let (Units { offsets, scale }, (black, white), mut shares) = (&self.units, levels, result.clone());
         let colours = offsets.len() - self.about.alpha.channels();
         shares.samples_mut().par_chunks_mut(offsets.len()).with_min_len(values::TASK).for_each(|pixel| {
             let cover = if is_premultiplied { f64::from(pixel[colours]) } else { 1.0 };

@@ -54,7 +54,10 @@ export function fileInput(view, label, fresh = {}) {
   });
   /** @param {Parameters} state @param {Parameters} like */
   const part = (state, like) => Object.fromEntries(Object.keys(like).map((key) => [key, state[key]]));
-  const example = button("Example", () => view.jump(part(view.defaults, { ...fresh, file: "" })));
+  const example = button("Example", () => {
+    const usual = { ...view.defaults, ...(view.device === "sim" && view.panel.onSimulator) };
+    view.jump(part(usual, { file: "", ...fresh }));
+  });
   const undo = button("Undo opening", () => {
     const { before } = uploads[name] ?? {};
     delete uploads[name];

@@ -1,10 +1,11 @@
 // What every panel shows: the choice of kernels with their times, and the command line.
 
-import { encode, post } from "./api.js";
+import { encode, post, tab } from "./api.js";
 import { readout, remark, segments } from "./controls.js";
 import { duration, find, make, save, write } from "./dom.js";
 import { complain } from "./view.js";
 
+/** @import { Frame } from "./api.js" */
 /** @import { View } from "./view.js" */
 
 const command = find("command", HTMLElement);
@@ -67,19 +68,43 @@ function showCommand(line) {
   command.replaceChildren(...parts.slice(1));
 }
 
+/** Whether the server is making a file to download. */
+let isMaking = false;
+let refresh = () => {};
+
+/** An upload's result is no picture of the page's, but a file like the upload.
+ * @param {Frame} frame */
+async function saveResult({ facts, asked, file, output }) {
+  if (!facts.image) return save(file, output);
+  /** @param {boolean} now */
+  const making = (now) => {
+    isMaking = now;
+    write(download, now ? "Making…" : "Download");
+    refresh();
+  };
+  making(true);
+  try {
+    save(await (await post("result", { ...asked, lane: `${tab}-result` })).blob(), output);
+  } catch (error) {
+    complain(error);
+  }
+  making(false);
+}
+
 /** @param {View} view */
 export function followCommand(view) {
+  refresh = () => view.notify();
   write(command, "");
   view.watch(() => {
     const { frame, isCurrent } = view;
     // A coarse draft names the size of the finished picture, which is the one to make.
     const size = frame?.asked.draft?.includes("x") && `--size ${frame.asked.draft}`;
     if (frame) showCommand(size ? frame.command.replace(/--size \S+/, size) : frame.command);
-    download.disabled = !isCurrent || view.isPlaying;
+    download.disabled = !isCurrent || view.isPlaying || isMaking;
     input.hidden = !frame?.input;
     input.title = `The command reads ${frame?.input}`;
   });
-  download.onclick = () => view.frame && save(view.frame.file, view.frame.output);
+  download.onclick = () => view.frame && saveResult(view.frame);
   input.onclick = () => {
     const { asked = {}, input: name } = view.frame ?? {};
     post("input", asked).then(async (response) => save(await response.blob(), name ?? ""), complain);

@@ -59,7 +59,7 @@ impl Panel for CatMap {
         // Any pixel may come from anywhere, so all are shuffled. Only the simulator takes the part as a torus of its own.
         let (shuffled, shown) = if order.engine.is_simulator() { (part, None) } else { (None, part) };
         let cut = |part: Option<Part>, square: Raster<u8>| match part.filter(|part| !part.is_whole()) {
-            Some(part) => part.cut(&square),
+            Some(part) => part.cut(&square).map(Cow::into_owned),
             None => Ok(square),
         };
 

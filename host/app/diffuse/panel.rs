@@ -1,5 +1,6 @@
 //! Diffusion of an image, beside the image itself or its Gaussian blur.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use serde_json::json;
@@ -58,8 +59,6 @@ type Key = (Option<String>, usize, Part, Model, f64);
 
 struct Run {
     key: Key,
-    /// The part with its halo.
-    input: Raster<f32>,
     simulation: Simulation,
     steps: u64,
     work: Work,
@@ -74,21 +73,21 @@ impl Panel for Diffuse {
         let (steps, (padded, inner)) = (settings.schedule.len(), part.with_halo(halo));
 
         let key = (order.file_id(), page.number.get(), part, *model, *tau);
+        let input = padded.cut(&image.pixels)?;
         let start = || -> Result<Run> {
-            let input = padded.cut(&image.pixels)?;
             let simulation = Simulation::new(order.engine, order.variant, &input, *model)?;
-            Ok(Run { key: key.clone(), input, simulation, steps: 0, work: Work::default() })
+            Ok(Run { key: key.clone(), simulation, steps: 0, work: Work::default() })
         };
         let kept = self.run.take().filter(|run| run.key == key && run.steps <= steps);
         let is_continued = kept.is_some();
         let (mut run, mut result) = kept.map_or_else(start, Ok)?.reach(steps, *tau, order)?;
-        let pairs = run.input.samples().iter().zip(result.samples());
+        let pairs = input.samples().iter().zip(result.samples());
         let diverged = pairs.fold(false, |any, (before, after)| any | (!before.is_nan() & !after.is_finite()));
         // How far a NaN spreads depends on how the steps were split into launches, and the command line runs them at once.
         if is_continued && diverged {
             (run, result) = start()?.reach(steps, *tau, order)?;
         }
-        let (Run { input, work, .. }, result) = (self.run.insert(run), inner.cut(&result)?);
+        let (work, result) = (self.run.insert(run).work.clone(), inner.cut(&result)?);
 
         let power = parameters.diffusivity().epsilon_power();
         let mut facts = json!({
@@ -103,21 +102,21 @@ impl Panel for Diffuse {
         });
         let other = match query.choice("compare")? {
             None => None,
-            Some(Compare::Input) => Some(inner.cut(input)?),
+            Some(Compare::Input) => Some(inner.cut(&input)?),
             Some(Compare::Gaussian) => {
-                let blurred = gaussian::run(order.engine, order.variant, input, settings.sigma(), order.progress)?;
-                let blurred = inner.cut(&blurred)?;
+                let blurred = gaussian::run(order.engine, order.variant, &input, settings.sigma(), order.progress)?;
+                let blurred = inner.cut(&blurred)?.into_owned();
                 let pairs = result.samples().iter().zip(blurred.samples()).filter(|(_, blurred)| !blurred.is_nan());
                 let differences = pairs.map(|(&ours, &theirs)| (f64::from(ours) - f64::from(theirs)).abs());
                 facts["difference"] = differences.max_by(f64::total_cmp).map(|most| most * image.scale()).into();
-                Some(blurred)
+                Some(Cow::Owned(blurred))
             }
         };
         let draw = |pixels: &Raster<f32>| page.screen.draw_result(image, pixels);
         let command = page.read_by(parameters.command_line(), page.image.format());
-        let frame = Frame::new(draw(&result), command, work.clone(), facts);
+        let frame = Frame::new(draw(&result), command, work, facts);
         let needs_cpu = order.needs_cpu(part);
-        Ok(Frame { other: other.as_ref().map(draw), profile: page.profile(), needs_cpu, ..frame })
+        Ok(Frame { other: other.as_deref().map(draw), profile: page.profile(), needs_cpu, ..frame })
     }
 }
 

@@ -39,7 +39,7 @@ pub fn initial(query: &Query, upload: Option<&Upload>) -> Result<Initial> {
     initial.paint(&brush::spots(query.text("strokes").unwrap_or(""), [width, height])?);
     let Some(part) = part(query, upload)? else { return Ok(initial) };
     if let Some(grid) = initial.dense() {
-        return part.cut(grid).map(Initial::Dense);
+        return Ok(Initial::Dense(part.cut(grid)?.into_owned()));
     }
     let [[left, top], [width, height]] = [part.origin, part.size].map(|pair| pair.map(|cells| cells as u32));
     let moved = |&Spot { x, y, value }| Spot { x: x.wrapping_sub(left), y: y.wrapping_sub(top), value };

@@ -1,5 +1,7 @@
 //! The part of a large input that a panel shows, at full scale.
 
+use std::borrow::Cow;
+
 use warplab_exercises::{Raster, Result};
 
 use super::query::Query;
@@ -45,10 +47,13 @@ impl Part {
         (Self { origin, size, ..self }, inner)
     }
 
-    pub fn cut<T: Copy>(self, from: &Raster<T>) -> Result<Raster<T>> {
+    pub fn cut<T: Copy>(self, from: &Raster<T>) -> Result<Cow<'_, Raster<T>>> {
+        if self.is_whole() {
+            return Ok(Cow::Borrowed(from));
+        }
         let ([left, top], [width, height], channels) = (self.origin, self.size, from.channels());
         let rows = from.samples().chunks(from.width() * channels).skip(top).take(height);
         let rows: Vec<_> = rows.map(|row| &row[left * channels..][..width * channels]).collect();
-        Raster::new(width, height, channels, rows.concat())
+        Raster::new(width, height, channels, rows.concat()).map(Cow::Owned)
     }
 }

@@ -153,3 +153,18 @@ fn the_tuned_kernel_touches_few_sectors_and_has_no_bank_conflict() {
         assert!(line.cost as f64 <= cost(line) * line.ideal_cost as f64, "{line:?}");
     }
 }
+
+#[test]
+fn repeated_steps_agree_with_plain_division_up_to_the_largest_sums() {
+    use gpu_kernels::cat_map::Map;
+    use gpu_std::Xy;
+
+    let mut random = fastrand::Rng::with_seed(1);
+    for n in (1..200).chain([16_384, 32_768, 46_339, 46_340, 46_341, 1 << 31]).chain((200..46_340).step_by(97)) {
+        for case in 0..20 {
+            let mut residue = || if case == 0 { n - 1 } else { random.u32(0..n) };
+            let (map, start) = (Map { entries: [(); 4].map(|()| residue()), n }, Xy::new(residue(), residue()));
+            assert_eq!(map.repeat(start, 3), map.apply(map.apply(map.apply(start))), "{map:?}, {start:?}");
+        }
+    }
+}

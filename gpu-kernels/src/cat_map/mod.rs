@@ -32,14 +32,30 @@ impl Map {
         Xy::new(row(a, b), row(c, d))
     }
 
-    /// The same, for use in a loop. Up to `n = 46,340` the sums fit 32 bits, and the compiler can then hoist most of
-    /// the division by `n` out of the loop.
+    /// Where it is after `steps` of those.
     #[inline(always)]
-    fn step(self, from: Xy) -> Xy {
+    pub fn repeat(self, from: Xy, steps: u32) -> Xy {
         let Self { entries: [a, b, c, d], n } = self;
+        // Up to this side the sums fit 32 bits. The choice stands outside the loop (loop unswitching), which LLVM does
+        // not arrange for a GPU.
         match n {
-            1..=46_340 => Xy::new((a * from.x + b * from.y) % n, (c * from.x + d * from.y) % n),
-            _ => self.apply(from),
+            1..=46_340 => {
+                let modulo = remainders_by(n);
+                (0..steps).fold(from, |Xy { x, y }, _| Xy::new(modulo(a * x + b * y), modulo(c * x + d * y)))
+            }
+            _ => (0..steps).fold(from, |place, _| self.apply(place)),
         }
+    }
+}
+
+/// `|sum| sum % n`, by Barrett reduction. A GPU has no instruction to divide, so this multiplies by 2³²/n instead.
+#[inline(always)]
+fn remainders_by(n: u32) -> impl Fn(u32) -> u32 {
+    let reciprocal = u32::MAX / n;
+    move |sum| {
+        // The quotient is right, or one too small.
+        let quotient = ((u64::from(sum) * u64::from(reciprocal)) >> 32) as u32;
+        let rest = quotient.wrapping_mul(n.wrapping_neg()).wrapping_add(sum);
+        rest.min(rest.wrapping_sub(n))
     }
 }

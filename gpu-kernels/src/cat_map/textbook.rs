@@ -19,7 +19,7 @@ pub fn cat_map_per_step<T: Pod>(from: Grid<u8>, to: GridMut<u8>, words: u32, map
 pub fn cat_map_textbook<T: Pod>(from: Grid<u8>, to: GridMut<u8>, words: u32, map: Map, steps: u32) {
     let start = thread::index_2d();
     if start.x < map.n && start.y < map.n {
-        let end = (0..steps).fold(start, |place, _| map.step(place));
+        let end = map.repeat(start, steps);
         move_pixel::<T>(from.cast(), start, to.cast(), end, words);
     }
 }

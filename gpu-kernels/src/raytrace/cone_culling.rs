@@ -2,19 +2,18 @@
 //!
 //! Most of a glossy floor reflects only the background. There, this saves all 256 rays.
 
-use gpu_std::approx;
-
-use super::bvh::{self, LEAF, Slabs, Tree};
+use super::bvh::{self, Tree, Verdict};
+use super::cone::Cone;
 use super::intrinsics::do_not_unroll;
 use super::records::Storage;
+use super::shapes::SphereIntersector;
+use super::triangle::{Triangle, TriangleIntersector};
 use super::{Notable, World};
 use crate::math::Vec3;
 
-/// The sine of the cone's half angle, for each unit of scatter. A corner child needs 1/√2; the rest allows for
-/// rounding.
-const SINE_PER_SCATTER: f32 = 0.71;
-/// The least sine, so that a narrow cone is wider than its children's rounding errors too.
-const MIN_SINE: f32 = 1e-4;
+/// A box of triangles counts as touched where the cone is this many times as wide. A cone that passes a fine mesh would
+/// otherwise test thousands of them.
+const SMALL_BOX: f32 = 4.0;
 /// Unit vectors this close differ only by rounding.
 const SAME_DIRECTION: f32 = 1e-6;
 
@@ -25,17 +24,15 @@ impl<S: Storage> World<S> {
     #[inline(always)]
     pub fn background_only(&self, notable: &Notable) -> Option<Vec3> {
         let (records, layout) = (self.records, &self.frame.layout);
-        let Notable { origin, mirror, normal, scatter, weight, .. } = *notable;
-        let sine = SINE_PER_SCATTER * scatter + MIN_SINE;
-        let secant = approx::rsqrt(1.0 - sine * sine);
-        let (cosine, tangent) = (approx::recip(secant), sine * secant);
+        let Notable { origin, normal, weight, .. } = *notable;
+        let cone = Cone::around(notable);
 
         for plane in 0..layout.first_huge {
             do_not_unroll();
             let (outward, level) = records.read(plane, 0);
             let facing = if outward.dot(origin) > level { outward } else { -outward };
             // Children that point below their own surface are left out, so they miss any plane that faces as it does.
-            if facing != normal && facing.dot(mirror) <= sine {
+            if facing != normal && !cone.leaves(facing) {
                 return None;
             }
         }
@@ -46,35 +43,21 @@ impl<S: Storage> World<S> {
             let sphere = self.huge_sphere(shape);
             let facing = sphere.gradient(origin).normalized();
             let is_parallel = (facing - normal).abs().largest() < SAME_DIRECTION;
-            if sphere.height(origin) <= 0.0 || (!is_parallel && facing.dot(mirror) <= sine) {
+            if sphere.height(origin) <= 0.0 || (!is_parallel && !cone.leaves(facing)) {
                 return None;
             }
         }
 
-        // Grow each box by the cone's radius at the box's far end. If the cone touches the box, its axis hits the
-        // grown one.
-        let axis = Slabs::new(notable.mirror_ray());
-        let touches = |tree: Tree| {
-            let growth = tangent * (tree.center - origin).dot_add(mirror, tree.half.dot(mirror.abs())).max(0.0);
-            axis.enter(Tree { half: tree.half + Vec3::new(growth, growth, growth), ..tree }, f32::MAX).0
+        let has_spheres = |tree: Tree| if cone.touches_box(tree) { Verdict::Open } else { Verdict::Skip };
+        let has_triangles = |tree: Tree| match cone.touches_box(tree) {
+            false => Verdict::Skip,
+            true if cone.radius_at(tree) > SMALL_BOX * tree.half.largest() => Verdict::Accept,
+            true => Verdict::Open,
         };
-        let meets_sphere = |sphere: u32| {
-            let (center, radius) = records.read(sphere, 0);
-            let path = center - origin;
-            let along = path.dot(mirror);
-            let aside = mirror.mul_add(-along, path).length();
-            // The cone's nearest point is its tip, or else on its side.
-            let gap = if along * cosine + aside * sine < 0.0 { path.length() } else { aside * cosine - along * sine };
-            gap <= radius
-        };
-        let has_sphere = |leaf: u32| {
-            (leaf % LEAF..leaf % LEAF + leaf / LEAF).any(|sphere| {
-                do_not_unroll();
-                meets_sphere(sphere)
-            })
-        };
-        let may_hit = bvh::any_leaf(records, layout.spheres, touches, has_sphere)
-            || bvh::any_leaf(records, layout.triangles, touches, |_| true);
+        let sphere = |shape: u32| cone.touches_sphere(records.read(shape, 0));
+        let triangle = |shape: u32| cone.touches_triangle(Triangle::read(records, shape));
+        let may_hit = bvh::search::<S, SphereIntersector>(records, layout.spheres, has_spheres, sphere)
+            || bvh::search::<S, TriangleIntersector>(records, layout.triangles, has_triangles, triangle);
         if may_hit { None } else { Some(layout.background * weight) }
     }
 }

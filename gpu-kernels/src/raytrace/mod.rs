@@ -11,6 +11,7 @@
 //! They differ in which thread makes which call, and all but the textbook kernel cull fans that can hit nothing.
 
 pub mod bvh;
+mod cone;
 mod cone_culling;
 pub mod huge_sphere;
 mod intrinsics;

@@ -13,7 +13,7 @@
 //! | huge sphere | the same, as [`HugeSphere`](super::huge_sphere::HugeSphere) has them | (curvature, 0, 0, material) |
 //! | sphere | (centre, radius) | (0, material) |
 //! | triangle | 3 × (corner, a component of m, where m·p = 1 in its plane) | 3 × (the corner's normal or 0 if flat, material) |
-//! | node | see [`bvh::node`](super::bvh::node) | |
+//! | node | see [`bvh`](super::bvh) | |
 //! | material | (emission + colour·ambient, reflectivity), (colour, scatter), (specular, shininess) | |
 //! | light | (position, 0), (colour, 0) | |
 

@@ -3,7 +3,7 @@
 use gpu_std::approx;
 
 use super::World;
-use super::bvh::{Hit, Intersector, NONE, Slabs};
+use super::bvh::{Format, Hit, Intersector, NONE, SPHERE_NODES, Slabs};
 use super::intrinsics::do_not_unroll;
 use super::records::Storage;
 use super::triangle::{Triangle, TriangleIntersector};
@@ -109,10 +109,12 @@ impl<S: Storage> World<S> {
     }
 }
 
-struct SphereIntersector(Ray);
+pub struct SphereIntersector(Ray);
 
 impl Intersector for SphereIntersector {
     const QUADS: u32 = 1;
+    const NODES: Format = SPHERE_NODES;
+    const NODES_IN_A_ROW: Option<u32> = None;
 
     #[inline(always)]
     fn new(ray: Ray) -> Self {

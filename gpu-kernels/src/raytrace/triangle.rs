@@ -2,12 +2,12 @@
 
 use gpu_std::approx;
 
-use super::bvh::{Hit, Intersector};
+use super::bvh::{Format, Hit, Intersector, TRIANGLE_NODES};
 use super::records::{Storage, TRIANGLE_QUADS};
 use crate::math::{Ray, Vec3};
 
 pub struct Triangle {
-    corners: [Vec3; 3],
+    pub corners: [Vec3; 3],
     /// The normal divided by the plane's distance from the origin, so that `plane·p = 1`. Unlike a corner, this locates
     /// the plane accurately however large the triangle is.
     pub plane: Vec3,
@@ -60,6 +60,8 @@ impl TriangleIntersector {
 
 impl Intersector for TriangleIntersector {
     const QUADS: u32 = TRIANGLE_QUADS;
+    const NODES: Format = TRIANGLE_NODES;
+    const NODES_IN_A_ROW: Option<u32> = Some(2);
 
     #[inline(always)]
     fn new(ray: Ray) -> Self {

@@ -49,7 +49,7 @@ impl Bounds {
 
     /// Half the surface area.
     #[inline(always)]
-    fn area(self) -> f32 {
+    pub fn area(self) -> f32 {
         let Vec3 { x, y, z } = self.high - self.low;
         x * y + y * z + z * x
     }
@@ -66,8 +66,6 @@ pub struct Item {
 pub struct Branch {
     pub bounds: Bounds,
     pub items: usize,
-    /// How many nodes it has that are not leaves.
-    pub nodes: usize,
     /// The expected work for a ray that enters it, in tests of a shape.
     pub cost: f32,
     pub children: Option<Box<[Branch; 2]>>,
@@ -89,7 +87,7 @@ fn grow(items: &mut [Item], node_cost: f32, levels: u32) -> Branch {
     let pays = best.is_some_and(|split| split.cost < (count as f32 - node_cost) * bounds.area());
     let middle = match best {
         _ if count <= LEAF_SHAPES && !pays => {
-            return Branch { bounds, items: count, nodes: 0, cost: count as f32, children: None };
+            return Branch { bounds, items: count, cost: count as f32, children: None };
         }
         Some(split) => partition(items, |item| split.binning.bins(item)[split.axis] < split.bin),
         None => halve(items, centers),
@@ -103,8 +101,8 @@ fn grow(items: &mut [Item], node_cost: f32, levels: u32) -> Branch {
         (half(left), half(right))
     };
     let share = |child: &Branch| child.cost * (child.bounds.area() / bounds.area()).min(1.0);
-    let (nodes, cost) = (1 + left.nodes + right.nodes, node_cost + share(&left) + share(&right));
-    Branch { bounds, items: count, nodes, cost, children: Some(Box::new([left, right])) }
+    let cost = node_cost + share(&left) + share(&right);
+    Branch { bounds, items: count, cost, children: Some(Box::new([left, right])) }
 }
 
 /// Which bin along each axis an item's centre falls in.

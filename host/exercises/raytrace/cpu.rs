@@ -77,30 +77,57 @@ mod tests {
         scene
     }
 
+    /// The example over hills and hollows of small triangles, which reflect each other.
+    fn hilly() -> Scene {
+        const SIDE: u32 = 48;
+        let point = |at: u32| {
+            let [x, z] = [at % SIDE, at / SIDE].map(|step| 0.25 * step as f32 - 6.0);
+            Vec3::new(x, 0.6 + 0.5 * (2.0 * x).sin() * (1.5 * z).cos(), z)
+        };
+        let squares = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
+        let halves = squares.flat_map(|at| [[at, at + 1, at + SIDE], [at + 1, at + SIDE + 1, at + SIDE]]);
+        let triangles = halves.map(|corners| Triangle { corners, normals: None, material: 0 }).collect();
+        let mut scene = example();
+        scene.meshes.push(Mesh::new((0..SIDE * SIDE).map(point).collect(), Vec::new(), triangles));
+        scene
+    }
+
+    /// Traces the children of each fan that is skipped, and checks them. Gives the fans skipped, and the others.
+    fn check_skipped_fans(scene: &Scene, scatter: f32) -> [u32; 2] {
+        let coordinates = Coordinates::around(scene.pose().position, scene);
+        let packed = pack::pack(scene, coordinates).unwrap();
+        let settings = Settings { size: [32, 18], scatter: Some(scatter), ..Settings::default() };
+        let eye = Eye::new(scene.pose(), settings.size, scene);
+        let frame = settings.frames(eye, coordinates, packed.layout).next().unwrap();
+        let (world, mut skipped, mut traced) = (World::new(&packed.quads[..], frame), 0, 0);
+        for notable in (0..32 * 18).filter_map(|pixel| world.first_hit(Xy::new(pixel % 32, pixel / 32)).1) {
+            let Some(color) = world.background_only(&notable) else {
+                traced += 1;
+                continue;
+            };
+            let children = (0..CHILDREN).filter_map(|child| notable.fan().child(child % FAN_SIDE, child / FAN_SIDE));
+            let seen: Vec<_> = children.map(|ray| world.follow(ray)).collect();
+            assert!(!seen.is_empty() && seen.iter().all(|&it| it == scene.background), "{notable:?}");
+            assert_eq!(color, scene.background * notable.weight);
+            skipped += 1;
+        }
+        [skipped, traced]
+    }
+
+    fn total(counts: impl Iterator<Item = [u32; 2]>) -> [u32; 2] {
+        counts.fold([0; 2], |sum, more| [sum[0] + more[0], sum[1] + more[1]])
+    }
+
     #[test]
     fn a_fan_is_skipped_only_if_every_child_sees_the_background() {
-        let (mut random, mut skipped, mut traced) = (fastrand::Rng::with_seed(1), 0, 0);
-        for scatter in [1e-6, 0.02, 0.1, 0.3, 0.6, 1.0].repeat(8) {
-            let scene = cluttered(&mut random);
-            let coordinates = Coordinates::around(scene.pose().position, &scene);
-            let packed = pack::pack(&scene, coordinates).unwrap();
-            let settings = Settings { size: [32, 18], scatter: Some(scatter), ..Settings::default() };
-            let eye = Eye::new(scene.pose(), settings.size, &scene);
-            let frame = settings.frames(eye, coordinates, packed.layout).next().unwrap();
-            let world = World::new(&packed.quads[..], frame);
-            for notable in (0..32 * 18).filter_map(|pixel| world.first_hit(Xy::new(pixel % 32, pixel / 32)).1) {
-                let Some(color) = world.background_only(&notable) else {
-                    traced += 1;
-                    continue;
-                };
-                let children =
-                    (0..CHILDREN).filter_map(|child| notable.fan().child(child % FAN_SIDE, child / FAN_SIDE));
-                let seen: Vec<_> = children.map(|ray| world.follow(ray)).collect();
-                assert!(!seen.is_empty() && seen.iter().all(|&it| it == scene.background), "{notable:?}");
-                assert_eq!(color, scene.background * notable.weight);
-                skipped += 1;
-            }
-        }
+        let (mut random, scatters) = (fastrand::Rng::with_seed(1), [1e-6, 0.02, 0.1, 0.3, 0.6, 1.0].repeat(8));
+        let [skipped, traced] = total(scatters.iter().map(|&one| check_skipped_fans(&cluttered(&mut random), one)));
         assert!(skipped > 2000 && traced > 2000, "{skipped} skipped, {traced} traced");
+    }
+
+    #[test]
+    fn a_fan_that_starts_on_a_mesh_is_skipped_only_if_it_clears_the_rest() {
+        let [skipped, traced] = total([1e-6, 0.05, 0.3, 1.0].iter().map(|&one| check_skipped_fans(&hilly(), one)));
+        assert!(skipped > 200 && traced > 200, "{skipped} skipped, {traced} traced");
     }
 }

@@ -31,6 +31,7 @@ mod cpu;
 mod dynamic;
 mod exact;
 mod example;
+mod nodes;
 mod pack;
 mod plan;
 mod reference;

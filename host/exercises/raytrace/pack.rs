@@ -1,14 +1,15 @@
 //! Turns a scene into the records that the kernels read. Their format is in `gpu_kernels::raytrace::records`.
 
-use gpu_kernels::raytrace::bvh::{self as nodes, LEAF, NODE_QUADS, NONE, Tree};
+use gpu_kernels::raytrace::bvh::{LEAF, SPHERE_NODES, TRIANGLE_NODES};
 use gpu_kernels::raytrace::records::{LIGHT_QUADS, Layout, MATERIAL_QUADS, TRIANGLE_QUADS, quad};
 use gpu_std::Quad;
 use rayon::prelude::*;
 
 use super::bvh::{self, Bounds, Branch, Item};
 use super::coordinates::Coordinates;
+use super::nodes::Nodes;
 use super::wide::Wide;
-use super::{MAX_PLANES, MAX_SHAPES, Scene, Vec3};
+use super::{MAX_PLANES, MAX_SHAPES, Scene};
 use crate::Result;
 use crate::engine::memory;
 
@@ -16,9 +17,6 @@ use crate::engine::memory;
 const SPHERE_NODE_COST: f32 = 2.5;
 /// The same in tests of a triangle. Those are longer, and stall the lanes of the warp that are still at a node.
 const TRIANGLE_NODE_COST: f32 = 0.5;
-/// A box grows by this share of its own coordinates, so that no rounding error in the test of the box
-/// hides a shape that the ray hits.
-const PADDING: f32 = 8.0 * f32::EPSILON;
 /// A sphere is huge if its radius is this many times its distance from the origin.
 const HUGE: f64 = 32.0;
 /// Every ray is tested against each huge sphere, so only this many of the largest count as such.
@@ -30,8 +28,13 @@ const FLAT: f64 = 1e-5;
 /// About what a shape takes in the tracer's copy of the scene.
 const COPY_BYTES: usize = 64;
 
+/// Quads in the widest node. There are fewer nodes than shapes.
+const NODE_QUADS: usize = TRIANGLE_NODES.quads();
+
 // Every shape's and node's index fits in a link, below the bits that count a leaf's shapes.
-const _: () = assert!(MAX_PLANES + MAX_SHAPES * (TRIANGLE_QUADS + NODE_QUADS) as usize <= LEAF as usize);
+const SHAPE_QUADS: usize = MAX_PLANES + MAX_SHAPES * TRIANGLE_QUADS as usize;
+const _: () = assert!(SHAPE_QUADS <= LEAF as usize);
+const _: () = assert!((SHAPE_QUADS + MAX_SHAPES * NODE_QUADS) / SPHERE_NODES.quads() <= LEAF as usize);
 
 /// A scene's records. The tuned kernels rely on it that every index leads to a record, and that no tree is too deep.
 pub struct Packed {
@@ -44,7 +47,7 @@ pub struct Packed {
 /// `scene` must be valid.
 pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
     let what = format!("a scene of {} shapes", scene.shapes());
-    let quads_for_a_shape = (2 * TRIANGLE_QUADS + NODE_QUADS) as usize;
+    let quads_for_a_shape = 2 * TRIANGLE_QUADS as usize + NODE_QUADS;
     let bytes_for_a_shape = size_of::<Item>() + 2 * size_of::<Branch>() + quads_for_a_shape * size_of::<Quad<f32>>();
     memory::ensure(scene.shapes() as u128 * (bytes_for_a_shape + COPY_BYTES) as u128, &what)?;
 
@@ -62,9 +65,12 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
     let first_huge = scene.planes.len() as u32;
     let first_sphere = first_huge + huge.len() as u32;
     let first_triangle = first_sphere + spheres.len() as u32;
-    let first_node = first_triangle + triangles.len() as u32 * TRIANGLE_QUADS;
-    let attributes = first_node + (sphere_tree.nodes + triangle_tree.nodes) as u32 * NODE_QUADS;
-    let first_material = attributes + first_node;
+    let shapes_end = first_triangle + triangles.len() as u32 * TRIANGLE_QUADS;
+    let sphere_nodes = Nodes::new(&sphere_tree, SPHERE_NODES, (first_sphere, 1), shapes_end);
+    let triangle_nodes =
+        Nodes::new(&triangle_tree, TRIANGLE_NODES, (first_triangle, TRIANGLE_QUADS), sphere_nodes.end());
+    let attributes = triangle_nodes.end();
+    let first_material = attributes + shapes_end;
     let first_light = first_material + scene.materials.len() as u32 * MATERIAL_QUADS;
     let end = first_light + scene.lights.len() as u32 * LIGHT_QUADS;
     let mut quads = memory::zeroed(end as usize, &what)?;
@@ -87,7 +93,7 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
     for (place, (shape, curvature, index)) in planes.chain(huge).chain(spheres).enumerate() {
         (shapes[place], rest[place]) = (shape, Quad([curvature, 0.0, 0.0, material(index)]));
     }
-    let range = first_triangle as usize..first_node as usize;
+    let range = first_triangle as usize..shapes_end as usize;
     let records = shapes[range.clone()].as_chunks_mut().0.par_iter_mut().zip(rest[range].as_chunks_mut().0);
     records.zip(&triangles).for_each(|((shape, attributes), item)| {
         [*shape, *attributes] = triangle(scene, coordinates, item.id, material)
@@ -100,11 +106,13 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
     let lights = scene.lights.iter().enumerate();
     let lights =
         lights.flat_map(|(at, light)| [(coordinates.point(scene.light(at)).narrow(), 0.0), (light.color, 0.0)]);
-    for (place, (vector, number)) in rest[first_node as usize..].iter_mut().zip(materials.chain(lights)) {
+    for (place, (vector, number)) in rest[shapes_end as usize..].iter_mut().zip(materials.chain(lights)) {
         *place = quad(vector, number);
     }
 
-    let mut writer = Nodes { quads: shapes, next: first_node };
+    sphere_nodes.write_boxes(shapes);
+    triangle_nodes.write_boxes(shapes);
+    triangle_nodes.write_slabs(shapes);
     let layout = Layout {
         first_huge,
         first_sphere,
@@ -112,8 +120,8 @@ pub fn pack(scene: &Scene, coordinates: Coordinates) -> Result<Packed> {
         attributes,
         first_light,
         end,
-        spheres: writer.write(&sphere_tree, first_sphere, 1),
-        triangles: writer.write(&triangle_tree, first_triangle, TRIANGLE_QUADS),
+        spheres: sphere_nodes.root,
+        triangles: triangle_nodes.root,
         background: scene.background,
     };
     Ok(Packed { quads, layout, tests: first_sphere as f32 + sphere_tree.cost + triangle_tree.cost })
@@ -147,7 +155,7 @@ fn triangle_items(scene: &Scene, coordinates: Coordinates) -> Vec<Item> {
     items
 }
 
-fn area_vector([a, b, c]: [Wide; 3]) -> Wide {
+pub fn area_vector([a, b, c]: [Wide; 3]) -> Wide {
     (b - a).cross(c - a)
 }
 
@@ -175,31 +183,4 @@ fn triangle(
         [quad(a, plane.x), quad(b, plane.y), quad(c, plane.z)],
         normals.map(|normal| quad(normal.narrow(), material(triangle.material))),
     ]
-}
-
-/// Writes nodes depth first, so that a node's left child follows it in memory.
-struct Nodes<'a> {
-    quads: &'a mut [Quad<f32>],
-    next: u32,
-}
-
-impl Nodes<'_> {
-    /// Writes `branch`, whose shapes have `size` quads each and start at `first`.
-    fn write(&mut self, branch: &Branch, first: u32, size: u32) -> Tree {
-        let link = match branch.children.as_deref() {
-            None if branch.items == 0 => return Tree { center: Vec3::ZERO, half: Vec3::ZERO, link: NONE },
-            None => branch.items as u32 * LEAF + first,
-            Some([left, right]) => {
-                let link = self.next;
-                self.next += NODE_QUADS;
-                let middle = first + left.items as u32 * size;
-                let node = nodes::node(self.write(left, first, size), self.write(right, middle, size));
-                self.quads[link as usize..][..node.len()].copy_from_slice(&node);
-                link
-            }
-        };
-        let Bounds { low, high } = branch.bounds;
-        let padding = PADDING * low.abs().largest().max(high.abs().largest());
-        Tree { center: branch.bounds.center(), half: (high - low) * 0.5 + Vec3::from([padding; 3]), link }
-    }
 }

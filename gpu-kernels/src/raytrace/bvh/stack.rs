@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::{MAX_DEPTH, NONE, STACK_LINKS};
+use super::{NONE, STACK_LINKS};
 use crate::raytrace::records::Storage;
 
 /// A stack of links, with [`NONE`] at the bottom as a sentinel.
@@ -21,13 +21,13 @@ impl<'a, S: Storage> Stack<'a, S> {
     pub fn new(links: &'a mut [MaybeUninit<u32>; STACK_LINKS]) -> Self {
         links[0].write(NONE);
         let top = links.as_mut_ptr().cast::<u32>();
-        Self { top, last: top.wrapping_add(MAX_DEPTH), marker: PhantomData }
+        Self { top, last: top.wrapping_add(STACK_LINKS - 1), marker: PhantomData }
     }
 
     #[inline(always)]
     pub fn push(&mut self, link: u32) {
         assert!(S::TRUSTED || self.top != self.last, "the tree is too deep");
-        // SAFETY: there is room, as checked. In a trusted tree there is too, since a traversal keeps one link a level.
+        // SAFETY: there is room, as checked. In a trusted tree there is too, since `STACK_LINKS` allows for its depth.
         unsafe {
             self.top = self.top.add(1);
             self.top.write(link);

@@ -1,13 +1,14 @@
 //! While-while traversal (Aila and Laine, "Understanding the Efficiency of Ray Traversal on GPUs", 2009).
 //!
 //! One inner loop descends through nodes until it reaches a leaf, and another tests the leaf's shapes. So the lanes of
-//! a warp test boxes together, and then shapes together.
+//! a warp test boxes together, and then shapes together. A lane that has found a leaf idles until the descent ends, so
+//! in a deep tree that is cut short after a few nodes.
 
 use core::mem::MaybeUninit;
 
 use super::stack::Stack;
-use super::{LEAF, NONE, STACK_LINKS, Slabs, Tree, children};
-use crate::math::Ray;
+use super::{Format, LEAF, NONE, STACK_LINKS, Slabs, Span, Tree, oriented};
+use crate::math::{Ray, Vec3};
 use crate::raytrace::intrinsics::do_not_unroll;
 use crate::raytrace::records::Storage;
 
@@ -34,6 +35,10 @@ impl Hit {
 pub trait Intersector {
     /// Quads in a shape.
     const QUADS: u32;
+    /// The tree's nodes.
+    const NODES: Format;
+    /// The most nodes that a lane visits before the others get to test their leaves.
+    const NODES_IN_A_ROW: Option<u32>;
 
     fn new(ray: Ray) -> Self;
 
@@ -52,74 +57,65 @@ impl Slabs {
         ray: Ray,
         hit: &mut Hit,
     ) {
-        if tree.link == NONE || (ANY_HIT && hit.shape != NONE) || !self.enter(tree, hit.distance).0 {
+        let ahead = |hit: &Hit| Span { near: 0.0, far: hit.distance };
+        if tree.link == NONE || (ANY_HIT && hit.shape != NONE) || !self.enter(tree, ahead(hit)).0 {
             return;
         }
         let intersector = P::new(ray);
         let mut links = [MaybeUninit::uninit(); STACK_LINKS];
         let mut stack = Stack::<S>::new(&mut links);
         let mut link = tree.link;
-        loop {
-            while link < LEAF {
-                let (left, right) = children(records, link);
-                let (in_left, to_left) = self.enter(left, hit.distance);
-                let (in_right, to_right) = self.enter(right, hit.distance);
-                // The nearer child goes first, in the hope of a hit that rules out the other.
-                let right_first = !in_left | (!ANY_HIT & in_right & (to_right < to_left));
-                link = if right_first { right.link } else { left.link };
-                if in_left & in_right {
-                    stack.push(if right_first { left.link } else { right.link });
+        while link != NONE {
+            let mut visited = 0;
+            while link < LEAF && P::NODES_IN_A_ROW.is_none_or(|most| visited < most) {
+                // SAFETY: the traversal ends when it pops `NONE`.
+                link = unsafe { self.visit::<S, P, ANY_HIT>(records, link, ray, ahead(hit), &mut stack) };
+                visited += 1;
+            }
+            if (LEAF..NONE).contains(&link) {
+                // One subtraction lowers the leaf's count by one and advances its index to the next shape.
+                while link >= LEAF {
+                    do_not_unroll();
+                    intersector.test(records, link % LEAF, hit);
+                    link -= LEAF - P::QUADS;
                 }
-                if !(in_left | in_right) {
-                    // SAFETY: the traversal ends when it pops `NONE`.
-                    link = unsafe { stack.pop() };
-                }
+                // SAFETY: as above.
+                link = if ANY_HIT && hit.shape != NONE { NONE } else { unsafe { stack.pop() } };
             }
-            if link == NONE {
-                return;
-            }
-            // One subtraction lowers the leaf's count by one and advances its index to the next shape.
-            while link >= LEAF {
-                do_not_unroll();
-                intersector.test(records, link % LEAF, hit);
-                link -= LEAF - P::QUADS;
-            }
-            if ANY_HIT && hit.shape != NONE {
-                return;
-            }
-            // SAFETY: as above.
-            link = unsafe { stack.pop() };
         }
     }
-}
 
-/// Enters each box that `touches` accepts, and says whether it reaches a leaf whose link `is_wanted` accepts.
-#[inline(always)]
-pub fn any_leaf<S: Storage>(
-    records: S,
-    tree: Tree,
-    touches: impl Fn(Tree) -> bool,
-    is_wanted: impl Fn(u32) -> bool,
-) -> bool {
-    let mut links = [MaybeUninit::uninit(); STACK_LINKS];
-    let mut stack = Stack::<S>::new(&mut links);
-    let mut link = if tree.link != NONE && touches(tree) { tree.link } else { NONE };
-    while link != NONE {
-        let mut next = NONE;
-        if link < LEAF {
-            let (left, right) = children(records, link);
-            next = if touches(right) { right.link } else { NONE };
-            if touches(left) {
-                if next != NONE {
-                    stack.push(next);
-                }
-                next = left.link;
-            }
-        } else if is_wanted(link) {
-            return true;
+    /// Tests the children of the node at `link`, and gives the link to go on with.
+    ///
+    /// # Safety
+    /// Once it has returned [`NONE`], `stack` must not be used again.
+    #[inline(always)]
+    unsafe fn visit<S: Storage, P: Intersector, const ANY_HIT: bool>(
+        &self,
+        records: S,
+        link: u32,
+        ray: Ray,
+        mut span: Span,
+        stack: &mut Stack<S>,
+    ) -> u32 {
+        if P::NODES.has_slab {
+            let [x, y, z, offset] = P::NODES.read(records, link, P::NODES.box_quads());
+            span = oriented::clip(span, ray, (Vec3::new(x, y, z), offset));
         }
-        // SAFETY: the traversal ends when it pops `NONE`.
-        link = if next == NONE { unsafe { stack.pop() } } else { next };
+        let (mut next, mut best) = (NONE, if ANY_HIT { i32::MIN } else { i32::MAX });
+        for index in 0..P::NODES.width {
+            let child = P::NODES.child(records, link, index);
+            let (is_in, entry) = self.enter(child, span);
+            // The nearest child goes first, in the hope of a hit that rules out the others. For a shadow ray it is the
+            // furthest: the nearest mostly holds the surface that the ray leaves.
+            let goes_first = is_in & if ANY_HIT { entry >= best } else { entry <= best };
+            let later = if goes_first { next } else { child.link };
+            if is_in & (next != NONE) {
+                stack.push(later);
+            }
+            (next, best) = if goes_first { (child.link, entry) } else { (next, best) };
+        }
+        // SAFETY: the caller's promise.
+        if next != NONE { next } else { unsafe { stack.pop() } }
     }
-    false
 }

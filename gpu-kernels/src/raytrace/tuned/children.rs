@@ -11,7 +11,7 @@ use gpu_std::{Quad, Slice, SliceMut, kernel, shared_array, thread};
 use super::{COHERENT, INCOHERENT, THREADS, TILE, pixel};
 use crate::math::Vec3;
 use crate::raytrace::intrinsics::{do_not_unroll, opaque};
-use crate::raytrace::records::{Trusted, quad};
+use crate::raytrace::records::{Layout, Trusted, quad};
 use crate::raytrace::{CHILDREN, FAN_SIDE, Frame, Notable, World};
 
 const WARPS: u32 = THREADS / WARP_SIZE;
@@ -19,7 +19,7 @@ const WARPS: u32 = THREADS / WARP_SIZE;
 /// Traces the children of the queued rays, and adds their means to the image. One block for 32 rays.
 ///
 /// The host does not know how many there are, so it launches a block for each tile and the spare ones end at once.
-/// `SHAPES` has the scene's [kinds of shape](crate::raytrace::records::Layout::SPHERES), and the code for the others is
+/// `SHAPES` has the scene's [kinds of shape](Layout::SPHERES), and the code for the others is
 /// left out.
 ///
 /// # Safety
@@ -66,7 +66,7 @@ pub unsafe fn raytrace_tuned_children<const SHAPES: u32>(
         // A task is all the children of one incoherent ray, or for each ray of a coherent tile, one child in each
         // patch.
         let (ray, place) = if is_incoherent { (task, lane) } else { (lane, task) };
-        let mut sum = trace_patches(&world, load(ray), place);
+        let mut sum = trace_patches::<SHAPES>(&world, || load(ray), place);
         if is_incoherent {
             sum = Quad(warp::reduce_each(sum.0, |a, b| a + b));
         }
@@ -91,12 +91,14 @@ pub unsafe fn raytrace_tuned_children<const SHAPES: u32>(
 
 /// A fan is eight patches of 8×4 children. This sums the colours of the child at `place` in each, and counts them.
 #[inline(always)]
-fn trace_patches(world: &World<Trusted>, notable: Notable, place: u32) -> Quad<f32> {
+fn trace_patches<const SHAPES: u32>(world: &World<Trusted>, load: impl Fn() -> Notable, place: u32) -> Quad<f32> {
     const ACROSS: u32 = FAN_SIDE / TILE.x;
-    let (fan, mut sum, mut count) = (notable.fan(), Vec3::ZERO, 0.0);
+    let (kept, mut sum, mut count) = (load().fan(), Vec3::ZERO, 0.0);
     for patch in 0..opaque(CHILDREN / WARP_SIZE) {
         do_not_unroll();
         let (i, j) = (patch % ACROSS * TILE.x + place % TILE.x, patch / ACROSS * TILE.y + place / TILE.x);
+        // Rematerialisation: a mesh's traversal needs the fan's registers, and making it anew is cheaper than a spill.
+        let fan = if SHAPES & Layout::TRIANGLES == 0 { kept } else { load().fan() };
         if let Some(ray) = fan.child(i, j) {
             (sum, count) = (world.add_followed(sum, ray), count + 1.0);
         }

@@ -85,7 +85,7 @@ impl Panel for CatMap {
             return Ok(Frame::new(Image::new(result).picture(), command.reading(None), work, facts));
         };
         facts["image"] = page.facts(part);
-        let picture = page.screen.draw(&restored(&page, &cut(shown, result)?)?);
+        let picture = page.screen.draw(&restored(&page, cut(shown, result)?)?);
         let frame = Frame::new(picture, page.read_by(command, format(&page)), work, facts);
         Ok(Frame { profile: page.profile(), needs_cpu: order.needs_cpu(part), ..frame })
     }
@@ -94,12 +94,12 @@ impl Panel for CatMap {
 fn result(order: &Order) -> Result<Vec<u8>> {
     let (page, parameters) = (order.page()?, parameters(order)?);
     let shuffled = order.on_whole(part(order, &page)?, |engine| {
-        let mut torus =
-            Simulation::new(engine, order.variant, &page.image.samples.centre_square()?, parameters.matrix)?;
+        let square = page.image.samples.centre_square()?;
+        let mut torus = Simulation::new(engine, order.variant, &square, parameters.matrix)?;
         torus.advance(parameters.steps(), order.progress)?;
         torus.image()
     })?;
-    Ok(restored(&page, &shuffled)?.ready(format(&page))?.into_bytes()?.0)
+    Ok(restored(&page, shuffled)?.ready(format(&page))?.into_bytes()?.0)
 }
 
 fn parameters(order: &Order) -> Result<Parameters> {
@@ -112,7 +112,7 @@ fn part(order: &Order, page: &Page) -> Result<Part> {
     Part::asked(order.query, [page.image.width().min(page.image.height()); 2], fits, shown)
 }
 
-fn restored(page: &Page, shuffled: &Raster<u8>) -> Result<Image> {
+fn restored(page: &Page, shuffled: Raster<u8>) -> Result<Image> {
     Ok(page.image.with_samples(pixels::samples(shuffled, &page.image.samples)?))
 }
 

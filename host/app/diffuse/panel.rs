@@ -141,7 +141,7 @@ fn result(order: &Order) -> Result<Vec<u8>> {
         simulation.advance(&schedule, order.progress)?;
         simulation.image()
     })?;
-    Ok(image.ready(&result, page.image.format())?.into_bytes()?.0)
+    Ok(image.ready(&result.into(), page.image.format())?.into_bytes()?.0)
 }
 
 fn page(order: &Order) -> Result<Arc<Page>> {

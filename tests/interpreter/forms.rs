@@ -144,9 +144,13 @@ impl Forms {
         }
         self.add("setp.lt.ftz.T setp.eq.ftz.T", "f32", "pred", &["f32"; 2]);
         self.add("setp.lt.and.T setp.lt.or.T setp.lt.xor.T", "s32", "pred", &["s32", "s32", "pred"]);
-        self.add("set.lt.u32.T set.gtu.f32.T set.eq.ftz.s32.T", "f32", "u32", &["f32"; 2]);
+        self.add("set.lt.u32.T set.eq.ftz.s32.T", "f32", "u32", &["f32"; 2]);
         self.uniform("set.lt.T.T set.geu.T.T set.eq.ftz.T.T set.ne.u32.T", "f16x2", 2);
-        self.uniform("set.lt.T.T", "f16", 2);
+        // Unless it goes through memory, CUDA 13.0's assembler makes 1 of a 1.0 that is widened to 64 bits.
+        for (set, ty, w) in [("set.gtu", "f32", 32), ("set.lt", "f16", 16)] {
+            let through = format!("st.volatile.global.b{w} [own], d{w}; ld.volatile.global.b{w} d{w}, [own];");
+            self.code(format!("{set}.{ty}.{ty} d{w}, a{w}, b{w}; {through}"), ty, &[ty; 2]);
+        }
         self.add("slct.b32.T", "s32", "b32", &["b32", "b32", "s32"]);
         self.add("slct.b32.T slct.ftz.b32.T", "f32", "b32", &["b32", "b32", "f32"]);
         self.code("setp.lt.or.s32 cp|dp, a32, b32, !cp; selp.b32 d32, 1, 2, cp;".into(), "b32", &["s32"; 3]);

@@ -1,6 +1,6 @@
 //! Each form of each instruction gives what a GPU gives.
 //!
-//! `h100.txt` has a line for each form: a hash of all its results on that card or, where they are approximate, some of
+//! `hopper.txt` has a line for each form: a hash of all its results on an H200 or, where they are approximate, some of
 //! them. The test on a GPU writes such a file into the folder that `WARPLAB_TEST_RECORD` names.
 
 use std::fmt::Write;
@@ -29,7 +29,8 @@ fn kernel(forms: &[Form]) -> String {
     );
     for form in forms {
         for (name, offset) in "abce".chars().zip([0, 8, 16, 24]).take(form.operands.len()) {
-            let load = "ld.global.b64 #64, [from+@]; cvt.u32.u64 #32, #64; cvt.u16.u64 #16, #64;\
+            // Given a `cvt` to 32 bits, CUDA 13.0's assembler takes the wrong half for `atom.shared.add.f16x2`.
+            let load = "ld.global.b64 #64, [from+@]; ld.global.b32 #32, [from+@]; cvt.u16.u64 #16, #64;\
                         and.b16 d16, #16, 1; setp.ne.b16 #p, d16, 0;\n";
             ptx += &load.replace('#', &name.to_string()).replace('@', &offset.to_string());
         }
@@ -83,7 +84,7 @@ fn agree(form: &Form, ours: u64, theirs: u64) -> bool {
     is_near || ours == theirs || ours.is_nan() && theirs.is_nan()
 }
 
-/// What `h100.txt` keeps of a form's results.
+/// What `hopper.txt` keeps of a form's results.
 fn summary(form: &Form, results: &[u64]) -> Vec<u64> {
     match form.matches {
         Match::Near(..) => results.iter().copied().step_by(STRIDE).collect(),
@@ -94,8 +95,8 @@ fn summary(form: &Form, results: &[u64]) -> Vec<u64> {
 }
 
 #[test]
-fn every_form_gives_the_results_recorded_on_an_h100() {
-    let (forms, recorded) = (forms::all(), include_str!("h100.txt"));
+fn every_form_gives_the_results_recorded_on_hopper() {
+    let (forms, recorded) = (forms::all(), include_str!("hopper.txt"));
     let mut wrong = Vec::new();
     for ((form, results), line) in forms.iter().zip(run(&Device::ptx(&[]), &forms)).zip(recorded.lines()) {
         let theirs = line.strip_prefix(&form.code).expect("the record is of these forms").split_whitespace();
@@ -126,7 +127,7 @@ fn every_form_gives_the_results_of_the_gpu() {
         }
     }
     if let Some(folder) = env::var_os("WARPLAB_TEST_RECORD") {
-        fs::write(std::path::Path::new(&folder).join("h100.txt"), record).unwrap();
+        fs::write(std::path::Path::new(&folder).join("hopper.txt"), record).unwrap();
     }
     assert!(report.is_empty(), "{report}");
 }

@@ -35,7 +35,16 @@ pub fn operation(to: Type, modifiers: &mut Modifiers) -> Option<Operation> {
         }
         (true, true) => {
             let round = if to.bits < from.bits { rounding::take(modifiers, "")? } else { NEAREST };
-            lanewise([from], move |[a]| result.result(narrow(to, source.value(a), round)))
+            lanewise([from], move |[a]| match source.value(a) {
+                value if value.is_nan() && from.bits == 64 && to.bits < 64 && !saturates => narrow_nan(to, a),
+                value => result.result(narrow(to, value, round)),
+            })
         }
     })
+}
+
+/// A NaN of f64 keeps its sign and the start of its payload, and becomes quiet.
+fn narrow_nan(to: Type, bits: u64) -> u64 {
+    let (quiet, fraction_bits) = if to == Type::F32 { (0x7fc0_0000, 23) } else { (0x7e00, 10) };
+    bits >> 63 << (to.bits - 1) | quiet | (bits & ((1 << 52) - 1)) >> (52 - fraction_bits)
 }

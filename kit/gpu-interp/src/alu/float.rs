@@ -65,7 +65,10 @@ pub fn operation(name: &str, ty: Type, modifiers: &mut Modifiers) -> Option<Oper
         return Some(operation);
     }
 
-    let rounded = move |operation, operands| rounding::arithmetic(single, operation, round, operands);
+    let rounded = move |operation, operands| match format.flushes && ty == Type::F32 {
+        true => rounding::flushed_single(operation, round, operands),
+        false => rounding::arithmetic(single, operation, round, operands),
+    };
     let nearest = move |value| narrow(single, value, NEAREST);
     let unary = |function: fn(f64) -> f64| general(ty, format, move |[a]| nearest(function(widen(single, a))));
     let sign = 1 << (single.bits - 1);

@@ -57,6 +57,19 @@ pub fn arithmetic(ty: Type, operation: Arithmetic, round: Round, operands: [u64;
     })
 }
 
+/// The same for f32 with `.ftz`. A GPU rounds as if exponents had no limit, and flushes then. So a result that only the
+/// coarser rounding of subnormal numbers would lift to the smallest normal one is 0.
+pub fn flushed_single(operation: Arithmetic, round: Round, operands @ [a, b, c]: [u64; 3]) -> u64 {
+    let (result, smallest) = (arithmetic(Type::F32, operation, round, operands), f64::from(f32::MIN_POSITIVE));
+    // A sum that small is exact.
+    if widen(Type::F32, result).abs() != smallest || matches!(operation, Arithmetic::Add | Arithmetic::Subtract) {
+        return result;
+    }
+    let twice = |bits| narrow(Type::F32, 2.0 * widen(Type::F32, bits), NEAREST);
+    let doubled = arithmetic(Type::F32, operation, round, [twice(a), b, twice(c)]);
+    if widen(Type::F32, doubled).abs() < 2.0 * smallest { result & 1 << 31 } else { result }
+}
+
 /// A float's value, which an `f64` holds exactly.
 #[inline]
 pub fn widen(ty: Type, bits: u64) -> f64 {

@@ -76,15 +76,19 @@ __device__ float block_sum(float value) {
     return warp_sum(lane < THREADS / 32 ? of_warps[lane] : 0.0f);
 }
 
+__device__ inline float thread_sum(const float* values, size_t len, size_t first) {
+    float sum = 0;
+    for (unsigned round = 0; round < TILE / THREADS; round++) {
+        const size_t i = first + round * THREADS + threadIdx.x;
+        sum += i < len ? values[i] : 0.0f;
+    }
+    return sum;
+}
+
 __global__ void __launch_bounds__(THREADS)
     kernel(const float* values, size_t len, float* partials, unsigned* tickets, float* total) {
     __shared__ bool is_last;
-    float sum = 0;
-    for (unsigned round = 0; round < TILE / THREADS; round++) {
-        const size_t i = size_t(blockIdx.x) * TILE + round * THREADS + threadIdx.x;
-        sum += i < len ? values[i] : 0.0f;
-    }
-    sum = block_sum(sum);
+    float sum = block_sum(thread_sum(values, len, size_t(blockIdx.x) * TILE));
     if (threadIdx.x == 0) {
         partials[blockIdx.x] = sum;
         __threadfence();
@@ -94,7 +98,7 @@ __global__ void __launch_bounds__(THREADS)
     __syncthreads();
     if (!is_last) return;
     sum = 0;
-    for (unsigned block = threadIdx.x; block < gridDim.x; block += THREADS) sum += partials[block];
+    for (size_t first = 0; first < gridDim.x; first += TILE) sum += thread_sum(partials, gridDim.x, first);
     sum = block_sum(sum);
     if (threadIdx.x == 0) *total = sum;
 }

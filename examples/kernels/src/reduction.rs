@@ -14,11 +14,8 @@ pub const TILE: usize = 32 * THREADS;
 #[kernel(max_threads = THREADS as u32)]
 pub fn reduce(values: Slice<f32>, partials: SliceMut<f32>, tickets: SliceMut<u32>, total: SliceMut<f32>) {
     let (rank, block) = (thread::thread_idx_x() as usize, thread::block_idx_x() as usize);
-    let mut sum = 0.0;
-    for round in 0..TILE / THREADS {
-        sum += values.load_or(block * TILE + round * THREADS + rank, 0.0);
-    }
-    let (sum, is_last) = (block_sum(sum), shared_array![u32; 1]);
+    let own_sum = thread_sum(|index| values.load_or(block * TILE + index, 0.0));
+    let (sum, is_last) = (block_sum(own_sum), shared_array![u32; 1]);
     if rank == 0 {
         partials.store(block, sum);
         // Whoever sees this ticket must see the partial sum too.
@@ -29,11 +26,18 @@ pub fn reduce(values: Slice<f32>, partials: SliceMut<f32>, tickets: SliceMut<u32
     }
     thread::sync_threads();
     if is_last.load(0) == 1 {
-        let sum = block_sum((rank..partials.len()).step_by(THREADS).map(|block| partials.load(block)).sum());
+        let tiles = (0..partials.len()).step_by(TILE);
+        let sum = block_sum(tiles.map(|first| thread_sum(|index| partials.load_or(first + index, 0.0))).sum());
         if rank == 0 {
             total.store(0, sum);
         }
     }
+}
+
+/// This thread's share of a tile. The loop's length is constant, so it is unrolled and its loads overlap.
+#[inline(always)]
+fn thread_sum(tile: impl Fn(usize) -> f32) -> f32 {
+    (0..TILE / THREADS).map(|round| tile(round * THREADS + thread::thread_idx_x() as usize)).sum()
 }
 
 /// The sum of every thread's `value`. A barrier must stand between two calls.

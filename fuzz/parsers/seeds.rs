@@ -63,8 +63,8 @@ pub fn npy() -> Seeds {
 
 pub fn pnm() -> Seeds {
     let alpha = "P7\nWIDTH 1\nHEIGHT 2\nDEPTH 2\nMAXVAL 200\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\nabcd";
-    let written = texts(&["P2 # grey\n2 2\n15\n0 1\n7 15\n", "P1 3 1 010", "P3 1 1 999 1 2 999"]);
-    [encoded(&["pbm", "pgm", "ppm", "pam", "pfm"]), written, plain(&[alpha])].concat()
+    let written = plain(&["P2 # grey\r\n2 2\n15\n0 1\n7 15\n", "P1 3 1 010", "P3 1 1 999 1 2 999", alpha]);
+    [encoded(&["pbm", "pgm", "ppm", "pam", "pfm"]), written].concat()
 }
 
 pub fn tiff() -> Seeds {

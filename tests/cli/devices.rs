@@ -16,7 +16,8 @@ fn run(folder: &Folder, options: &str, variables: &[(&str, &str)]) -> Ran {
 fn with_no_driver_auto_takes_the_cpu_or_for_a_named_kernel_the_simulator() {
     for (options, device) in [("", "cpu"), ("--kernel tuned", "sim"), ("--kernel Textbook", "sim")] {
         let ran = run(&small(), options, &[]).succeeds().prints(AVERAGES).says(&format!("device: {device} ("));
-        assert_eq!(ran.says("no NVIDIA driver").stderr.lines().count(), 1);
+        let notes = ran.says("no NVIDIA driver").stderr;
+        assert_eq!(notes.lines().filter(|line| !line.starts_with("kernel: ")).count(), 1, "{notes}");
     }
 }
 

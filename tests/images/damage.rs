@@ -82,4 +82,5 @@ fn a_tiled_tiff_with_two_widths_is_refused() {
 #[test]
 fn what_is_no_image_is_answered_with_the_formats() {
     assert!(error(b"<html>").starts_with("in: this is not a PNG, JPEG"));
+    assert!(error(b"\xff\xfeP\x002\0 \0").ends_with("save it as UTF-8"));
 }

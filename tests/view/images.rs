@@ -56,7 +56,7 @@ fn the_download_is_the_commands_result_on_the_original(engine: &Engine) {
         ("dim.TIF", dim(), ""),
         ("float.tiff", with_a_hole(), "&rate=0.15"),
         ("wide.npy", file(halves(12, 9).map(|&share| 1e9 + f64::from(share)), Format::Npy), ""),
-        ("grey.png", encoded(DynamicImage::from(pattern(12, 9)).to_luma8()), "&diffusivity=exp"),
+        ("grey.png", file(halves(12, 9).map(|&share| (255.0 * share) as u8), Format::Png), "&diffusivity=exp"),
         ("deep.png", encoded(DynamicImage::from(pattern(12, 9)).to_rgb16()), ""),
         ("transparent.png", encoded(transparent), ""),
         ("oversized.png", encoded(pattern(2100, 6)), ""),

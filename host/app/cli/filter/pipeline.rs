@@ -162,7 +162,7 @@ mod tests {
     #[test]
     fn after_a_small_file_only_another_known_to_be_small_is_decoded_ahead() {
         const SMALL: &str = "P5 1 1 255 a";
-        for (second, ahead) in [(SMALL, 1), ("P5 30000 30000 255 a", 0), ("no header", 0)] {
+        for (second, ahead) in [(SMALL, 1), ("P5 60000 60000 255 a", 0), ("no header", 0)] {
             let folder = tempfile::tempdir().unwrap();
             let jobs = [("first", SMALL), ("second", second)].map(|(name, content)| {
                 std::fs::write(folder.path().join(name), content).unwrap();

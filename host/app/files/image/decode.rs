@@ -27,6 +27,8 @@ pub fn read(source: Source, index: usize) -> Result<Image> {
         [b'G', b'I', b'F', b'8', ..] => read_gif,
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => read_webp,
         head if pnm::start(head).is_some() => pnm::read,
+        // As Windows PowerShell's `>` writes a program's output.
+        [0xff, 0xfe, b'P', 0, ..] => return Err(source.error("this picture is text in UTF-16; save it as UTF-8")),
         _ => return Err(source.error("this is not a PNG, JPEG, TIFF, BMP, WebP, GIF, PNM or .npy image; convert it")),
     };
     let file = File::load(source)?;

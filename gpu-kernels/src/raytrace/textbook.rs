@@ -57,7 +57,7 @@ struct Seen {
 }
 
 /// Colours each pixel's first hit, and launches a child grid for each block's notable rays.
-#[kernel]
+#[kernel(max_threads = PIXELS as u32, min_blocks = 4)]
 pub fn raytrace_textbook_parent(
     scene: Slice<Quad<f32>>,
     frame: Frame,
@@ -122,7 +122,7 @@ pub fn raytrace_textbook_parent(
 }
 
 /// Traces the children of one notable ray in each block of 16×16 threads, and sums their colours.
-#[kernel]
+#[kernel(max_threads = CHILDREN, min_blocks = 3)]
 pub fn raytrace_textbook_child(scene: Slice<Quad<f32>>, frame: Frame, jobs: SliceMut<Job>) {
     let (me, sums) = (block::rank(), shared_array![Seen; CHILDREN as usize]);
     let job = jobs.load(thread::block_idx_x() as usize);

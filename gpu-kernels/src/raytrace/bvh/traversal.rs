@@ -102,7 +102,7 @@ impl Slabs {
             let [x, y, z, offset] = P::NODES.read(records, link, P::NODES.box_quads());
             span = oriented::clip(span, ray, (Vec3::new(x, y, z), offset));
         }
-        let (mut next, mut best) = (NONE, if ANY_HIT { i32::MIN } else { i32::MAX });
+        let (mut found, mut next, mut best) = (false, NONE, if ANY_HIT { i32::MIN } else { i32::MAX });
         for index in 0..P::NODES.width {
             let child = P::NODES.child(records, link, index);
             let (is_in, entry) = self.enter(child, span);
@@ -110,12 +110,13 @@ impl Slabs {
             // furthest: the nearest mostly holds the surface that the ray leaves.
             let goes_first = is_in & if ANY_HIT { entry >= best } else { entry <= best };
             let later = if goes_first { next } else { child.link };
-            if is_in & (next != NONE) {
+            if is_in & found {
                 stack.push(later);
             }
             (next, best) = if goes_first { (child.link, entry) } else { (next, best) };
+            found |= is_in;
         }
         // SAFETY: the caller's promise.
-        if next != NONE { next } else { unsafe { stack.pop() } }
+        if found { next } else { unsafe { stack.pop() } }
     }
 }

@@ -79,6 +79,11 @@ fn extreme_values_keep_their_digits(engine: &Engine) {
         let result = blur(engine, &noise([330, 310, 1]).map(|_| value), sigma);
         assert!(result.samples().iter().all(|sample| (sample / value - 1.0).abs() < 3e-6), "{value:e}, σ = {sigma}");
     }
+    let (image, scale) = (noise([90, 80, 1]), 2f32.powi(127));
+    for sigma in [18.0, 36.0] {
+        let large = blur(engine, &image.map(|value| value * scale), sigma);
+        assert!(large == blur(engine, &image, sigma).map(|value| value * scale), "σ = {sigma}");
+    }
 }
 
 fn stored_samples_are_rounded_once(engine: &Engine) {

@@ -116,6 +116,17 @@ impl<T: Pod, A: Access> GridView<T, A> {
         unsafe { sys::load::<T, A>(self.checked(at)) }
     }
 
+    /// The element at `at`, with no check on a GPU.
+    ///
+    /// # Safety
+    /// The grid must contain `at`.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn load_unchecked(self, at: Xy) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { sys::load::<T, A>(self.trusted(at)) }
+    }
+
     /// The element at `at`, or `outside` if there is none.
     #[inline(always)]
     #[track_caller]
@@ -173,6 +184,13 @@ impl<T: Pod, A: Access> GridView<T, A> {
         self.unchecked(at)
     }
 
+    /// The simulator checks what a GPU takes on trust.
+    #[inline(always)]
+    #[track_caller]
+    fn trusted(self, at: Xy) -> Address {
+        if cfg!(target_arch = "nvptx64") { self.unchecked(at) } else { self.checked(at) }
+    }
+
     #[inline(always)]
     fn unchecked(self, at: Xy) -> Address {
         self.address.add((at.y as usize * self.pitch as usize + at.x as usize) * size_of::<T>())
@@ -186,6 +204,17 @@ impl<T: Pod, A: Writable> GridView<T, A> {
     pub fn store(self, at: Xy, value: T) {
         // SAFETY: `checked` gives the address of an element, and the view is writable.
         unsafe { sys::store::<T, A>(self.checked(at), value) }
+    }
+
+    /// Writes the element at `at`, with no check on a GPU.
+    ///
+    /// # Safety
+    /// The grid must contain `at`.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn store_unchecked(self, at: Xy, value: T) {
+        // SAFETY: the caller's promise, and the view is writable.
+        unsafe { sys::store::<T, A>(self.trusted(at), value) }
     }
 
     /// Writes the element at `at` if `wanted` and there is one.

@@ -5,10 +5,9 @@
 //! then each sums one run of the result.
 
 use gpu_std::warp::WARP_SIZE;
-use gpu_std::{Grid, GridMut, Quad, Slice, Xy, kernel, shared, thread};
+use gpu_std::{Grid, GridMut, Quad, Xy, kernel, shared, thread};
 
-use super::translate::Translations;
-use super::window::{CHUNK, TERMS, Window};
+use super::window::{CHUNK, TERMS, Translation, Window, translate};
 use super::{Transposer, mirror_twice};
 use crate::gaussian::block;
 
@@ -22,6 +21,8 @@ pub const THREADS: u32 = WARPS * WARP_SIZE;
 const QUADS: u32 = WARP_SIZE / 4;
 /// The most quads that a thread loads. With this tile and its moments, a block fits Turing's 64 KiB.
 const LOADS: u32 = 11;
+/// The most whole runs of a window whose halo fits that.
+pub const WHOLE_RUNS: usize = ((LOADS * THREADS / QUADS - WARPS * RUN) / RUN - 1) as usize;
 
 /// The rows of the tile, and those of the moments.
 #[inline(always)]
@@ -37,19 +38,22 @@ pub const fn shared_bytes(window: &Window) -> usize {
 }
 
 /// Does the work of the other three kernels. The rows' padding must be initialised.
+///
+/// The `translations` are parameters, so that the multiply-adds read them from constant memory. Loading them from global
+/// memory takes longer than all the arithmetic.
 #[kernel(max_threads = THREADS, min_blocks = 4)]
 pub fn gaussian_tuned_short_runs(
     from: Grid<f32>,
     stride: u32,
     window: Window,
-    translations: Slice<f32>,
+    translations: [Translation; WHOLE_RUNS],
     to: GridMut<f32>,
     add: bool,
     first: Xy,
 ) {
     let (me, Xy { x: down, y: across }) = (thread::thread_idx_x() % THREADS, block(first));
     let (lane, warp, channel, top) = (me % WARP_SIZE, me / WARP_SIZE, down % stride, down / stride * WARPS * RUN);
-    let (window, translations) = (Window { run: RUN, ..window }, Translations::new(translations, &window));
+    let window = Window { run: RUN, ..window };
     // The unchecked accesses rely on these.
     assert!(window.is_consistent() && window.rest_end.abs_diff(window.first) <= LOADS * THREADS / QUADS - WARPS * RUN);
     let ([tile_rows, moment_rows], mut memory) = (rows(&window), shared::dynamic());
@@ -59,11 +63,23 @@ pub fn gaussian_tuned_short_runs(
     let (len, from) = (from.height() / stride, from.cast::<Quad<f32>>());
     let row = |load: u32| me / QUADS + load * (THREADS / QUADS);
     let mut batch = [Quad([0.0; 4]); LOADS as usize];
-    for load in 0..LOADS {
-        let y = mirror_twice((top + row(load)) as i32 + window.first, len) * stride + channel;
-        // A predicated load: past the tile's end it asks for a row that the grid lacks.
-        let at = Xy::new(across * QUADS + me % QUADS, if row(load) < tile_rows { y } else { u32::MAX });
-        batch[load as usize] = from.load_or(at, Quad([0.0; 4]));
+    let (x, start) = (across * QUADS + me % QUADS, top as i32 + window.first);
+    // The second branch is the boundary variant. It would do for both, but the first needs no mirror and no checks.
+    if x < from.width() && start >= 0 && start as u32 + tile_rows <= len {
+        for load in 0..LOADS {
+            if row(load) < tile_rows {
+                let y = (start as u32 + row(load)) * stride + channel;
+                // SAFETY: the grid has this column, and `stride` rows for each of the line's `len` pixels.
+                batch[load as usize] = unsafe { from.load_unchecked(Xy::new(x, y)) };
+            }
+        }
+    } else {
+        for load in 0..LOADS {
+            let y = mirror_twice(start + row(load) as i32, len) * stride + channel;
+            // A predicated load: past the tile's end it asks for a row that the grid lacks.
+            let at = Xy::new(x, if row(load) < tile_rows { y } else { u32::MAX });
+            batch[load as usize] = from.load_or(at, Quad([0.0; 4]));
+        }
     }
     for load in 0..LOADS {
         if row(load) < tile_rows {
@@ -99,14 +115,19 @@ pub fn gaussian_tuned_short_runs(
     let moments = |run: u32| {
         let mut terms = [[0.0]; TERMS];
         for term in 0..TERMS {
-            // SAFETY: `whole` asks for `whole_runs` runs from the warp's own on.
+            // SAFETY: the loop below asks for `whole_runs` runs from the warp's own on.
             terms[term] = [unsafe { moments.load_unchecked(place(run, term)) }];
         }
         terms
     };
-    // SAFETY: the window asks for no more than a matrix for each whole run, and one for the rest.
-    let translation = |index| unsafe { translations.get(index) };
-    let middle = window.middle(warp, window.whole(warp, moments, translation), line, translation);
+    let mut whole = [[0.0]; TERMS];
+    // Unrolled, so that each matrix has a fixed address.
+    for run in 0..WHOLE_RUNS {
+        if (run as u32) < window.whole_runs {
+            whole = translate(&translations[run], &moments(warp + run as u32), whole);
+        }
+    }
+    let middle = window.middle(warp, whole, line);
     let mut sums = [0.0; RUN as usize];
     window.head(warp, line, |pixel, [sum]| sums[pixel as usize] = sum);
     window.tail(warp, middle, line, |pixel, [sum]| sums[pixel as usize] += sum);

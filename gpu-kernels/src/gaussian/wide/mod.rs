@@ -22,7 +22,6 @@ pub mod window;
 
 use gpu_std::{Grid, GridMut, Slice, SliceMut, Xy, kernel, shared, thread};
 
-use self::translate::Translations;
 use self::transpose::Transposer;
 use self::window::{CHUNK, Chunk, TERMS, Window};
 use super::{block, mirror};
@@ -105,20 +104,17 @@ pub fn gaussian_tuned_moments(from: Grid<f32>, stride: u32, window: Window, mome
 
 /// Blurs down the columns, and sets `to` to the transposed result, or adds that if `add`.
 #[kernel(max_threads = THREADS, min_blocks = 6)]
-#[allow(clippy::too_many_arguments)]
 pub fn gaussian_tuned_wide(
     from: Grid<f32>,
     stride: u32,
     window: Window,
     polynomials: Slice<f32>,
-    translations: Slice<f32>,
     to: GridMut<f32>,
     add: bool,
     first: Xy,
 ) {
     let (task, me, run) = (Task::new(from, stride, first), thread::thread_idx_x(), window.run);
     let tile = shared::dynamic().take::<f32>(shared_bytes(run) / 4).grid(run + 1, THREADS);
-    let translations = Translations::new(translations, &window);
     let line = |at| task.chunk(at);
     let mut whole = [[0.0]; TERMS];
     for term in 0..TERMS {
@@ -130,8 +126,7 @@ pub fn gaussian_tuned_wide(
     // SAFETY: likewise.
     let kept = |pixel: u32| unsafe { mine.load_unchecked(pixel as usize) };
 
-    // SAFETY: `middle` asks for the matrix after those of the whole runs.
-    let middle = window.middle(task.index, whole, line, |index| unsafe { translations.get(index) });
+    let middle = window.middle(task.index, whole, line);
     window.head(task.index, line, |pixel, [sum]| keep(pixel, sum));
     window.tail(task.index, middle, line, |pixel, [sum]| keep(pixel, kept(pixel) + sum));
     let corner = Xy::new(task.index * run * stride + task.channel, block(first).y * THREADS);

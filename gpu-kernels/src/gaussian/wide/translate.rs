@@ -11,19 +11,19 @@ use crate::gaussian::block;
 pub const WARPS: u32 = 4;
 
 /// A window's matrices.
-pub(super) struct Translations(Slice<Quad<f32>>);
+struct Translations(Slice<Quad<f32>>);
 
 impl Translations {
     const QUADS: usize = size_of::<Translation>() / size_of::<Quad<f32>>();
 
     #[inline(always)]
-    pub fn new(all: Slice<f32>, window: &Window) -> Self {
-        Self(all.cast::<Quad<f32>>().slice(0..(window.whole_runs as usize + 1) * Self::QUADS))
+    fn new(all: Slice<f32>, window: &Window) -> Self {
+        Self(all.cast::<Quad<f32>>().slice(0..window.whole_runs as usize * Self::QUADS))
     }
 
-    /// It is unsafe since `index` must be at most the window's whole runs.
+    /// It is unsafe since `index` must be less than the window's whole runs.
     #[inline(always)]
-    pub unsafe fn get(&self, index: u32) -> Translation {
+    unsafe fn get(&self, index: u32) -> Translation {
         let mut matrix: Translation = [0.0; _];
         for quad in 0..Self::QUADS {
             // SAFETY: the caller's promise.

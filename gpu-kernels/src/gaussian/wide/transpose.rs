@@ -23,20 +23,30 @@ impl Transposer {
         thread::sync_threads();
         let (Self { to, corner, stride, add }, me, pixels) = (self, thread::thread_idx_x() % threads, tile.width() - 1);
         let (pixel, rows) = (me % pixels, threads / pixels);
+        assert!(threads.is_multiple_of(pixels), "the threads cover whole rows of the tile");
         for batch in 0..tile.height() / rows / BATCH as u32 {
             let row = |i: usize| me / pixels + (batch * BATCH as u32 + i as u32) * rows;
             let at = |i: usize| Xy::new(corner.x + pixel * stride, corner.y + row(i));
             let mut sums = [0.0; BATCH];
             for i in 0..BATCH {
-                sums[i] = tile.load_or(Xy::new(pixel, row(i)), 0.0);
+                // SAFETY: `pixel` is less than the tile's width, and the batches end within its height.
+                sums[i] = unsafe { tile.load_unchecked(Xy::new(pixel, row(i))) };
             }
             if add {
                 for i in 0..BATCH {
                     sums[i] += to.load_or(at(i), 0.0);
                 }
             }
-            for i in 0..BATCH {
-                to.store_if(true, at(i), sums[i]);
+            // The second branch is the boundary variant.
+            if to.contains(at(BATCH - 1)) && corner.y <= at(BATCH - 1).y {
+                for i in 0..BATCH {
+                    // SAFETY: the grid has the last of these places, and the others lie above it.
+                    unsafe { to.store_unchecked(at(i), sums[i]) };
+                }
+            } else {
+                for i in 0..BATCH {
+                    to.store_if(true, at(i), sums[i]);
+                }
             }
         }
     }

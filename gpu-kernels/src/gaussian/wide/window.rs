@@ -11,6 +11,10 @@ pub const TERMS: usize = 7;
 /// Samples that are loaded together. A run is a whole number of these.
 pub const CHUNK: u32 = 16;
 
+/// The translations and the tail's weights are divided by this, and their sums multiplied again. A polynomial's terms can
+/// be far larger than its values, and would overflow for samples near the largest f32.
+pub const HEADROOM: f32 = 256.0;
+
 /// The samples of `N` lines from some place on. The functions here ask a `line` for them.
 pub type Chunk<const N: usize> = [[f32; N]; CHUNK as usize];
 /// A polynomial, or a run's moments, for each of `N` lines.
@@ -38,6 +42,8 @@ pub struct Window {
     pub head: [f32; TERMS],
     /// The weights from the last tap back.
     pub tail: [f32; TERMS],
+    /// The translation of the rest.
+    pub of_rest: Translation,
 }
 
 impl Window {
@@ -89,17 +95,11 @@ impl Window {
         sums
     }
 
-    /// That with the rest added, whose `translation` is the last: all that lies between the head and the tail.
+    /// That with the rest added: all that lies between the head and the tail.
     #[inline(always)]
-    pub fn middle<const N: usize>(
-        &self,
-        index: u32,
-        whole: Terms<N>,
-        line: impl Fn(i32) -> Chunk<N>,
-        translation: impl Fn(u32) -> Translation,
-    ) -> Terms<N> {
+    pub fn middle<const N: usize>(&self, index: u32, whole: Terms<N>, line: impl Fn(i32) -> Chunk<N>) -> Terms<N> {
         let rest = self.moments_before((index * self.run) as i32 + self.rest_end, self.rest, line);
-        translate(&translation(self.whole_runs), &rest, whole)
+        translate(&self.of_rest, &rest, whole)
     }
 
     /// Walks up the head of run `index`, and gives `emit` each pixel of the run with the head's share of its sum.
@@ -118,14 +118,14 @@ impl Window {
         mut emit: impl FnMut(u32, [f32; N]),
     ) {
         // The constant term is most of the sum. Left in the recursion, it would round off each step's small change.
-        let constant = core::mem::replace(&mut middle[0], [0.0; N]);
+        let constant = fma(HEADROOM, core::mem::replace(&mut middle[0], [0.0; N]), [0.0; N]);
         self.walk::<N, false>(
             (index * self.run) as i32 + self.last,
             &self.tail,
             middle,
             line,
             #[inline(always)]
-            |pixel, sums| emit(pixel, fma(1.0, sums, constant)),
+            |pixel, sums| emit(pixel, fma(HEADROOM, sums, constant)),
         );
     }
 
@@ -162,8 +162,9 @@ impl Window {
     }
 }
 
+/// Adds the polynomial that a run with these `moments` gives.
 #[inline(always)]
-fn translate<const N: usize>(matrix: &Translation, moments: &Terms<N>, mut sums: Terms<N>) -> Terms<N> {
+pub(super) fn translate<const N: usize>(matrix: &Translation, moments: &Terms<N>, mut sums: Terms<N>) -> Terms<N> {
     for moment in 0..TERMS {
         for term in 0..TERMS {
             sums[term] = fma(matrix[moment * TERMS + term], moments[moment], sums[term]);

@@ -85,8 +85,7 @@ fn add(lines: &[[f32; LANES]], part @ Part { window, translations, .. }: &Part, 
     for (index, sums) in (0..).zip(sums.chunks_mut(window.run as usize)) {
         window.head(index, line, |pixel, sums| heads[pixel as usize] = sums);
         let translation = |run| translations[run as usize];
-        let middle =
-            window.middle(index, window.whole(index, |run| moments[run as usize], translation), line, translation);
+        let middle = window.middle(index, window.whole(index, |run| moments[run as usize], translation), line);
         window.tail(index, middle, line, |pixel, sums| tails[pixel as usize] = sums);
         for ((sums, head), tail) in sums.iter_mut().zip(&heads).zip(&tails) {
             for lane in 0..LANES {

@@ -7,7 +7,7 @@ use std::array::from_fn;
 use std::f64::consts::FRAC_PI_2;
 
 use gpu_kernels::gaussian::wide::fused;
-use gpu_kernels::gaussian::wide::window::{CHUNK, TERMS, Translation, Window};
+use gpu_kernels::gaussian::wide::window::{CHUNK, HEADROOM, TERMS, Translation, Window};
 use warplab_device::GridBuffer;
 
 use super::weights::{bell, radius};
@@ -27,6 +27,7 @@ pub struct Filters {
 /// A window of a filter. The filter is the sum of its parts.
 struct Part {
     window: Window,
+    /// One for each whole run.
     translations: Vec<Translation>,
     /// The runs in a line.
     runs: u32,
@@ -75,11 +76,12 @@ fn parts(sigma: f64, len: i64, run: u32) -> Vec<Part> {
 impl Part {
     fn new([first, last]: [i32; 2], run: u32, len: u32, weight: impl Fn(f64) -> f64) -> Self {
         let narrow = |terms: [f64; TERMS]| terms.map(|term| term as f32);
+        let lowered = |terms: [f64; TERMS]| narrow(terms.map(|term| term / f64::from(HEADROOM)));
         // From the run of samples that ends before `end`. Moments are divided by the run's length.
         let translation = |end: i32, sign: f64| {
             let by_pixel = nodes(run).map(|pixel| fit(run, |back| weight(f64::from(end - 1) - back - pixel)));
             let row = |moment: usize| interpolate(run, by_pixel.map(|terms| sign * f64::from(run) * terms[moment]));
-            let rows: [_; TERMS] = from_fn(|moment| narrow(row(moment)));
+            let rows: [_; TERMS] = from_fn(|moment| lowered(row(moment)));
             from_fn(|element| rows.as_flattened().get(element).copied().unwrap_or(0.0))
         };
         // In a window shorter than a run, the head overlaps the tail, and the rest takes the overlap out again. Only
@@ -95,10 +97,10 @@ impl Part {
             rest_end,
             rest: between.unsigned_abs() - whole_runs * run,
             head: narrow(fit(run, |steps| weight(f64::from(first) + steps))),
-            tail: narrow(fit(run, |steps| weight(f64::from(last) - steps))),
+            tail: lowered(fit(run, |steps| weight(f64::from(last) - steps))),
+            of_rest: translation(rest_end, between.signum().into()),
         };
-        let translations = whole.chain([translation(rest_end, between.signum().into())]).collect();
-        Self { window, translations, runs: len.div_ceil(run) }
+        Self { window, translations: whole.collect(), runs: len.div_ceil(run) }
     }
 
     /// Whether a device keeps its moments in shared memory.

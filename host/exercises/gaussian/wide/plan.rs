@@ -1,5 +1,7 @@
 //! Launches the wide blur's kernels, on a GPU or on the simulator.
 
+use std::array::from_fn;
+
 use gpu_kernels::gaussian::wide::fused::{self, gaussian_tuned_short_runs};
 use gpu_kernels::gaussian::wide::translate::{self, gaussian_tuned_translate};
 use gpu_kernels::gaussian::wide::window::TERMS;
@@ -66,8 +68,9 @@ impl Grids {
                 if part.is_fused() {
                     let blocks = [part.runs.div_ceil(fused::WARPS) * stride, size[0].div_ceil(WARP_SIZE)];
                     let shape = Shape::new(blocks, [fused::THREADS]).with_shared_bytes(fused::shared_bytes(&window));
+                    let matrices = from_fn(|run| part.translations.get(run).copied().unwrap_or([0.0; _]));
                     pass.launch(shape, |shape, first| {
-                        let call = gaussian_tuned_short_runs(&*from, stride, window, table, &mut *to, add, first);
+                        let call = gaussian_tuned_short_runs(&*from, stride, window, matrices, &mut *to, add, first);
                         device.launch(shape, call)
                     })?;
                     continue;
@@ -84,7 +87,7 @@ impl Grids {
                     device.launch(shape, gaussian_tuned_translate(from, stride, window, table, to, quads, first))
                 })?;
                 pass.launch(blocks(part.runs).with_shared_bytes(shared_bytes(window.run)), |shape, first| {
-                    let call = gaussian_tuned_wide(&*from, stride, window, &*polynomials, table, &mut *to, add, first);
+                    let call = gaussian_tuned_wide(&*from, stride, window, &*polynomials, &mut *to, add, first);
                     device.launch(shape, call)
                 })?;
             }

@@ -44,6 +44,7 @@ fn textbook_gives_tuneds_picture(engine: &Engine) {
     let [(textbook, rays), (tuned, tuned_rays)] =
         [Variant::Textbook, Variant::Tuned].map(|variant| render(engine, variant, &scene, &settings));
     assert!(rays.child_grids > 0 && (rays.notable, rays.child_rays) == (tuned_rays.notable, tuned_rays.child_rays));
+    assert!((1..=rays.notable).contains(&tuned_rays.queued));
     // The sums are in another order. For a mirror, tuned follows one ray where textbook's 256 may be a rounding away.
     let pixels = textbook.samples().chunks(3).zip(tuned.samples().chunks(3));
     let close = pixels.filter(|(a, b)| a.iter().zip(*b).all(|(a, b)| (a - b).abs() <= 1e-3 * b.max(1.0))).count();

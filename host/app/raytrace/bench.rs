@@ -2,8 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use warplab_exercises::Progress;
+use gpu_kernels::raytrace::CHILDREN;
 use warplab_exercises::raytrace::{self, Mesh, Scene, Settings, Tracer, Triangle, Vec3};
+use warplab_exercises::{Progress, Variant};
 
 use super::parameters::Kernel;
 use super::scene;
@@ -37,9 +38,17 @@ fn measure(bench: &mut Bench, case: &str, shapes: String, scene: &Scene) -> Outc
         let render = |tracer: &mut Tracer, settings| tracer.render(&scene.camera, settings, Progress::NONE);
         render(&mut tracer, &small)?;
         let check = raytrace::check(&tracer.image()?, scene, &small, Progress::NONE)?;
+        // The textbook kernel traces the children of every notable ray.
+        let traced = match render(&mut tracer, &settings)? {
+            _ if bench.engine.device().is_none() => String::new(),
+            rays => {
+                let fans = if kernel.variant() == Variant::Tuned { rays.queued } else { rays.notable };
+                format!(", {:.0} million child rays", (fans * u64::from(CHILDREN)) as f64 / 1e6)
+            }
+        };
         let work = Work {
             case: case.into(),
-            description: format!("{shapes}, {}×{}", size[0], size[1]),
+            description: format!("{shapes}, {}×{}{traced}", size[0], size[1]),
             amount: settings.work() as f64 / 1e9,
             unit: "Gpixel/s",
             limit: None,

@@ -66,6 +66,8 @@ pub struct Item {
 pub struct Branch {
     pub bounds: Bounds,
     pub items: usize,
+    /// The most nodes on the way to a leaf.
+    pub depth: u8,
     /// The expected work for a ray that enters it, in tests of a shape.
     pub cost: f32,
     pub children: Option<Box<[Branch; 2]>>,
@@ -87,7 +89,7 @@ fn grow(items: &mut [Item], node_cost: f32, levels: u32) -> Branch {
     let pays = best.is_some_and(|split| split.cost < (count as f32 - node_cost) * bounds.area());
     let middle = match best {
         _ if count <= LEAF_SHAPES && !pays => {
-            return Branch { bounds, items: count, cost: count as f32, children: None };
+            return Branch { bounds, items: count, depth: 0, cost: count as f32, children: None };
         }
         Some(split) => partition(items, |item| split.binning.bins(item)[split.axis] < split.bin),
         None => halve(items, centers),
@@ -102,7 +104,13 @@ fn grow(items: &mut [Item], node_cost: f32, levels: u32) -> Branch {
     };
     let share = |child: &Branch| child.cost * (child.bounds.area() / bounds.area()).min(1.0);
     let cost = node_cost + share(&left) + share(&right);
-    Branch { bounds, items: count, cost, children: Some(Box::new([left, right])) }
+    Branch {
+        bounds,
+        items: count,
+        depth: 1 + left.depth.max(right.depth),
+        cost,
+        children: Some(Box::new([left, right])),
+    }
 }
 
 /// Which bin along each axis an item's centre falls in.

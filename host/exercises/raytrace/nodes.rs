@@ -1,8 +1,9 @@
 //! Lays a binary tree out as the nodes that the kernels read. Their format is in `gpu_kernels::raytrace::bvh`.
 //!
-//! A wide node is made by *collapsing*: its largest child gives way to that child's own two, until the node is full.
+//! A wide node is made by *collapsing*: its largest child gives way to that child's own two, until the node is full. A very
+//! lopsided tree keeps some narrower nodes, so that a traversal's stack suffices.
 
-use gpu_kernels::raytrace::bvh::{self, Format, LEAF, TRIANGLE_NODES, Tree};
+use gpu_kernels::raytrace::bvh::{self, Format, LEAF, MAX_DEPTH, TRIANGLE_NODES, Tree};
 use gpu_kernels::raytrace::records::quad;
 use gpu_std::Quad;
 use rayon::prelude::*;
@@ -33,6 +34,8 @@ const SLAB_SAMPLES: usize = 16;
 struct Subtree<'a> {
     branch: &'a Branch,
     first: u32,
+    /// The links that a traversal may keep within it: at least the branch's depth.
+    room: usize,
 }
 
 /// The nodes of one tree, depth first.
@@ -53,7 +56,7 @@ impl<'a> Nodes<'a> {
         let start = free.next_multiple_of(format.quads() as u32);
         let mut nodes = Self { root: Tree::EMPTY, list: Vec::new(), format, shape_quads, start };
         if branch.items > 0 {
-            nodes.root = tree(branch.bounds, nodes.add(Subtree { branch, first }));
+            nodes.root = tree(branch.bounds, nodes.add(Subtree { branch, first, room: MAX_DEPTH }));
         }
         nodes
     }
@@ -80,14 +83,17 @@ impl<'a> Nodes<'a> {
     fn collapse(&self, subtree: Subtree<'a>) -> [Option<Subtree<'a>>; MAX_WIDTH] {
         let mut children = [None; MAX_WIDTH];
         children[0] = Some(subtree);
-        for free in 1..self.format.width {
+        // Each child after the second takes one more link than the binary tree would.
+        for free in 1..self.format.width.min(2 + subtree.room - usize::from(subtree.branch.depth)) {
             let candidates = children.iter().flatten().enumerate();
             let largest = candidates
                 .filter_map(|(place, child)| Some((place, *child, child.branch.children.as_deref()?)))
                 .max_by(|a, b| a.1.branch.bounds.area().total_cmp(&b.1.branch.bounds.area()));
-            let Some((place, Subtree { first, .. }, [left, right])) = largest else { break };
-            children[place] = Some(Subtree { branch: left, first });
-            children[free] = Some(Subtree { branch: right, first: first + left.items as u32 * self.shape_quads });
+            let Some((place, child, [left, right])) = largest else { break };
+            let first = child.first + left.items as u32 * self.shape_quads;
+            children[place] = Some(Subtree { branch: left, ..child });
+            children[free] = Some(Subtree { branch: right, first, ..child });
+            children.iter_mut().flatten().for_each(|child| child.room -= 1);
         }
         children
     }
@@ -108,7 +114,7 @@ impl<'a> Nodes<'a> {
     pub fn write_slabs(&self, quads: &mut [Quad<f32>]) {
         let (shapes, nodes) = quads.split_at_mut(self.start as usize);
         nodes.par_chunks_mut(self.format.quads()).zip(&self.list).for_each(
-            |(node, &(Subtree { branch, first }, _))| {
+            |(node, &(Subtree { branch, first, .. }, _))| {
                 if branch.items <= MAX_SLAB_TRIANGLES {
                     node[self.format.box_quads()] =
                         slab(&shapes[first as usize..].as_chunks().0[..branch.items], branch.bounds);
@@ -137,4 +143,40 @@ fn slab(triangles: &[[Quad<f32>; 3]], bounds: Bounds) -> Quad<f32> {
     let growth = SLAB_PADDING * padding(bounds) + SLAB_SHARE * (bounds.high - bounds.low).largest() + MIN_SLAB;
     let scale = ((high - low) / 2.0 + f64::from(growth)).recip();
     quad((normal * scale).narrow(), (-(low + high) / 2.0 * scale) as f32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A chain of `depth` nodes, each with a larger branch of four leaves beside the next.
+    fn chain(depth: u8) -> Branch {
+        let cube = |side: f32| Bounds { low: Vec3::ZERO, high: Vec3::from([side; 3]) };
+        let leaf = || Branch { bounds: cube(2.0), items: 1, depth: 0, cost: 1.0, children: None };
+        let join = |side, [left, right]: [Branch; 2]| Branch {
+            bounds: cube(side),
+            items: left.items + right.items,
+            depth: 1 + left.depth.max(right.depth),
+            cost: 1.0,
+            children: Some(Box::new([left, right])),
+        };
+        let pair = || join(2.0, [leaf(), leaf()]);
+        (1..=depth - 2).fold(join(1.0, [pair(), pair()]), |next, _| join(1.0, [join(2.0, [pair(), pair()]), next]))
+    }
+
+    /// The most links that a traversal keeps below `link`.
+    fn kept(nodes: &Nodes, link: u32) -> usize {
+        let Some(&(subtree, links)) = nodes.list.get(link as usize) else { return 0 };
+        let count = nodes.collapse(subtree).iter().flatten().count();
+        count - 1 + links[..count].iter().map(|&link| kept(nodes, link)).max().unwrap()
+    }
+
+    #[test]
+    fn nodes_are_as_wide_as_the_stack_allows() {
+        for (depth, links) in [(10, 27), (40, MAX_DEPTH), (MAX_DEPTH as u8, MAX_DEPTH)] {
+            let branch = chain(depth);
+            let nodes = Nodes::new(&branch, TRIANGLE_NODES, (0, 3), 0);
+            assert_eq!(kept(&nodes, nodes.root.link), links, "{depth}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use gpu_kernels::raytrace::bvh::NONE;
 use gpu_kernels::raytrace::records::{LIGHT_QUADS, Layout};
 use gpu_kernels::raytrace::textbook::{Job, tally};
-use gpu_kernels::raytrace::tuned::{COUNTERS, THREADS, TILE, raytrace_tuned_children, raytrace_tuned_first};
+use gpu_kernels::raytrace::tuned::{COUNTERS, RESOLVED, THREADS, TILE, raytrace_tuned_children, raytrace_tuned_first};
 use gpu_kernels::raytrace::{CHILDREN, Frame, Notable};
 use gpu_std::heap::Allocation;
 use gpu_std::warp::WARP_SIZE;
@@ -114,7 +114,7 @@ impl Buffers {
     }
 
     fn tuned(&mut self, frame: Frame, progress: Progress) -> Result<Rays> {
-        let mut notable = 0;
+        let (mut notable, mut resolved) = (0, 0);
         self.in_batches(&frame, TILE, u32::MAX, progress, |buffers, first, count| {
             let Self { device, scene, image, queue, counters, .. } = buffers;
             counters.zero()?;
@@ -134,10 +134,12 @@ impl Buffers {
             let call = unsafe { children(&*scene, frame, first, &mut *image, &*queue, &*counters) };
             device.launch(Shape::new([count], [THREADS]), call)?;
 
-            notable += u64::from(counters.to_vec()?.iter().sum::<u32>());
+            let counters = counters.to_vec()?;
+            notable += u64::from(counters.iter().sum::<u32>());
+            resolved += u64::from(counters[RESOLVED]);
             Ok(())
         })?;
-        Ok(Rays::of_notable(notable))
+        Ok(Rays { queued: notable - resolved, ..Rays::of_notable(notable) })
     }
 }
 

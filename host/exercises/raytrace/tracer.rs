@@ -20,11 +20,14 @@ pub struct Rays {
     /// The children of the notable rays, 256 each. Fewer are traced: some point below their surface, and where the
     /// scatter is 0 one can stand for all.
     pub child_rays: u64,
+    /// The notable rays whose children the tuned kernels queued. The others are mirrors, or were culled.
+    /// It is 0 for the textbook kernel and the CPU.
+    pub queued: u64,
 }
 
 impl Rays {
     pub(super) fn of_notable(notable: u64) -> Self {
-        Self { notable, child_grids: 0, child_rays: notable * u64::from(CHILDREN) }
+        Self { notable, child_grids: 0, queued: 0, child_rays: notable * u64::from(CHILDREN) }
     }
 }
 
@@ -102,6 +105,7 @@ impl Tracer {
             total.notable += rays.notable;
             total.child_grids += rays.child_grids;
             total.child_rays += rays.child_rays;
+            total.queued += rays.queued;
         }
         self.size = Some(settings.size);
         Ok(total)

@@ -21,15 +21,15 @@ pub(super) use traversal::{Hit, Intersector};
 use super::records::{Storage, quad};
 use crate::math::Vec3;
 
-/// The most nodes from the root to a leaf.
+/// The greatest depth of a tree. On the way from the root to a leaf, a node counts once for each child that is left for later.
 pub const MAX_DEPTH: usize = 63;
 /// The nodes of the spheres' tree.
 pub const SPHERE_NODES: Format = Format { width: 2, has_slab: false };
 /// Those of the triangles' tree.
 pub const TRIANGLE_NODES: Format = Format { width: 4, has_slab: true };
-/// The size of the stack that a traversal needs. At each level it keeps all the children but one. The two more are for the
-/// sentinel, and for the child that a search pushes and pops at once.
-pub const STACK_LINKS: usize = MAX_DEPTH * (TRIANGLE_NODES.width - 1) + 2;
+/// The size of the stack that a traversal needs. The two more are for the sentinel, and for the child that a search pushes
+/// and pops at once.
+pub const STACK_LINKS: usize = MAX_DEPTH + 2;
 /// A link to a leaf is `shapes·LEAF + the index of its first shape`. A link to a node is smaller: it is
 /// the index of its first quad, divided by its size.
 pub const LEAF: u32 = 1 << 28;

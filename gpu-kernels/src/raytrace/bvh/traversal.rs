@@ -106,9 +106,14 @@ impl Slabs {
         for index in 0..P::NODES.width {
             let child = P::NODES.child(records, link, index);
             let (is_in, entry) = self.enter(child, span);
-            // The nearest child goes first, in the hope of a hit that rules out the others. For a shadow ray it is the
-            // furthest: the nearest mostly holds the surface that the ray leaves.
-            let goes_first = is_in & if ANY_HIT { entry >= best } else { entry <= best };
+            // The nearest child goes first, in the hope of a hit that rules out the others. For a shadow ray in
+            // a mesh it is the furthest: the nearest mostly holds the surface that the ray leaves.
+            let goes_first = is_in
+                & match (ANY_HIT, P::NODES.has_slab) {
+                    (false, _) => entry <= best,
+                    (true, true) => entry >= best,
+                    (true, false) => !found,
+                };
             let later = if goes_first { next } else { child.link };
             if is_in & found {
                 stack.push(later);

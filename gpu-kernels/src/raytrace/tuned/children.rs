@@ -96,11 +96,12 @@ fn trace_patches<const SHAPES: u32>(world: &World<Trusted>, load: impl Fn() -> N
     let (kept, mut sum, mut count) = (load().fan(), Vec3::ZERO, 0.0);
     for patch in 0..opaque(CHILDREN / WARP_SIZE) {
         do_not_unroll();
-        let (i, j) = (patch % ACROSS * TILE.x + place % TILE.x, patch / ACROSS * TILE.y + place / TILE.x);
         // Rematerialisation: a mesh's traversal needs the fan's registers, and making it anew is cheaper than a spill.
-        let fan = if SHAPES & Layout::TRIANGLES == 0 { kept } else { load().fan() };
+        let (fan, place) = if SHAPES & Layout::TRIANGLES == 0 { (kept, place) } else { (load().fan(), opaque(place)) };
+        let (i, j) = (patch % ACROSS * TILE.x + place % TILE.x, patch / ACROSS * TILE.y + place / TILE.x);
         if let Some(ray) = fan.child(i, j) {
-            (sum, count) = (world.add_followed(sum, ray), count + 1.0);
+            count += 1.0;
+            sum = world.add_followed(sum, ray);
         }
         // Reconverge: a lane that ran ahead to its next child would leave the packet.
         warp::sync_warp();

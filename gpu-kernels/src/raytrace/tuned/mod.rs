@@ -34,7 +34,7 @@ const COHERENT: usize = 0;
 /// The counter of the other queued rays, at its back.
 const INCOHERENT: usize = 1;
 /// The counter of notable rays that the first kernel resolves itself: mirrors, and those that see only the background.
-const RESOLVED: usize = 2;
+pub const RESOLVED: usize = 2;
 /// Counters that a batch needs, zeroed. Their sum is its notable rays.
 pub const COUNTERS: usize = 3;
 

@@ -32,7 +32,7 @@ ENTRIES = (
     Entry("Heat, 10000², f32", "heat", "f32"),
     Entry("Huber diffusion, RGB 4096²", "diffuse", "huber"),
     Entry("Gaussian, RGB 4096², σ = 5", "gaussian", "sigma 5"),
-    Entry("The same, σ = 20", "gaussian", "sigma 20"),
+    Entry("The Gaussian at σ = 20, by moments", "gaussian", "sigma 20", is_shortcut=True),
     Entry("Cat map, 8-bit 16384², 100 steps, textbook", "cat-map", "K = 100", "warplab, textbook"),
     Entry("The cat map's 100 steps as one", "cat-map", "K = 100", is_shortcut=True),
     Entry("The Mandelbrot set, skipping its interior", "mandelbrot", "whole set", is_shortcut=True),

@@ -194,7 +194,7 @@ pub fn http() -> Seeds {
         "HEAD /?token=0 HTTP/1.0\r\nHost: [::1]\r\nCookie: a=b; warplab-80=0\r\n\r\n",
         "POST /upload?name=a%2Fb.pgm HTTP/1.1\r\nHost: 127.0.0.1\r\nOrigin: http://127.0.0.1\r\n\r\nP5 1 1 255 a",
         "POST /upload?panel=heat HTTP/1.1\r\nHost: localhost\r\n\r\n3 3\n1 1 9",
-        "POST /input?blank=1&strokes=7_1_0_0 HTTP/1.1\r\nHost: localhost\r\n\r\n",
+        "POST /input?panel=heat&blank=1&strokes=7_1_0_0 HTTP/1.1\r\nHost: localhost\r\n\r\n",
     ])
 }
 

@@ -12,7 +12,8 @@
 //! Budget: sectors, so one thread cannot read the piece alone; and no atomics on global memory.
 //!
 //! - `values.load_or(i, 0)` gives 0 where `i` is out of bounds.
-//! - A barrier must not stand in a branch that only some of the block's threads take.
+//! - All threads of a block must wait at the same barrier, so keep it out of branches that only some
+//!   take. It does not wait for a thread that has ended, so the check may let such a branch pass.
 
 use gpu_std::prelude::*;
 

@@ -9,7 +9,7 @@
 //!
 //! `steps` times, which may be 0.
 //!
-//! Budget: sectors, for one read and one write of each pixel; and this one launch.
+//! Budget: sectors, for one read and one write of each pixel; and no launch but this one.
 
 use gpu_std::prelude::*;
 

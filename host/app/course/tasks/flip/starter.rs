@@ -7,10 +7,10 @@
 //! to(x, y) = from(w − 1 − x, y)
 //! ```
 //!
-//! - `thread::index_2d()` is the thread's place: an `Xy`, whose `x` and `y` are `u32`.
+//! - `thread::index_2d()` is the thread's place in the grid: an `Xy`, whose `x` and `y` are `u32`.
 //! - `Xy::new(x, y)` makes another place. Row 0 is at the top.
-//! - A `Grid` is a 2-D array, with `width()`, `height()`, `contains(at)` and `load(at)`. A
-//!   `GridMut` also has `store(at, value)`.
+//! - A `Grid` is a 2-D array, not the grid of threads. It has `width()` and `height()`, both `u32`,
+//!   `contains(at)` and `load(at)`. A `GridMut` also has `store(at, value)`.
 //!
 //! When it passes, `warplab course show flip` runs it on a picture.
 

@@ -11,7 +11,8 @@
 //! ```
 //!
 //! The three kernels run in that order. `weights.len()` is 2r + 1. The first kernel has at least a
-//! thread for each weight, and the others one for each pixel.
+//! thread for each weight, and the others one for each pixel. In the check's messages, `rows` is
+//! the second kernel's result, and `blurred` the third's.
 
 use gpu_std::prelude::*;
 

@@ -10,7 +10,8 @@
 //! Threads run in *warps* of 32 *lanes*, and memory moves in *sectors* of 32 bytes. When the lanes
 //! of a warp touch neighbouring elements, they share sectors: the access is *coalesced*.
 //!
-//! Budget: sectors. At each turn of the loop, neighbouring threads must take neighbouring elements.
+//! Budget: sectors. The check counts those that each access of a warp touches, and limits the total.
+//! So at each turn of the loop, neighbouring threads must take neighbouring elements.
 //!
 //! - `thread::grid_dim_x()` blocks have `thread::block_dim_x()` threads each. Both are `u32`, and
 //!   an index is a `usize`.

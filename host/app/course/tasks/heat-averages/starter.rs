@@ -1,6 +1,6 @@
 //! # Heat: the two averages
 //!
-//! Over the N cells of a grid, find
+//! Over the N cells of a grid, each with its temperature h, find
 //!
 //! ```text
 //! average[0]    = Σ h / N

@@ -9,8 +9,11 @@
 //! where everything outside the grid is 0. Such a rule is a *stencil*. The step reads `from` and
 //! writes `to`, since a cell must not change while its neighbours still need it.
 //!
-//! - `at.offset(-1, 0)` is the place to the left. Past the edge it wraps round to a huge number,
-//!   which is outside any grid.
+//! As in `flip`, a 2-D grid of threads covers the cells, and may overhang them. That holds for the
+//! later tasks on a `Grid` too.
+//!
+//! - With `at = thread::index_2d()`, `at.offset(-1, 0)` is the place to the left. Past the edge it
+//!   wraps round to a huge number, which is outside any grid.
 //! - `from.load_or(place, 0.0)` gives 0 for a place outside.
 
 use gpu_std::prelude::*;

@@ -11,7 +11,8 @@
 //!
 //! Budget: sectors. It allows for each cell of a tile to be read from global memory once.
 //!
-//! - `block::rank()` numbers the threads of a block from 0 to 255, row by row.
+//! - `block::rank()` numbers the threads of a block from 0 to 255, row by row. It is a `usize`,
+//!   while an `Xy` holds `u32` and `offset` takes `i32`.
 
 use gpu_std::prelude::*;
 

@@ -1,7 +1,7 @@
 //! # Atomics
 //!
 //! Count how often each value from 0 to 63 occurs. `counts` starts as zeros, and there is a thread
-//! for each value, in blocks of 256.
+//! for each element of `values`, in blocks of 256.
 //!
 //! ```text
 //! counts[v] = the number of i with values[i] = v

@@ -5,8 +5,8 @@
 //! by an *exclusive scan* of ones and zeros:
 //!
 //! ```text
-//! slots(x, y)    = the notable rays among the threads of this block that have a lower rank
-//! counts(bx, by) = the notable rays of block (bx, by)
+//! slots(x, y)    = the number of notable rays among this block's threads of lower rank
+//! counts(bx, by) = the number of notable rays of block (bx, by)
 //! ```
 //!
 //! Every pixel gets a slot, notable or not. A thread outside the image has no notable ray.
@@ -16,7 +16,8 @@
 //!
 //! Budget: sectors, so read each reflectivity once.
 //!
-//! - `block::rank()` numbers a block's threads row by row, and `block::size()` counts them.
+//! - `block::rank()` numbers a block's threads row by row, and `block::size()` counts them. Both are
+//!   `usize`.
 //! - After `let mut memory = shared::dynamic();`, each `memory.take::<u32>(len)` is another array.
 
 use gpu_std::prelude::*;

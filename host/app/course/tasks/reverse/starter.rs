@@ -13,7 +13,7 @@
 //! - `let tile = shared_array![u32; BLOCK];` is fast memory that the threads of one block share. It
 //!   has `load` and `store`, and starts uninitialised.
 //! - `thread::sync_threads()` is a *barrier*: it waits for all threads of the block.
-//! - `thread::thread_idx_x()` is t, and `thread::block_idx_x()` is the block's number.
+//! - `thread::thread_idx_x()` is t, and `thread::block_idx_x()` is the block's number. Both are `u32`.
 
 use gpu_std::prelude::*;
 

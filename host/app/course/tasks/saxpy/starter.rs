@@ -11,6 +11,7 @@
 //!
 //! - `thread::index_1d()` is the thread's number in the grid, a `usize`: block × 256 + thread.
 //! - There is no `x[i]`: `x.load(i)` reads, `y.store(i, value)` writes, and `y.len()` is the length.
+//!   An index out of bounds ends the launch, which is called a *trap*.
 //! - `gpu_std::println!("thread {i}")` prints, and a check that fails shows the first lines.
 
 use gpu_std::prelude::*;

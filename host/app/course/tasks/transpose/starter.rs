@@ -12,6 +12,7 @@
 //! Budget: sectors. Go through a tile of shared memory, so that reads and writes both follow rows.
 //!
 //! - `shared_array![f32; 32 * 32].grid(32, 32)` is a shared array that is indexed by `Xy`.
+//! - `from.load_or(at, 0.0)` gives 0 for a place outside.
 //! - `thread::thread_idx_y()` and `thread::block_idx_y()` are like their `x` forms.
 
 use gpu_std::prelude::*;

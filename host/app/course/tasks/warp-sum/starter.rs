@@ -1,7 +1,8 @@
 //! # Warp shuffles
 //!
 //! The 32 lanes of a warp can read each other's variables, with no memory and no barrier. Let each
-//! warp add up its 32 values. The last warp may have fewer, or none.
+//! warp add up its 32 values. The last values may not fill a warp. As blocks have 128 threads, whole
+//! warps may lie past the end too, and those have no element in `sums`.
 //!
 //! ```text
 //! sums[w] = values[32·w] + … + values[32·w + 31]
@@ -11,7 +12,7 @@
 //!
 //! - `warp::shuffle_down(value, d)` gives the `value` of the lane that is d higher, or the lane's
 //!   own if there is none. All 32 lanes must make the call.
-//! - `warp::lane_id()` is the lane's number, from 0 to 31.
+//! - `warp::lane_id()` is the lane's number, from 0 to 31, and w is `thread::index_1d() / 32`.
 
 use gpu_std::prelude::*;
 

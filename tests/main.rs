@@ -21,6 +21,7 @@ mod images;
 mod interpreter;
 mod ptx;
 mod raytrace;
+mod samples;
 mod simulator;
 mod streams;
 mod view;

@@ -4,8 +4,8 @@ use gpu_kernels::probes::arguments::*;
 use warplab::Engine;
 use warplab::device::{Buffer, Device, FaultKind, Result, Shape};
 
-test_on!([sim, gpu]: a_bool_arrives);
-test_on!([ptx, gpu]: references_and_pointers_arrive);
+test_on!([sim, gpu]: a_bool_arrives, arguments_of_every_alignment_arrive);
+test_on!([as_ptx, gpu]: references_and_pointers_arrive);
 
 fn a_bool_arrives(engine: &Engine) {
     let device = engine.device().unwrap();
@@ -14,6 +14,17 @@ fn a_bool_arrives(engine: &Engine) {
         device.launch(Shape::new([1], [1]), probe_bools(first, 10, second, &mut output)).unwrap();
         assert_eq!(output.to_vec().unwrap(), [sum]);
     }
+}
+
+fn arguments_of_every_alignment_arrive(engine: &Engine) {
+    let device = engine.device().unwrap();
+    let mut grid = warplab::device::GridBuffer::<u32>::uninitialized(device, 2, 2).unwrap();
+    grid.upload(0, &[0, 0, 0, 9]).unwrap();
+    let mut output = Buffer::<f64>::zeroed(device, 11).unwrap();
+    let quad = gpu_std::Quad([2.0, 3.0, 4.0, 5.0]);
+    let call = gpu_kernels::probes::nested::probe_echo::<f32>(1, quad, [6, 7, 8], &grid, 10, 11.0, &mut output);
+    device.launch(Shape::new([1], [1]).with_shared_bytes(size_of::<f32>()), call).unwrap();
+    assert_eq!(output.to_vec().unwrap(), Vec::from_iter((1..=11).map(f64::from)));
 }
 
 fn scaled_sum(device: &Device) -> Result<Vec<f32>> {

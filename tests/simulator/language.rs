@@ -13,7 +13,7 @@ test_on!([sim, gpu]:
     fmod_is_the_hosts_exact_remainder,
     an_atomic_sum_loses_subnormals_in_global_memory_only,
 );
-test_on!([ptx, gpu]: casts_extremes_and_overflow_give_the_hosts_bits);
+test_on!([as_ptx, gpu]: casts_extremes_and_overflow_give_the_hosts_bits);
 
 /// Every pair of some awkward numbers.
 fn pairs() -> Vec<[f64; 2]> {

@@ -23,7 +23,8 @@ testOn("a parent kernel is beside its own PTX, and a failed fetch leaves no othe
   await tab.page.selectOption("#kernels", "raytrace_textbook_child");
   await tab.page.locator("#message", { hasText: "does not answer" }).waitFor();
   assert.deepEqual([await tab.text("#rust"), await tab.text("#ptx")], ["", ""]);
-  await tab.page.click("#show-code", { clickCount: 2 });
+  await tab.page.click("#show-code");
+  await tab.page.click("#show-code");
   await tab.page.locator("#ptx", { hasText: ".entry raytrace_textbook_child" }).waitFor();
 });
 
@@ -87,7 +88,8 @@ testOn(
     await tab.page.click("#show-code");
     assert.equal(await tab.text("#origin"), "no kernel ran; to read:");
     await tab.page.locator(".inset canvas:not(.is-stale)").waitFor();
-    assert.match(await tab.text("#engine small"), / ms$/);
+    // Opening the code has changed the stage's size, so the picture may be on its way again.
+    await tab.page.locator("#engine small", { hasText: / ms$/ }).first().waitFor();
     await tab.page.route("**/frame", () => {});
     await tab.page.press("#sheet", "ArrowLeft");
     assert.equal(await tab.text("#engine small"), "…");

@@ -64,6 +64,10 @@ fn tools_a_lecturers_task_is_handed_out_checked_and_marked() {
     assert_eq!(csv, "student,total,saxpy,positives\n\"'=1+1\",2,0,2\n\"Ada, L\",5,1,4\n\"Bo\",0,0,0\n");
     assert!(report.contains("src/saxpy.rs was not handed in") && report.contains("positives: not right"), "{report}");
     assert_eq!(mark("first"), mark("second"));
+    write(&folder, "other/Cy/grid-stride.rs", file("solution", "grid-stride"));
+    course(&folder, "", "mark other -o first.csv").exits(2).says("is of no student in this class");
+    course(&folder, "", "mark other -o other.csv").succeeds();
+    assert_eq!(json(&folder.read("other.json"))["students"][0]["total"], 1.0);
 
     folder.write("sheet/positives/starter.rs", STARTER.replace("// Your code here.", slow));
     assert!(course(&folder, "", "verify positives --tasks sheet").exits(3).text().contains("set `partial = 0`"));

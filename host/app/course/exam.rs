@@ -199,9 +199,15 @@ impl<'a> Exam<'a> {
                 }
                 if fault.kind == FaultKind::Trap {
                     fault.what = "an index is out of bounds, or the code divides by 0 or panics".into();
-                    return (Stage::Safe, format!("{fault}; mind that a grid's last blocks overhang the data"));
                 }
-                (Stage::Safe, fault.to_string())
+                let is_first =
+                    fault.witnesses.iter().any(|it| it.deed.starts_with("thread (0, 0, 0) of block (0, 0, 0)"));
+                let advice = match fault.kind {
+                    FaultKind::Trap if !is_first => "; mind that a grid's last blocks overhang the data",
+                    FaultKind::Race => "; or give each element to one thread",
+                    _ => "",
+                };
+                (Stage::Safe, format!("{fault}{advice}"))
             }
             Error::Parameter(message) => {
                 let starter = format!("`warplab course starter {}`", self.task.name);

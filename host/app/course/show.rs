@@ -101,6 +101,7 @@ pub fn run(student: &Student, task: &Task, file: Option<&Path>, output: Option<&
     Ok(match (sink, image) {
         (Some(Sink::Numbers(output)), _) => output.save_numbers(&result),
         (Some(Sink::Picture(output)), image) => output.save_picture(&image.unwrap_or_else(|| map().draw(&result))),
+        (_, None) if let [only] = result.samples() => console::show(&only.to_string()),
         (_, None) if !terminal::has_pixels() => console::show(map().show(&result).trim_end()),
         (_, image) => console::draw(&image.unwrap_or_else(|| map().draw(&result))),
     }?)

@@ -52,6 +52,7 @@ pub fn run(course: &Course, compiler: &Compiler, folder: &Path, csv: &Path, seed
     let (tasks, json) = (&course.tasks, csv.with_extension("json"));
     let reports = csv.with_file_name([csv.file_stem().unwrap_or_default(), "-reports".as_ref()].join(OsStr::new("")));
     let submissions = submission::collect(folder, tasks, &reports)?;
+    refuse_other_reports(&reports, &submissions)?;
     let mut guard = Guard::new(submissions.iter().flat_map(Submission::paths), None)?;
     let [mut csv_output, mut json_output] = {
         let mut create = |path: &Path| guard.admit("-o", path).and_then(|()| Ok(Output::create(path)?));
@@ -108,10 +109,23 @@ pub fn run(course: &Course, compiler: &Compiler, folder: &Path, csv: &Path, seed
     writeln!(json_output, "{results:#}").map_err(|error| json_output.error(error))?;
     json_output.commit().and_then(|()| csv_output.commit())?;
     let [csv, json, reports] = [csv, &json, &reports].map(Path::display);
-    let (students, tasks) = (all.len(), tasks.len());
+    let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let (students, tasks) = (count(all.len(), "student"), count(tasks.len(), "task"));
     despite_closed_pipe(console::print(format_args!(
-        "marked {students} students on {tasks} tasks with --seed {seed}: {csv}, {json} and {reports}"
+        "marked {students} on {tasks} with --seed {seed}: {csv}, {json} and {reports}"
     )))
+}
+
+/// Those of another class would be handed back with this one's, and its marks would be overwritten.
+fn refuse_other_reports(reports: &Path, submissions: &[Submission]) -> Outcome {
+    let files = fs::read_dir(reports).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_ours = |file: &Path| submissions.iter().any(|submission| file.file_stem() == Some(&submission.name));
+    match files.filter(|file| file.extension() == Some("txt".as_ref()) && !is_ours(file)).min() {
+        Some(file) => {
+            usage(format!("{} is of no student in this class; remove it, or give -o another name", file.display()))
+        }
+        None => Ok(()),
+    }
 }
 
 fn exam<'a>(task: &'a Task, compiler: &Compiler, seed: u64) -> Outcome<Exam<'a>> {

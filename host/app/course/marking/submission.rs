@@ -1,6 +1,6 @@
 //! Finds the task files that each student handed in. No link is followed, since one could lead to the marker's files.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -77,7 +77,8 @@ impl Submission {
             .sort_by_key(|entry| (!entry.path().parent().is_some_and(|parent| parent.ends_with("src")), entry.depth()));
         let work = |task: &Task| {
             let wanted = format!("{}.rs", task.module());
-            let Some(entry) = entries.iter().find(|entry| entry.file_name().eq_ignore_ascii_case(&wanted)) else {
+            let is_named = |name: &OsStr| name.to_string_lossy().replace('-', "_").eq_ignore_ascii_case(&wanted);
+            let Some(entry) = entries.iter().find(|entry| is_named(entry.file_name())) else {
                 return Work { file: None, text: Err(format!("{} was not handed in.", task.file())) };
             };
             let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).display().to_string();

@@ -44,9 +44,31 @@ fn the_noise_is_found_beside_flat_borders_clipped_regions_and_holes() {
     let plain = noisy(&disc(160), 8.0);
     let with = |value| picture(160, |x, y| if x < 100 || y < 20 { value } else { plain.pixel(x, y)[0] });
     let burnt = noisy(&picture(160, |x, _| if x < 100 { 262.0 } else { 100.0 }), 8.0);
-    for (case, image) in [plain.clone(), with(0.0), with(128.0), with(f64::NAN), burnt].iter().enumerate() {
+    let sieve = picture(160, |x, y| if x % 3 == 0 && y % 3 == 0 { f64::NAN } else { plain.pixel(x, y)[0] });
+    for (case, image) in [plain.clone(), with(0.0), with(128.0), with(f64::NAN), burnt, sieve].iter().enumerate() {
         assert!((noise_of(image) / 8.0 - 1.0).abs() < 0.15, "case {case}: {}", noise_of(image));
     }
+}
+
+#[test]
+fn a_very_noisy_band_does_not_get_its_neighbour_blurred() {
+    let clean = picture(96, |x, y| if (x / 6 + y / 6) % 2 == 0 { 60.0 } else { 190.0 });
+    let (faint, loud) = (noisy(&clean, 4.0), noisy(&picture(96, |_, _| 128.0), 30.0).map(|value| 10.0 * value));
+    let both = faint.samples().iter().zip(loud.samples()).flat_map(|(&a, &b)| [a, b]).collect();
+    let folder = Folder::new();
+    save(&folder, "in.npy", Raster::new(96, 96, 2, both).unwrap());
+    diffuse(&folder, "in.npy -o out.npy");
+    let result = stored(&folder, "out.npy");
+    let [before, after] = [faint, picture(96, |x, y| result.pixel(x, y)[0])].map(|band| psnr(&band, &clean));
+    assert!(after > before - 1.0, "{before} dB became {after}");
+}
+
+#[test]
+fn values_whose_square_no_epsilon_can_hold_are_refused_with_a_way_out() {
+    let folder = Folder::new();
+    save(&folder, "in.npy", noisy(&disc(32), 8.0).map(|value| value * 1e-200));
+    folder.run("warplab diffuse in.npy --diffusivity exp -o out.npy").exits(2).says("rescale them");
+    diffuse(&folder, "in.npy -o out.npy");
 }
 
 #[test]

@@ -54,11 +54,31 @@ fn a_stack_has_one_strength_for_each_channel() {
 }
 
 #[test]
-fn a_blank_page_does_not_decide_a_stacks_strength() {
-    let file = pages::file([&planes()[1], &vec![0; 576], &planes()[3]].map(|plane| Page::new(24, 24, plane)));
+fn blank_pages_do_not_decide_a_stacks_strength() {
+    for (count, place) in [(2, 0), (3, 1), (17, 0), (17, 6), (17, 16)] {
+        let plane = |page| if page == place { planes()[1].clone() } else { vec![0; 576] };
+        let folder = Folder::with("a.tif", pages::file((0..count).map(|page| Page::new(24, 24, &plane(page)))));
+        run(&folder, "diffuse a.tif -o all.tif").succeeds();
+        run(&folder, &format!("diffuse a.tif --page {} -o one.tif", place + 1)).succeeds();
+        let [all, one] = ["all.tif", "one.tif"].map(|name| pages::samples(&folder.read(name)));
+        assert!(all[place] == one[0] && one[0] != planes()[1], "page {place} of {count}");
+    }
+}
+
+#[test]
+fn an_ome_description_loses_its_thumbnail_and_still_points_to_the_right_pages() {
+    let ome = |images: &[(&str, u8)]| {
+        let image = |(name, at): &_| format!(r#"<Image Name="{name}"><Pixels><TiffData IFD="{at}"/></Pixels></Image>"#);
+        let images: String = images.iter().map(image).collect();
+        format!(r#"<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06">{images}</OME>"#)
+    };
+    let first = Page::new(2, 1, &[1, 2]).text(270, &ome(&[("a", 0), ("thumbnail", 1), ("b", 2)]));
+    let file = pages::file([first, Page::new(1, 1, &[9]).shorts(254, &[1]), Page::new(2, 1, &[3, 4])]);
     let folder = Folder::with("a.tif", file);
-    run(&folder, "diffuse a.tif -o b.tif").succeeds();
-    assert_ne!(pages::samples(&folder.read("b.tif"))[0], planes()[1]);
+    run(&folder, "gaussian --sigma 0 a.tif -o b.tif").succeeds();
+    let written = folder.read("b.tif");
+    assert_eq!(decoder(&written).get_tag_ascii_string(Tag::ImageDescription).unwrap(), ome(&[("a", 0), ("b", 1)]));
+    assert_eq!(pages::samples(&written), [[1, 2], [3, 4]]);
 }
 
 #[test]

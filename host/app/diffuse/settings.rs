@@ -1,7 +1,7 @@
 //! The model and the steps for one image: what the options give, and the rest from the image itself.
 
-use warplab_exercises::Result;
 use warplab_exercises::diffuse::{EPSILONS, Model, Schedule, Survey};
+use warplab_exercises::{Error, Result};
 
 use super::parameters::{DEFAULT_EPSILON, DEFAULT_STEPS, Parameters};
 use crate::files::image::Working;
@@ -47,6 +47,12 @@ impl Parameters {
             Some(survey) => (survey.epsilon(diffusivity), DEFAULT_STEPS),
             None => (self.epsilon.unwrap_or(DEFAULT_EPSILON), DEFAULT_STEPS),
         };
+        if survey.is_some() && !epsilon.is_normal() {
+            let advice = "rescale them, or use --diffusivity huber";
+            return Err(Error::Parameter(format!(
+                "the image's values are too small or too large for an epsilon; {advice}"
+            )));
+        }
         // An ε that is out of range only because of the image lies so far from its gradients that the nearest one in
         // range does the same.
         let scaled = epsilon / scale.powi(diffusivity.epsilon_power());

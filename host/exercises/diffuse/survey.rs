@@ -16,18 +16,25 @@ const FEWEST_PATCHES: usize = 4;
 const DARK: f64 = 0.1;
 /// The share of the samples at each end that the robust range leaves out.
 const OUTLIERS: f64 = 0.001;
+/// A channel whose range is this many times its noise holds a picture, and no more than noise otherwise.
+const PICTURE: f64 = 10.0;
+/// A picture's edges no longer stop the diffusion where the noise of all channels is this many times its own.
+const DROWNED: f64 = 3.0;
 /// Of pure noise, the patch at the lower quartile measures this share.
 const QUARTILE_BIAS: f64 = 0.93;
 
 /// What is known of an image, in the units of its samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Survey {
-    /// The noise's standard deviation σ, as a root mean square over the channels.
+    /// The noise's standard deviation σ, as a root mean square over the channels. They share one strength, so it is less
+    /// where the noise of one would have the picture in another blurred away.
     pub noise: f64,
     /// The width of the widest channel's values, without its outliers. It is positive.
     pub range: f64,
     /// How many channels were measured.
     pub channels: usize,
+    /// Whether each channel has but one value. The range is then 1.
+    pub is_blank: bool,
 }
 
 impl Survey {
@@ -39,7 +46,7 @@ impl Survey {
         // A long, thin image has its patches along its length.
         let columns = starts(width, most * most / starts(height, most).len());
         let rows = starts(height, most * most / columns.len());
-        let (mut noise, mut range) = (0.0, 0.0);
+        let (mut noise, mut range, mut quietest) = (0.0, 0.0, f64::INFINITY);
         for channel in 0..channels {
             let cut = |left: usize, top: usize| {
                 let places = (top..top + down).flat_map(|y| y * width + left..y * width + left + across);
@@ -48,7 +55,11 @@ impl Survey {
             let corners = rows.iter().flat_map(|&top| columns.iter().map(move |&left| (left, top)));
             let patches: Vec<_> = corners.map(|(left, top)| cut(left, top)).collect();
             let (low, high) = robust_range(&patches);
-            noise = channel_noise(&patches, low, high).max(foreground_noise(&patches, low, high)).hypot(noise);
+            let own = channel_noise(&patches, low, high).max(foreground_noise(&patches, low, high));
+            if own > 0.0 && high - low > PICTURE * own {
+                quietest = quietest.min(own);
+            }
+            noise = own.hypot(noise);
             range = (high - low).max(range);
         }
         // An image that is flat but for a few samples has only those to go by.
@@ -57,7 +68,9 @@ impl Survey {
             let (low, high) = values.fold((f64::NAN, f64::NAN), |(low, high), it| (it.min(low), it.max(high)));
             range = (high - low).max(range);
         }
-        Self { noise: noise / (channels as f64).sqrt(), range: if range > 0.0 { range } else { 1.0 }, channels }
+        let (noise, is_blank) = (noise / (channels as f64).sqrt(), range == 0.0);
+        let noise = if noise > DROWNED * quietest { quietest } else { noise };
+        Self { noise, range: if is_blank { 1.0 } else { range }, channels, is_blank }
     }
 
     /// The survey of the same image with its samples multiplied by `factor`.
@@ -130,6 +143,8 @@ fn channel_noise(patches: &[Patch], low: f64, high: f64) -> f64 {
     let patches = if 4 * whole.len() >= varied.len() { whole } else { varied };
 
     let [fine, middle, coarse] = [1, 2, 3].map(|spacing| quiet_roughness(&patches, spacing));
+    // Among dense holes, hardly any square of nine samples is whole.
+    let fine = fine.or_else(|| lower_quartile(patches.iter().filter_map(|patch| patch.roughness_among_holes())));
     // JPEG smooths noise, which then shows only at wider spacings.
     fine.unwrap_or(0.0).max(less_texture(middle, coarse))
 }
@@ -159,7 +174,11 @@ fn foreground_noise(patches: &[Patch], low: f64, high: f64) -> f64 {
 
 /// Edges and texture only add to a patch's roughness, so the quieter patches are nearer the noise.
 fn quiet_roughness(patches: &[&Patch], spacing: usize) -> Option<f64> {
-    let mut figures: Vec<_> = patches.iter().filter_map(|patch| patch.roughness(spacing)).collect();
+    lower_quartile(patches.iter().filter_map(|patch| patch.roughness(spacing)))
+}
+
+fn lower_quartile(figures: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut figures: Vec<_> = figures.collect();
     let quartile = figures.len() / 4;
     (!figures.is_empty()).then(|| ranked(&mut figures, quartile) / QUARTILE_BIAS)
 }
@@ -218,20 +237,29 @@ impl Patch {
     /// The difference is taken along the rows and then down the columns (Immerkær, 1996). That leaves nothing of a
     /// slope, or of an edge along either axis.
     fn roughness(&self, spacing: usize) -> Option<f64> {
-        // The weights' squares add up to 1, so noise keeps its σ.
-        let weight = 6_f64.sqrt().recip();
-        let second = |line: &[f64], step: usize, out: &mut Vec<f64>| {
-            let triples = line.iter().zip(&line[step..]).zip(&line[2 * step..]);
-            out.extend(triples.map(|((before, here), after)| weight * ((before - here) + (after - here))));
-        };
         if self.width.min(self.samples.len() / self.width) <= 2 * spacing {
             return None;
         }
-        let (mut across, mut differences) = (Vec::new(), Vec::new());
-        self.samples.chunks(self.width).for_each(|row| second(row, spacing, &mut across));
-        second(&across, spacing * (self.width - 2 * spacing), &mut differences);
-        differences.retain(|difference| difference.is_finite());
-        let mean = differences.iter().map(|difference| difference.abs()).sum::<f64>() / differences.len() as f64;
-        (differences.len() >= FEWEST_DIFFERENCES).then_some(mean * std::f64::consts::FRAC_PI_2.sqrt())
+        let across: Vec<_> = self.samples.chunks(self.width).flat_map(|row| second_differences(row, spacing)).collect();
+        deviation(second_differences(&across, spacing * (self.width - 2 * spacing)))
     }
+
+    /// The same from differences along the rows alone, if the patch has holes.
+    fn roughness_among_holes(&self) -> Option<f64> {
+        let has_holes = self.width > 2 && self.samples.iter().any(|value| value.is_nan());
+        has_holes.then(|| deviation(self.samples.chunks(self.width).flat_map(|row| second_differences(row, 1))))?
+    }
+}
+
+/// The weights' squares add up to 1, so noise keeps its σ.
+fn second_differences(line: &[f64], step: usize) -> impl Iterator<Item = f64> {
+    let (triples, weight) = (line.iter().zip(&line[step..]).zip(&line[2 * step..]), 6_f64.sqrt().recip());
+    triples.map(move |((before, here), after)| weight * ((before - here) + (after - here)))
+}
+
+/// The σ of the Gaussian noise that has the mean size of these differences, if enough of them are clear of holes.
+fn deviation(differences: impl Iterator<Item = f64>) -> Option<f64> {
+    let finite = differences.filter(|difference| difference.is_finite());
+    let (count, sum) = finite.fold((0, 0.0), |(count, sum), difference| (count + 1, sum + difference.abs()));
+    (count >= FEWEST_DIFFERENCES).then(|| sum / count as f64 * std::f64::consts::FRAC_PI_2.sqrt())
 }

@@ -66,16 +66,23 @@ pub fn run<F: Filter>(
     Ok(Filtered { stack, tunings, gray })
 }
 
-/// The tuning of the page with the median noise, among a few of `pages`. Any one may be blank, bleached or out of focus.
+/// The tuning of the page with the median noise, among a few of `pages`. Any one may be bleached or out of focus.
 fn tune(filter: &impl Filter, stack: &Stack, pages: &[usize], gray: bool) -> Outcome<Tuning> {
-    let (count, mut surveys) = (pages.len().min(MEASURED_PAGES), Vec::new());
+    let (count, mut surveys, mut blank) = (pages.len().min(MEASURED_PAGES), Vec::new(), None);
     for part in 0..count {
-        let page = stack.read(pages[(2 * part + 1) * pages.len() / (2 * count)])?;
-        let Some(survey) = filter.tune(&page.into_working(gray)?)? else { return Ok(None) };
-        surveys.push(survey);
+        // Of each part of the stack, the first page from its middle on that is not blank.
+        let part = &pages[part * pages.len() / count..(part + 1) * pages.len() / count];
+        for &page in part.iter().cycle().skip(part.len() / 2).take(part.len()) {
+            let Some(survey) = filter.tune(&stack.read(page)?.into_working(gray)?)? else { return Ok(None) };
+            if !survey.is_blank {
+                surveys.push(survey);
+                break;
+            }
+            blank = Some(survey);
+        }
     }
     surveys.sort_by(|a, b| a.noise.total_cmp(&b.noise));
-    Ok(Some(surveys[count / 2]))
+    Ok(surveys.get(surveys.len() / 2).copied().or(blank))
 }
 
 impl Filtered {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Metadata, ome};
 use crate::files::image::codes::{DESCRIPTION, is_imagej};
+use crate::files::image::tags::Tags;
 
 /// The keys of ImageJ's lines about the stack.
 const IMAGEJ_AXES: [&str; 6] = ["images", "channels", "slices", "frames", "hyperstack", "mode"];
@@ -107,6 +108,14 @@ pub fn for_another_file(text: &[u8]) -> Vec<u8> {
         _ => None,
     }
     .unwrap_or_else(|| text.into())
+}
+
+/// Mends the descriptions among `tags` for a file that has lost the directories with these numbers, in rising order.
+pub fn leave_out_directories(tags: &mut Tags, lost: &[usize]) {
+    tags.edit(DESCRIPTION, |text| {
+        let is_affected = !lost.is_empty() && ome::is_ome(&String::from_utf8_lossy(text));
+        Some(is_affected.then(|| ome::without_directories(text, lost)).flatten().unwrap_or_else(|| text.into()))
+    });
 }
 
 fn imagej_lines(text: &[u8], keep: impl Fn(&str) -> bool) -> Vec<u8> {

@@ -67,3 +67,30 @@ pub fn without_file_name(bytes: &[u8]) -> Option<Vec<u8>> {
     kept.extend(&bytes[at..]);
     Some(kept)
 }
+
+/// The description of a file that has lost the directories with these numbers: without their images, and with the others
+/// numbered anew. That of a set of files stays as it is.
+pub fn without_directories(bytes: &[u8], lost: &[usize]) -> Option<Vec<u8>> {
+    let bytes = without_file_name(bytes).unwrap_or_else(|| bytes.into());
+    let document = parse(str::from_utf8(&bytes).ok()?).filter(|it| elements(it, "UUID").next().is_none())?;
+    let mut edits = Vec::new();
+    for image in elements(&document, "Image") {
+        let data = image.descendants().filter(|node| node.tag_name().name() == "TiffData");
+        let numbers = data.filter_map(|node| node.attribute_node("IFD"));
+        let numbers: Vec<(_, usize)> =
+            numbers.filter_map(|it| Some((it.range_value(), it.value().parse().ok()?))).collect();
+        if !numbers.is_empty() && numbers.iter().all(|(_, number)| lost.binary_search(number).is_ok()) {
+            edits.push((image.range(), String::new()));
+        } else {
+            let renumbered = |number: usize| (number - lost.partition_point(|&other| other < number)).to_string();
+            edits.extend(numbers.into_iter().map(|(place, number)| (place, renumbered(number))));
+        }
+    }
+    let (mut kept, mut at) = (Vec::new(), 0);
+    for (place, text) in edits {
+        kept.extend(bytes.get(at..place.start)?.iter().chain(text.as_bytes()));
+        at = place.end;
+    }
+    kept.extend(&bytes[at..]);
+    Some(kept)
+}

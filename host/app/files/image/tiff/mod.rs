@@ -28,6 +28,8 @@ pub struct Pages {
     /// For each directory, its page's width, height and bands.
     shapes: Vec<[u64; 3]>,
     count: usize,
+    /// The places in the file's main chain of the directories that are no pages.
+    skipped: Vec<usize>,
     /// The file's first directory, which says what holds for all pages.
     head: Tags,
     pub description: Description,
@@ -46,6 +48,7 @@ impl Pages {
         let reader = Reader::new(store)?;
         let (mut pages, mut previews, mut has_masks, mut is_cut_off) = (Vec::new(), Vec::new(), false, false);
         let (mut waiting, mut seen) = (vec![reader.first], HashSet::new());
+        let (mut chain, mut next_in_chain) = (Vec::new(), reader.first);
         while let Some(at) = waiting.pop() {
             if at == 0 || !seen.insert(at) {
                 continue;
@@ -58,6 +61,10 @@ impl Pages {
                     continue;
                 }
             };
+            if at == next_in_chain {
+                chain.push(at);
+                next_in_chain = directory.next;
+            }
             waiting.push(directory.next);
             // These are mostly the levels of a pyramid, but a camera keeps the image itself there, under its preview.
             if directory.entry(SUB_DIRECTORIES).is_some() {
@@ -82,11 +89,14 @@ impl Pages {
         }
         let parts = [(!previews.is_empty(), "previews"), (has_masks, "transparency masks")];
         let left_out = parts.into_iter().filter_map(|(has, part)| has.then_some(part)).collect();
-        let (head, _) = reader.tags(reader.first, |tag| !is_structural(tag))?;
+        let (mut head, _) = reader.tags(reader.first, |tag| !is_structural(tag))?;
         let (directories, shapes): (Vec<_>, Vec<_>) = pages.into_iter().unzip();
+        let kept: HashSet<_> = directories.iter().collect();
+        let skipped: Vec<_> = (0..chain.len()).filter(|&place| !kept.contains(&chain[place])).collect();
+        description::leave_out_directories(&mut head, &skipped);
         let description = Description::of(head.texts(DESCRIPTION), shapes[0]);
         let count = directories.len();
-        let mut pages = Self { reader, directories, shapes, count, head, description, left_out, is_cut_off };
+        let mut pages = Self { reader, directories, shapes, count, skipped, head, description, left_out, is_cut_off };
         pages.find_pages_in_a_row()?;
         Ok(pages)
     }
@@ -144,6 +154,7 @@ impl Pages {
             layout.skip(index);
             tags.retain(|tag| tag != DESCRIPTION && !is_imagej(tag));
         }
+        description::leave_out_directories(&mut tags, &self.skipped);
         let is_about_head =
             |tag| matches!(tag, COLOUR_MAP | ICC_PROFILE | X_RESOLUTION | Y_RESOLUTION | RESOLUTION_UNIT);
         tags.inherit(&self.head, |tag| match index {

@@ -122,7 +122,7 @@ pub fn raytrace_textbook_parent(
 }
 
 /// Traces the children of one notable ray in each block of 16×16 threads, and sums their colours.
-#[kernel(max_threads = CHILDREN, min_blocks = 3)]
+#[kernel(max_threads = CHILDREN, min_blocks = 4)]
 pub fn raytrace_textbook_child(scene: Slice<Quad<f32>>, frame: Frame, jobs: SliceMut<Job>) {
     let (me, sums) = (block::rank(), shared_array![Seen; CHILDREN as usize]);
     let job = jobs.load(thread::block_idx_x() as usize);

@@ -103,7 +103,7 @@ pub fn gaussian_tuned_moments(from: Grid<f32>, stride: u32, window: Window, mome
 }
 
 /// Blurs down the columns, and sets `to` to the transposed result, or adds that if `add`.
-#[kernel(max_threads = THREADS, min_blocks = 6)]
+#[kernel(max_threads = THREADS, min_blocks = 4)]
 pub fn gaussian_tuned_wide(
     from: Grid<f32>,
     stride: u32,

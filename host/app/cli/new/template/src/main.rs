@@ -35,7 +35,7 @@ fn command(option: &str) -> Result {
         "--profile" => profile(&Device::simulator()),
         "--time" => time(&Device::gpu(0, PTX)?),
         "--ptx" => print_ptx(),
-        _ => Err("give one of --gpu, --sim, --device ptx, --profile, --time and --ptx, or none".into()),
+        _ => Err("give --gpu, --sim, --device ptx, --profile, --time, --ptx or nothing".into()),
     }
 }
 

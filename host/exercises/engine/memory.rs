@@ -1,7 +1,6 @@
 //! How much memory the host can give.
 
 use std::alloc::{self, Layout};
-use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
@@ -54,13 +53,6 @@ pub fn copy<T: Copy + Send + Sync>(from: &[T], to: &mut [T]) {
     assert_eq!(from.len(), to.len());
     let task = pages::HUGE_PAGE / size_of::<T>();
     to.par_chunks_mut(task).zip(from.par_chunks(task)).for_each(|(to, from)| to.copy_from_slice(from));
-}
-
-/// Takes the page faults of the next `more` items of `list` now, on all threads, as far as it has room in huge pages.
-pub fn prefault<T: Send>(list: &mut Vec<T>, more: usize) {
-    let task = pages::HUGE_PAGE / size_of::<T>();
-    let pages = list.spare_capacity_mut().par_chunks_mut(task).take(more.div_ceil(task));
-    pages.for_each(|page| page[0] = MaybeUninit::zeroed());
 }
 
 /// Appends to a list whose length the input decides, and fails where `Vec::push` would exhaust the memory.

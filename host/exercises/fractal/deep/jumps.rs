@@ -140,14 +140,12 @@ impl Builder<'_> {
 
     /// Which of `count` points stay as cuts: the two ends, those that are nearer to 0 than their neighbours, and enough
     /// between them for [`FAN_OUT`]. The first point is 0, so they are always fewer than `count`, unless that is 2.
-    fn deeper(&self, count: usize, index: impl Fn(usize) -> usize + Sync) -> Result<Vec<usize>> {
+    fn deeper(&self, count: usize, index: impl Fn(usize) -> usize) -> Result<Vec<usize>> {
         let is_smaller = |a, b| self.orbit[index(a)].z.is_smaller_than(self.orbit[index(b)].z);
         let is_dip = |place| place == count - 1 || (is_smaller(place, place - 1) && !is_smaller(place + 1, place));
         let (mut places, mut from) = (vec![0], 0);
         memory::reserve(&mut places, count / 2 + 2, SUBJECT)?;
-        let dips: Vec<_> =
-            (0..count).into_par_iter().with_min_len(POLL_INTERVAL).map(|at| at > 0 && is_dip(at)).collect();
-        for to in (1..count).filter(|&place| dips[place]) {
+        for to in (1..count).filter(|&place| is_dip(place)) {
             let parts = (to - from).div_ceil(FAN_OUT);
             places.extend((1..parts).map(|part| from + (to - from) * part / parts));
             places.push(to);

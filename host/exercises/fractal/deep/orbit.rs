@@ -104,7 +104,7 @@ impl Orbit {
     /// Goes on until it serves a picture of `radius` to `limit` iterations, and tells `report` how far it is.
     pub fn extend(&mut self, radius: Wide, limit: u32, report: impl Fn(f64) -> Result<()>) -> Result<()> {
         let interval = (POLL_INTERVAL / (self.limbs * self.limbs + 200)).max(1);
-        let (expected, mut prefaulted) = ((limit as usize + 2).min(64 * LONG_ORBIT), 4 * LONG_ORBIT);
+        let expected = (limit as usize + 2).min(64 * LONG_ORBIT);
         while self.last() <= limit as usize && !self.is_complete(radius) {
             if self.last() > MAX_ORBIT as usize {
                 let (whose, other) = if self.role == Role::Critical { ("0", "c") } else { ("the centre", "centre") };
@@ -121,11 +121,6 @@ impl Orbit {
                 self.reserve(expected - self.points.len())?;
                 pages::prefer_huge(self.points.spare_capacity_mut());
                 pages::prefer_huge(self.details.spare_capacity_mut());
-            }
-            if end > prefaulted {
-                prefaulted = end + end / 3;
-                memory::prefault(&mut self.points, end / 3);
-                memory::prefault(&mut self.details, end / 3);
             }
             simd::dispatch(
                 #[inline(always)]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import machine
 import programs
 from exercise import Setup, Study
 from records import Table
@@ -105,6 +106,8 @@ def accuracy(program: Program) -> Iterator[list[str]]:
 
 def study(rows: Callable[[Program], Iterator[list[str]]]) -> Study:
     def measure(setup: Setup, table: Table) -> None:
+        if rows is processor:
+            table.hardware = machine.cpu()
         table.cells = list(rows(Program(setup)))
 
     return Study(rows.__name__, measure)

@@ -104,7 +104,7 @@ impl<'a, T: Sample> Blur<'a, T> {
             (Engine::Cpu, wide) => {
                 let mut output = memory::zeroed(len, &what)?;
                 simd::touch(&mut output);
-                State::Cpu { output, wide }
+                State::Cpu { output, wide: wide.filter(|_| sigma >= wide::cpu::WIDE_SIGMA) }
             }
         };
         Ok(Self { state, input, white, weights })

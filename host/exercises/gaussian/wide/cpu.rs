@@ -12,6 +12,8 @@ use crate::engine::samples::Sample;
 use crate::engine::simd::{self, LANES};
 use crate::{Progress, Raster, Result};
 
+/// The smallest σ at which this is quicker than adding every tap. Its two transpositions cost a CPU more than they do a GPU.
+pub const WIDE_SIGMA: f64 = 72.0;
 /// How many rows ahead a strip is prefetched.
 const AHEAD: usize = 16;
 

@@ -50,7 +50,8 @@ pub fn heat_product<T: Real, U: Real>(a: Grid<T>, b: Grid<T>, to: GridMut<U>, ad
 
     let mut sums = [[T::ZERO; 8]; 8];
     let mut fetched = fetch(0);
-    for slab in 0..a.height().div_ceil(SLAB) {
+    // If the loop could be skipped, the compiler would convert all the sums to `U` where the paths meet, and spill them.
+    for slab in 0..a.height().div_ceil(SLAB).max(1) {
         // Double buffering: a fast warp can write the next slab while a slow one still reads this one.
         let buffer = buffers.rows(slab % 2 * SLAB, SLAB);
         for load in 0..loads {

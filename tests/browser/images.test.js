@@ -39,9 +39,11 @@ testOn("a stack's page can be chosen, and shows after one step", "#diffuse", asy
   await tab.changes(() => tab.type("steps", "40"));
   /** @type {(string | null)[]} */
   const steps = [];
-  tab.page.on("request", (request) => steps.push(new URLSearchParams(request.postData() ?? "").get("steps")));
+  tab.page.on("request", (request) => {
+    if (request.url().endsWith("/frame")) steps.push(new URLSearchParams(request.postData() ?? "").get("steps"));
+  });
   await tab.changes(() => tab.page.getByRole("slider", { name: "Page" }).press("ArrowRight"));
-  assert.deepEqual([steps.find(Boolean), steps.at(-1)], ["1", "40"]);
+  assert.deepEqual([steps[0], steps.at(-1)], ["1", "40"]);
   assert.match(await tab.pixels(undefined, ".other"), /^24×10 /);
   assert.match(await tab.text("#command"), / stack\.pgm --page 2 /);
   await tab.isReproduced();

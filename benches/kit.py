@@ -63,7 +63,7 @@ def examples_table(examples: str, card: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tests", metavar="PATH", help="the test binary, for the maths")
-    parser.add_argument("--examples", metavar="PATH", help="the program warplab-examples")
+    parser.add_argument("--examples", metavar="PATH", help="the examples' program, launch")
     parser.add_argument("--samples", type=int, default=1_000_000, help="random arguments to try")
     parser.add_argument("--write", action="store_true", help="put the tables in their pages")
     arguments = parser.parse_args()

@@ -1,5 +1,5 @@
 // The multiply, the reduction and the scan of examples/kernels, line for line in CUDA C++, without their bounds checks.
-// It checks each result, and prints the median of nine runs after a warm-up, as `warplab-examples --time` does.
+// It checks each result, and prints the median of nine runs after a warm-up, as `launch --time` does.
 
 #include <algorithm>
 #include <numeric>

@@ -24,7 +24,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// What `build.rs` made of the kernels.
 const PTX: &[Module] = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
 
-const USAGE: &str = "usage: warplab-examples [NAME…] [--device ptx | --gpu | --time | --seed N]";
+const USAGE: &str = "usage: launch [NAME…] [--device ptx | --gpu | --time | --seed N]";
 
 struct Example {
     name: &'static str,

@@ -93,20 +93,20 @@ pub unsafe fn raytrace_tuned_children<const SHAPES: u32>(
 #[inline(always)]
 fn trace_patches<const SHAPES: u32>(world: &World<Trusted>, load: impl Fn() -> Notable, place: u32) -> Quad<f32> {
     const ACROSS: u32 = FAN_SIDE / TILE.x;
-    let (kept, mut sum, mut count) = (load().fan(), Vec3::ZERO, 0.0);
+    let (kept, mut sum, mut count) = (load().fan(), Vec3::ZERO, 0u32);
     for patch in 0..opaque(CHILDREN / WARP_SIZE) {
         do_not_unroll();
         // Rematerialisation: a mesh's traversal needs the fan's registers, and making it anew is cheaper than a spill.
         let (fan, place) = if SHAPES & Layout::TRIANGLES == 0 { (kept, place) } else { (load().fan(), opaque(place)) };
         let (i, j) = (patch % ACROSS * TILE.x + place % TILE.x, patch / ACROSS * TILE.y + place / TILE.x);
         if let Some(ray) = fan.child(i, j) {
-            count += 1.0;
+            count += 1;
             sum = world.add_followed(sum, ray);
         }
         // Reconverge: a lane that ran ahead to its next child would leave the packet.
         warp::sync_warp();
     }
-    quad(sum, count)
+    quad(sum, count as f32)
 }
 
 #[inline(always)]
